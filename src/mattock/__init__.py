@@ -1,0 +1,1 @@
+"""Voxel worlds for agent research, in Python."""

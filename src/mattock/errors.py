@@ -1,0 +1,30 @@
+"""The errors that a user's mistake raises. The command line prints them as one line."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+__all__ = ["FormatError", "InputError", "MattockError", "StateError"]
+
+
+class MattockError(Exception):
+    """Base of every error that names a cause which the user can fix."""
+
+
+class InputError(MattockError, ValueError):
+    """An argument has the wrong name, type, shape or range."""
+
+
+class StateError(MattockError, RuntimeError):
+    """A call came at the wrong time, such as a step before a reset."""
+
+
+class FormatError(MattockError, ValueError):
+    """A stored file is damaged, or was written by a newer release."""
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:
+    """An error for a name that is not among `valid`, with the nearest one that is."""
+    names = list(valid)
+    if nearest := get_close_matches(str(name), names, n=1, cutoff=0.6 if len(names) <= 12 else 0.0):
+        return InputError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
+    return InputError(f"unknown {kind} {name!r}; choose from {', '.join(names)}")
