@@ -1,0 +1,151 @@
+"""Compiles block definitions to one row for each state."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from mattock.content import states
+from mattock.content.atlas import Atlas
+from mattock.content.rules import BlockRule, Box, Fluid, Layer, Loot, Support, Tool
+from mattock.content.schema import Block, Boxes, Drop
+from mattock.content.shapes import FULL, SHAPES, form_of, quarter_turns
+from mattock.content.states import SIDES, BlockStates, State, parse_properties
+from mattock.errors import InputError, unknown_name
+
+_EXTRA_CHOICES = {
+    choice.name: choice
+    for choice in (states.AXIS, states.FACING, states.LIT, states.PLACED, states.TALL_HALF)
+}
+_SHAPE_LAYERS = {"empty": Layer.HIDDEN, "cross": Layer.CROSS}
+
+
+def number_states(blocks: Mapping[str, Block]) -> dict[str, BlockStates]:
+    numbered, first = {}, 0
+    for name, block in blocks.items():
+        if block.shape not in SHAPES:
+            raise unknown_name(f"shape of {name}:", block.shape, SHAPES)
+        choices = [*SHAPES[block.shape].choices, *(_EXTRA_CHOICES[key] for key in block.properties)]
+        if block.max_age:
+            choices.append(states.counted("age", 0, block.max_age))
+        numbered[name] = BlockStates(name, first, choices)
+        first += len(numbered[name].states)
+    return numbered
+
+
+class BlockTables:
+    """The rows of `Rules.blocks`, and the boxes and loot that they point into."""
+
+    def __init__(
+        self, numbered: Mapping[str, BlockStates], item_ids: Mapping[str, int], atlas: Atlas
+    ) -> None:
+        self.rows: list[BlockRule] = []
+        self.boxes: list[Box] = []
+        self.loot: list[Loot] = []
+        self._numbered, self._item_ids, self._atlas = numbered, item_ids, atlas
+        self._box_ranges: dict[Boxes, tuple[int, int]] = {}
+        self._loot_ranges: dict[tuple[str | Drop, ...], tuple[int, int]] = {}
+
+    def add(self, block_id: int, name: str, block: Block) -> None:
+        numbered = self._numbered[name]
+        if block.on_wall and block.on_wall not in self._numbered:
+            raise unknown_name("block", block.on_wall, self._numbered)
+        for state, variant in zip(numbered.states, _variants(block, numbered), strict=True):
+            row = self._row(name, variant, state)
+            row.block = block_id
+            for key, choice in numbered.choices.items():
+                target = (
+                    row.links[SIDES.index(key)] if key in SIDES else getattr(row, choice.field or key, None)
+                )
+                if target is not None:
+                    target.value, target.stride = choice.values.index(state[key]), numbered.strides[key]
+            self.rows.append(row)
+
+    def _row(self, name: str, block: Block, state: State) -> BlockRule:
+        form = form_of(block, state)
+        layer = _SHAPE_LAYERS.get(block.shape, Layer[block.layer.upper()])
+        cube = form.boxes == (FULL,)
+        opaque = cube and layer == Layer.OPAQUE
+        return BlockRule(
+            layer=layer,
+            cube=cube,
+            opaque=opaque,
+            shades=opaque or block.shades or block.fluid != "none",
+            emission=block.light or 0,
+            fluid=Fluid[block.fluid.upper()],
+            textures=() if layer == Layer.HIDDEN else self._textures(name, block, state),
+            boxes=self._box_range(form.boxes),
+            collision=self._box_range(form.collision),
+            outline=(form.outline[:3], form.outline[3:]),
+            slipperiness=block.slipperiness,
+            hardness=block.hardness,
+            tool=Tool[block.tool.upper()],
+            tier=block.tier,
+            loot=self._loot_range(_drops(name, block, state)),
+            replaceable=block.replaceable,
+            support=Support[(block.support or "none").upper()],
+            soil=block.soil,
+            wall_state=self._numbered[block.on_wall].first if block.on_wall else 0,
+        )
+
+    def _textures(self, name: str, block: Block, state: State) -> tuple[int, ...]:
+        texture = self._atlas.index
+        side = block.texture or name
+        top = block.top or side
+        if (axis := state.get("axis", "y")) != "y":
+            end, along, across = texture(top), texture(side), texture(side, turns=1)
+            return (end, end, *[across] * 4) if axis == "x" else (across, across, along, along, end, end)
+
+        turns, follows = quarter_turns(state), SHAPES[block.shape].turns_textures
+        # An open door has its hinge at the first column, and a shut one at the last.
+        hinged = block.shape == "door"
+        ring = [(block.front or side, False), (side, hinged), (side, False), (side, hinged)]  # by `Facing`
+        for _ in range(turns):
+            ring = [(face, mirrored ^ (follows and at % 2 == 1)) for at, (face, mirrored) in enumerate(ring)]
+            ring.insert(0, ring.pop())
+        south, west, north, east = (texture(face, mirrored=mirrored) for face, mirrored in ring)
+        down, up = (texture(face, turns=turns * follows) for face in (block.bottom or top, top))
+        return west, east, down, up, north, south
+
+    def _box_range(self, boxes: Boxes) -> tuple[int, int]:
+        if boxes not in self._box_ranges:
+            if any(box[axis] >= box[axis + 3] for box in boxes for axis in range(3)):
+                raise InputError(f"a box must give its low corner and then its high one, but got {boxes}")
+            self._box_ranges[boxes] = len(self.boxes), len(self.boxes) + len(boxes)
+            self.boxes += [Box(box[:3], box[3:]) for box in boxes]
+        return self._box_ranges[boxes]
+
+    def _loot_range(self, drops: tuple[str | Drop, ...]) -> tuple[int, int]:
+        if drops not in self._loot_ranges:
+            self._loot_ranges[drops] = len(self.loot), len(self.loot) + len(drops)
+            self.loot += [self._loot(Drop(drop) if isinstance(drop, str) else drop) for drop in drops]
+        return self._loot_ranges[drops]
+
+    def _loot(self, drop: Drop) -> Loot:
+        if drop.item not in self._item_ids:
+            raise unknown_name("item", drop.item, self._item_ids)
+        most = max(drop.count, drop.up_to)
+        return Loot(self._item_ids[drop.item], drop.count, most, drop.chance, drop.instead)
+
+
+def _variants(block: Block, numbered: BlockStates) -> list[Block]:
+    """The definition for each state, with its `when` entries applied. "age=0|1" names two values."""
+    variants = [block] * len(numbered.states)
+    for condition, variant in block.when.items():
+        changes: dict[str, Any] = {
+            key: value for key, value in msgspec.structs.asdict(variant).items() if value is not None
+        }
+        matches = set(numbered.matching({}))
+        for key, values in parse_properties(condition).items():
+            matches &= {state for value in values.split("|") for state in numbered.matching({key: value})}
+        for at in (state - numbered.first for state in matches):
+            variants[at] = msgspec.structs.replace(variants[at], **changes)
+    return variants
+
+
+def _drops(name: str, block: Block, state: State) -> tuple[str | Drop, ...]:
+    if state.get("half") == "upper":
+        return ()
+    if block.drops is not None:
+        return block.drops
+    return (Drop(name, 2 if state.get("type") == "double" else 1),) if block.item else ()
