@@ -1,0 +1,106 @@
+"""One distribution for any action space: independent choices, and Gaussians for real numbers.
+
+A sampled action is one row of floats, the choices and then the reals. `ActionHead.to_env` turns
+rows into what the env takes.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Space
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from mattock.learn.spaces import Leaf, bounds, join, leaf_spaces
+
+_HALF_LOG_TAU = 0.5 * math.log(math.tau)
+_IMPOSSIBLE = -1e9  # Finite, so that its share of the entropy is 0 and not NaN.
+
+
+@dataclass(frozen=True)
+class ActionDistribution:
+    log_probabilities: Tensor  # (batch, choices, options)
+    mean: Tensor  # (batch, reals)
+    log_std: Tensor  # (reals,)
+
+    def sample(self, uniform: Tensor) -> Tensor:
+        """Turn (batch, choices + reals) uniform numbers into actions. The caller owns the randomness."""
+        for_choices, for_reals = self._split(uniform)
+        cumulative = self.log_probabilities.exp().cumsum(-1)
+        choices = (cumulative < for_choices.unsqueeze(-1) * cumulative[..., -1:]).sum(-1)
+        normal = torch.special.ndtri(for_reals.clamp(1e-7, 1 - 1e-7))
+        return torch.cat([choices.float(), self.mean + self.log_std.exp() * normal], dim=-1)
+
+    def log_probability(self, actions: Tensor) -> Tensor:
+        choices, reals = self._split(actions)
+        of_choices = self.log_probabilities.gather(-1, choices.long().unsqueeze(-1)).sum((-2, -1))
+        deviations = (reals - self.mean) / self.log_std.exp()
+        return of_choices - (0.5 * deviations.square() + self.log_std + _HALF_LOG_TAU).sum(-1)
+
+    def entropy(self) -> Tensor:
+        of_choices = -(self.log_probabilities.exp() * self.log_probabilities).sum((-2, -1))
+        return of_choices + (self.log_std + 0.5 + _HALF_LOG_TAU).sum()
+
+    def _split(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        choices = self.log_probabilities.shape[1]
+        return rows[:, :choices], rows[:, choices:]
+
+
+class ActionHead(nn.Module):
+    """From features to an `ActionDistribution` over `space`."""
+
+    padding: Tensor
+
+    def __init__(self, features: int, space: Space[Any]) -> None:
+        super().__init__()
+        self.space = space
+        self._leaves = leaf_spaces(space)
+        options = [count for leaf in self._leaves if not _is_real(leaf) for count in _option_counts(leaf)]
+        reals = sum(bounds(leaf)[0].size for leaf in self._leaves if _is_real(leaf))
+        self.width = len(options) + reals
+
+        # Padding every choice to the widest lets a whole keyboard share one softmax.
+        unused = torch.arange(max(options, default=1)) >= torch.tensor(options).view(-1, 1)
+        self.register_buffer("padding", unused * _IMPOSSIBLE, persistent=False)
+        self.linear = nn.Linear(features, unused.numel() + reals)
+        self.log_std = nn.Parameter(torch.zeros(reals))
+
+    def forward(self, features: Tensor) -> ActionDistribution:
+        logits, mean = self.linear(features).split([self.padding.numel(), len(self.log_std)], dim=-1)
+        logits = logits.reshape(len(features), *self.padding.shape) + self.padding
+        return ActionDistribution(logits.log_softmax(-1), mean, self.log_std)
+
+    def to_env(self, actions: Tensor) -> Any:
+        """Sampled rows as a batch of the action space."""
+        rows = actions.cpu().numpy()
+        next_column = {False: 0, True: len(self.padding)}
+        arrays = []
+        for leaf in self._leaves:
+            low, high = bounds(leaf)
+            real = _is_real(leaf)
+            start = next_column[real]
+            next_column[real] += low.size
+            values = rows[:, start : start + low.size].reshape(len(rows), *low.shape)
+            arrays.append((_stretch(values, low, high) if real else values + low).astype(leaf.dtype))
+        return join(self.space, iter(arrays))
+
+
+def _is_real(leaf: Leaf) -> bool:
+    return bool(np.issubdtype(leaf.dtype, np.floating))
+
+
+def _option_counts(leaf: Leaf) -> list[int]:
+    low, high = bounds(leaf)
+    return [int(most) - int(least) + 1 for least, most in zip(low.flat, high.flat, strict=True)]
+
+
+def _stretch(values: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
+    """Map Gaussian samples into bounds, exponentially: a camera can then turn by 1° or by 90°."""
+    bounded = np.isfinite(low) & np.isfinite(high)
+    centre = np.where(bounded, low, 0) / 2 + np.where(bounded, high, 0) / 2
+    unit = np.minimum(high / 2 - low / 2, 1)
+    stretched = np.sign(values) * np.expm1(np.minimum(np.abs(values), 20))
+    return np.asarray(np.clip(centre + unit * stretched, low, high))

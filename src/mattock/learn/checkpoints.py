@@ -1,0 +1,74 @@
+"""One moment of training in a safetensors file, which holds numbers and no code."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+
+from mattock.errors import FormatError
+from mattock.files import write_atomically
+from mattock.learn.ppo import PPO
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Tensors named `network/PARAMETER`, `optimizer/PARAMETER/MOMENT`, `steps` and `seconds`."""
+
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def capture(cls, ppo: PPO) -> Self:
+        tensors = {f"network/{name}": value for name, value in ppo.network.state_dict().items()}
+        for name, parameter in ppo.network.named_parameters():
+            moments = ppo.optimizer.state.get(parameter, {})
+            tensors |= {f"optimizer/{name}/{moment}": value for moment, value in moments.items()}
+        tensors["steps"] = torch.tensor(ppo.steps)
+        tensors["seconds"] = torch.tensor(ppo.seconds, dtype=torch.float64)
+        return cls({name: value.cpu().contiguous() for name, value in tensors.items()})
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with safe_open(path, "pt") as file:
+                checkpoint = cls({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+                if (file.metadata() or {}).get("sha256") == checkpoint._digest():
+                    return checkpoint
+            reason = "its checksum is wrong"
+        except SafetensorError as error:
+            reason = str(error)
+        raise FormatError(f"{path} is damaged ({reason}); delete it to fall back on the one before")
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, safetensors.torch.save(self.tensors, {"sha256": self._digest()}))
+
+    def restore_network(self, network: nn.Module) -> None:
+        try:
+            network.load_state_dict(self._under("network/"))
+        except RuntimeError as error:
+            reason = " ".join(str(error).split())
+            raise FormatError(f"the checkpoint does not fit the run's network: {reason}") from None
+
+    def restore(self, ppo: PPO) -> None:
+        self.restore_network(ppo.network)
+        for name, parameter in ppo.network.named_parameters():
+            # Fused Adam walks raw memory, so each moment must be laid out as its parameter is.
+            ppo.optimizer.state[parameter] = {
+                moment: torch.empty_like(parameter).copy_(value) if value.ndim else value.to(ppo.device)
+                for moment, value in self._under(f"optimizer/{name}/").items()
+            }
+        ppo.steps, ppo.seconds = int(self.tensors["steps"]), float(self.tensors["seconds"])
+
+    def _under(self, prefix: str) -> dict[str, Tensor]:
+        return {
+            name.removeprefix(prefix): value
+            for name, value in self.tensors.items()
+            if name.startswith(prefix)
+        }
+
+    def _digest(self) -> str:
+        return hashlib.sha256(safetensors.torch.save(self.tensors)).hexdigest()

@@ -1,0 +1,114 @@
+"""Every setting of a training run. The defaults learn Treechop from pixels in a minute or two."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from mattock.errors import InputError
+
+__all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig"]
+
+
+def _require_positive(config: object, *names: str) -> None:
+    for name in names:
+        value = getattr(config, name)
+        if value is not None and not 0 < value < math.inf:
+            raise InputError(f"{name} must be above 0 and finite, not {value}")
+
+
+def _require_between(config: object, low: float, high: float, *names: str) -> None:
+    for name in names:
+        value = getattr(config, name)
+        if not low <= value <= high:
+            raise InputError(f"{name} must be from {low} to {high}, not {value}")
+
+
+@dataclass(frozen=True)
+class PPOConfig:
+    """Settings of the learning algorithm."""
+
+    rollout_steps: int = 32
+    """Steps that each env takes between updates."""
+    epochs: int = 1
+    """Passes over each rollout."""
+    minibatch_size: int = 256
+    """Steps in each gradient step."""
+    learning_rate: float = 1e-3
+    """Adam's rate at the start. It falls in a straight line to zero as the budget is spent."""
+    discount: float = 0.98
+    """Gamma: the worth of a reward that comes one step later."""
+    gae_lambda: float = 0.85
+    """How far advantages trust sampled rewards (1) over the value estimate (0)."""
+    clip: float = 0.2
+    """How far an update may profit from changing an action's probability."""
+    entropy_weight: float = 0.01
+    """Strength of the bonus for keeping the policy random."""
+    value_weight: float = 0.5
+    """Weight of the value loss."""
+    max_gradient_norm: float = 0.5
+    """Longer gradients are scaled down to this."""
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+    """Auto is bfloat16 where the device has instructions for it."""
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "rollout_steps", "epochs", "minibatch_size")
+        _require_positive(self, "learning_rate", "clip", "max_gradient_norm")
+        _require_between(self, 0, 1, "discount", "gae_lambda")
+        _require_between(self, 0, 1000, "entropy_weight", "value_weight")
+
+
+@dataclass(frozen=True)
+class NetworkConfig:
+    """Settings of the network. The default is the Nature CNN at half width."""
+
+    channels: tuple[int, int, int] = (16, 32, 32)
+    """Widths of the three convolutions."""
+    hidden: int = 256
+    """Width of the dense layers."""
+    embedding: int = 8
+    """Numbers that stand for each id in an observation of ids, such as block labels."""
+    pixel_mean: float = 100.0
+    """Subtracted from each pixel."""
+    pixel_scale: float = 64.0
+    """Each pixel is then divided by this."""
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "hidden", "embedding", "pixel_scale")
+        _require_between(self, 0, 255, "pixel_mean")
+        if len(self.channels) != 3 or min(self.channels) < 1:
+            raise InputError(f"channels must be three widths above 0, not {self.channels}")
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    """Settings of a run, apart from its env and its length."""
+
+    worlds: int = 64
+    """Worlds that are stepped together."""
+    seed: int = 0
+    """Seeds the network, the actions and the worlds."""
+    ppo: PPOConfig = PPOConfig()
+    network: NetworkConfig = NetworkConfig()
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "worlds")
+        _require_between(self, 0, 2**63 - 1, "seed")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long to train: a number of steps, a number of minutes, or whichever runs out first."""
+
+    steps: int | None = None
+    minutes: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.steps is None and self.minutes is None:
+            raise InputError("a budget needs steps or minutes")
+        _require_positive(self, "steps", "minutes")
+
+    def spent(self, steps: int, seconds: float) -> float:
+        """The fraction that is used up, from 0 to 1."""
+        by_steps = steps / self.steps if self.steps else 0.0
+        by_time = seconds / (60 * self.minutes) if self.minutes else 0.0
+        return min(max(by_steps, by_time), 1.0)

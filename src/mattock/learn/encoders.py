@@ -1,0 +1,102 @@
+"""Turns each array of an observation into features. The array's space decides how."""
+
+import math
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from torch import Tensor, nn
+
+from mattock.learn.config import NetworkConfig
+from mattock.learn.spaces import Leaf, bounds
+
+_NATURE_LAYERS = ((8, 4), (4, 2), (3, 1))  # (kernel, stride)
+_NATURE_MIN_SIDE = 36
+_SMALL_LAYERS = ((3, 1), (3, 2), (3, 1))
+_MAX_FEATURE_SIDE = 12  # Larger maps are pooled, or one dense layer would hold nearly all the weights.
+_MAX_IDS = 1 << 16  # Integers with a wider range are quantities, not names.
+
+
+def make_encoder(space: Leaf, config: NetworkConfig) -> nn.Sequential:
+    """A module from a batch of `space` to `config.hidden` features, before their activation."""
+    shape = space.shape or ()
+    low, high = bounds(space)
+    id_count = int(high.max()) - int(low.min()) + 1 if low.dtype.kind in "iu" else math.inf
+    is_box = isinstance(space, spaces.Box)
+
+    if is_box and space.dtype == np.uint8 and len(shape) in (2, 3):
+        depth = math.prod(shape[2:])
+        return nn.Sequential(Pixels(config), *_convolutions(shape[0], shape[1], depth, config))
+
+    first: nn.Module
+    if id_count <= _MAX_IDS and not (is_box and len(shape) < 2):
+        first, depth = Ids(int(low.min()), int(id_count), config.embedding), config.embedding
+    else:
+        first, depth = Quantities(), 1
+    if is_box and len(shape) == 2:
+        return nn.Sequential(first, *_convolutions(shape[0], shape[1], depth, config))
+    return nn.Sequential(
+        first,
+        nn.Flatten(),
+        nn.Linear(math.prod(shape) * depth, config.hidden),
+        nn.ReLU(inplace=True),
+        nn.Linear(config.hidden, config.hidden),
+    )
+
+
+def _convolutions(height: int, width: int, depth: int, config: NetworkConfig) -> list[nn.Module]:
+    layers: list[nn.Module] = [ChannelsFirst()]
+    plan = _NATURE_LAYERS if min(height, width) >= _NATURE_MIN_SIDE else _SMALL_LAYERS
+    for channels, (kernel, stride) in zip(config.channels, plan, strict=True):
+        rows, columns = min(kernel, height), min(kernel, width)
+        layers += [nn.Conv2d(depth, channels, (rows, columns), stride), nn.ReLU(inplace=True)]
+        height, width, depth = (height - rows) // stride + 1, (width - columns) // stride + 1, channels
+    if max(height, width) > _MAX_FEATURE_SIDE:
+        height, width = min(height, _MAX_FEATURE_SIDE), min(width, _MAX_FEATURE_SIDE)
+        layers.append(nn.AdaptiveAvgPool2d((height, width)))
+    return [*layers, nn.Flatten(), nn.Linear(height * width * depth, config.hidden)]
+
+
+def _working_dtype(values: Tensor) -> torch.dtype:
+    """The dtype that the next layer would cast to. Starting in it saves a pass over the largest tensor."""
+    device = values.device.type
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+
+
+class Pixels(nn.Module):
+    """Centres and scales bytes."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.mean, self.scale = config.pixel_mean, config.pixel_scale
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return pixels.to(_working_dtype(pixels), copy=True).sub_(self.mean).mul_(1 / self.scale)
+
+
+class Ids(nn.Module):
+    """Gives each id a learned vector, since near ids need not be alike."""
+
+    def __init__(self, first: int, count: int, width: int) -> None:
+        super().__init__()
+        self.first = first
+        self.table = nn.Parameter(torch.randn(count, width))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        rows = self.table.index_select(0, ids.flatten().long() - self.first)
+        return rows.view(*ids.shape, -1)
+
+
+class Quantities(nn.Module):
+    """A signed logarithm: small values pass nearly unchanged, and counts and distances are tamed."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        values = values.float().unsqueeze(-1)
+        return values.sign() * values.abs().log1p()
+
+
+class ChannelsFirst(nn.Module):
+    """Relabels the axes for a convolution. Memory stays channels-last, which is faster."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.reshape(*maps.shape[:3], -1).permute(0, 3, 1, 2)

@@ -1,0 +1,95 @@
+"""Steps any Gymnasium vector env, so that a learner need not know its autoreset mode."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import concatenate, create_empty_array, iterate
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Episode:
+    reward: float
+    score: float
+    """`info["score"]` at the last step, or the reward where the env reports none."""
+    length: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one step did in each slot."""
+
+    active: Mask
+    """False where the action was ignored: the slot was resetting, or its agent had already finished."""
+    rewards: NDArray[np.float64]
+    ended: Mask
+    cut_short: Mask
+    """Where the episode was truncated and not terminated, so its last observation still has a value."""
+    last_observations: Any
+    """A batch with a row for each true entry of `cut_short`, or None."""
+    episodes: list[Episode]
+
+
+class Stepper:
+    """Holds the observations to act on next, and keeps count of each slot's episode.
+
+    An env with several agents may set `info["active"]` false for a slot whose agent has finished.
+    Steps taken from such an observation are not counted.
+    """
+
+    def __init__(self, envs: VectorEnv[Any, Any, Any], seed: int) -> None:
+        self.envs = envs
+        self._mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+        self.observations, info = envs.reset(seed=seed)
+        self._active: Mask = _read(info, "active", np.ones(envs.num_envs, bool))
+        self._rewards = np.zeros(envs.num_envs)
+        self._lengths = np.zeros(envs.num_envs, int)
+
+    def step(self, actions: Any) -> Step:
+        active = self._active
+        self.observations, rewards, terminated, truncated, info = self.envs.step(actions)
+        rewards = np.where(active, rewards, 0.0)
+        ended = active & (terminated | truncated)
+        cut_short = ended & np.logical_not(terminated)
+        self._rewards += rewards
+        self._lengths += active
+
+        last_info = info.get("final_info", {}) if self._mode is AutoresetMode.SAME_STEP else info
+        episodes = self._finish(ended, last_info) if ended.any() else []
+        last_observations = self._last_observations(cut_short, info) if cut_short.any() else None
+
+        self._active = _read(info, "active", np.ones_like(active))
+        if self._mode is AutoresetMode.NEXT_STEP:
+            self._active &= ~ended
+        elif self._mode is AutoresetMode.DISABLED and ended.any():
+            self.observations, info = self.envs.reset(options={"reset_mask": ended.copy()})
+            self._active[ended] = _read(info, "active", np.ones_like(active))[ended]
+        return Step(active, rewards, ended, cut_short, last_observations, episodes)
+
+    def _finish(self, ended: Mask, info: dict[str, Any]) -> list[Episode]:
+        scores = _read(info, "score", self._rewards)
+        episodes = [
+            Episode(float(self._rewards[slot]), float(scores[slot]), int(self._lengths[slot]))
+            for slot in np.flatnonzero(ended)
+        ]
+        self._rewards[ended] = self._lengths[ended] = 0
+        return episodes
+
+    def _last_observations(self, mask: Mask, info: dict[str, Any]) -> Any:
+        if self._mode is AutoresetMode.SAME_STEP:
+            each = info["final_obs"]
+        else:
+            each = list(iterate(self.envs.observation_space, self.observations))
+        rows = [each[slot] for slot in np.flatnonzero(mask)]
+        space = self.envs.single_observation_space
+        batch: Any = create_empty_array(space, len(rows))
+        return concatenate(space, rows, batch)
+
+
+def _read(info: dict[str, Any], key: str, default: NDArray[Any]) -> NDArray[Any]:
+    """An entry of a vector env's info, with `default` in the slots that did not report it."""
+    return np.where(info.get(f"_{key}", key in info), info.get(key, default), default).astype(default.dtype)

@@ -1,0 +1,54 @@
+"""The policy that a run folder holds."""
+
+from pathlib import Path
+from typing import Any
+
+from gymnasium.vector import VectorEnv
+
+from mattock.errors import FormatError, InputError
+from mattock.learn.checkpoints import Checkpoint
+from mattock.learn.networks import ActorCritic, NetworkPolicy, find_device
+from mattock.learn.runs import Run, RunConfig
+from mattock.learn.spaces import describe, rebuild
+
+__all__ = ["TrainedPolicy"]
+
+
+class TrainedPolicy(NetworkPolicy):
+    """Loads a run folder's newest checkpoint, or the one checkpoint file that `path` names.
+
+    `make_vec(policy.env, n, **policy.env_options)` gives envs whose observations it understands.
+    """
+
+    def __init__(self, path: str | Path, device: str = "cpu") -> None:
+        path = Path(path)
+        is_checkpoint = path.suffix == ".safetensors" and path.is_file()
+        self.run = Run.open(path.resolve().parent.parent if is_checkpoint else path)
+        self.env = self.run.config.env
+        self.env_options = self.run.config.env_options
+
+        candidates = [path] if is_checkpoint else self.run.checkpoints()
+        if not candidates:
+            raise FormatError(f"{path} has no checkpoint")
+        network = new_network(self.run.config)
+        Checkpoint.read(candidates[-1]).restore_network(network)
+        super().__init__(network.to(find_device(device)))
+
+    def __call__(self, envs: VectorEnv[Any, Any, Any]) -> "TrainedPolicy":
+        """Serve as a policy factory: check that these envs suit the network."""
+        require_same_spaces(self.run, envs)
+        return self
+
+
+def new_network(config: RunConfig) -> ActorCritic:
+    spaces = rebuild(config.observation_space), rebuild(config.action_space)
+    return ActorCritic(*spaces, config.training.network, config.training.seed)
+
+
+def require_same_spaces(run: Run, envs: VectorEnv[Any, Any, Any]) -> None:
+    for kind, stored, space in (
+        ("observations", run.config.observation_space, envs.single_observation_space),
+        ("actions", run.config.action_space, envs.single_action_space),
+    ):
+        if describe(space) != stored:
+            raise InputError(f"{run.folder} was trained on the {kind} {rebuild(stored)}, not on {space}")
