@@ -1,0 +1,176 @@
+"""The lookup tables that kernels read. Kernels ask them for properties and never know a name.
+
+A block has one state for each combination of its properties, numbered consecutively, with the default
+first. State 0 is air, and item 0 is the empty hand. Faces are numbered -x, +x, -y, +y, -z, +z.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from mattock.jit import Array, Pool, Struct, f32, i16, i32, u8, u16
+
+AIR = 0
+NO_ITEM = 0
+MAX_BOXES = 8  # in one block state
+MIP_LEVELS = 4
+CRACK_STAGES = 8
+
+
+class Layer(IntEnum):
+    """How a block's faces are drawn."""
+
+    HIDDEN = 0
+    OPAQUE = 1
+    CUTOUT = 2  # has holes; faces between two full cubes of the same block are left out
+    FOLIAGE = 3  # has holes when near enough to show them; a full cube that shows its neighbours' faces
+    WATER = 4  # translucent
+    CROSS = 5  # two diagonal cut-out quads with the first texture, instead of boxes
+
+
+class Fluid(IntEnum):
+    NONE = 0
+    WATER = 1
+    LAVA = 2
+
+
+class Tool(IntEnum):
+    NONE = 0
+    PICKAXE = 1
+    AXE = 2
+    SHOVEL = 3
+    HOE = 4
+    SWORD = 5
+    SHEARS = 6
+
+
+class Facing(IntEnum):
+    """In the order of yaw: 0, 90, 180 and 270 degrees."""
+
+    SOUTH = 0
+    WEST = 1
+    NORTH = 2
+    EAST = 3
+
+
+class Support(IntEnum):
+    """What a block needs in order to stay."""
+
+    NONE = 0
+    FLOOR = 1  # a block with collision below
+    SOIL = 2  # a soil block below
+    STALK = 3  # a soil block, or the same block, below
+    WALL = 4  # a full cube behind it, opposite to its facing
+    WATER = 5  # water below
+
+
+class Range(Struct):
+    """Consecutive rows of another table."""
+
+    start: i32
+    stop: i32
+
+
+class Box(Struct):
+    """Corners as x, y, z in sixteenths of a block. Only a collision box may pass 16, and only upwards."""
+
+    low: Annotated[Array[u8], 3]
+    high: Annotated[Array[u8], 3]
+
+
+class Property(Struct):
+    """Setting it to `v` turns a state into `state + (v - value) * stride`. An absent one is all zeros."""
+
+    value: u8
+    stride: i16
+
+
+class Loot(Struct):
+    item: u16
+    least: u8
+    most: u8
+    chance: f32
+    instead: bool  # when this row drops, the rows after it do not
+
+
+class BlockRule(Struct):
+    """One block state."""
+
+    block: u16  # the id that labels and observations show
+    layer: u8
+    cube: bool  # drawn as one full cube
+    opaque: bool  # hides its neighbours' faces and stops light
+    shades: bool  # ends the straight fall of sky light: true of opaque blocks, leaves, ice and fluids
+    emission: u8
+    fluid: u8
+    textures: Annotated[Array[u16], 6]
+    boxes: Range  # drawn; a fluid has none, since its height depends on what is above
+    collision: Range
+    outline: Box  # what a player can aim at; all zeros for air and fluids
+    slipperiness: float
+    hardness: float  # negative if unbreakable
+    tool: u8  # the class that speeds digging
+    tier: u8  # the lowest tier of that class that gets the loot; 0 if a bare hand does
+    loot: Range
+    replaceable: bool  # placing a block or pouring a fluid here just overwrites it
+    support: u8
+    soil: bool
+    wall_state: u16  # what is placed instead against a wall, as for a torch; 0 if nothing
+    placed: Property  # 1 for a log or leaves that a player put there
+    axis: Property  # 0 y, 1 x, 2 z
+    facing: Property
+    top: Property  # slabs and stairs: 0 bottom, 1 top, 2 double
+    upper: Property  # 1 for the upper half of a block that is two high
+    open: Property
+    lit: Property
+    level: Property  # fluids: 0 a source, 1 to 7 ever thinner, 8 falling
+    age: Property
+    links: Annotated[Array[Property], 4]  # fences, walls and panes: joined on each side, by `Facing`
+
+
+class ItemRule(Struct):
+    stack: u8
+    places: u16  # a block state, or 0
+    icon: u16  # a texture with holes around the item
+    cube: bool  # when dropped, drawn as a small `places` block instead of its icon
+    tool: u8
+    tier: u8  # 1 wooden, golden or shears, 2 stone, 3 iron, 4 diamond
+    speed: float  # of digging, on blocks of its class
+    uses: i16  # 0 if it never wears out
+
+
+class Motion(IntEnum):
+    """How a part of a model moves about its pivot."""
+
+    FIXED = 0
+    HEAD = 1  # follows the pitch
+    STRIDE = 2  # swings back and forth while walking
+    COUNTER_STRIDE = 3
+    WORKING_ARM = 4  # as STRIDE, and chops while its owner attacks
+    SCUTTLE = 5  # swings about the vertical while walking
+    COUNTER_SCUTTLE = 6
+
+
+class Part(Struct):
+    """A box of a model that stands at the origin and faces +z, in blocks. Each face shows a whole texture."""
+
+    low: Annotated[Array[f32], 3]
+    high: Annotated[Array[f32], 3]
+    pivot: Annotated[Array[f32], 3]
+    motion: u8
+    textures: Annotated[Array[u16], 6]
+
+
+class Rules(Struct):
+    blocks: Pool[BlockRule]
+    items: Pool[ItemRule]
+    boxes: Pool[Box]
+    loot: Pool[Loot]
+    parts: Pool[Part]
+    player_model: Range
+    first_crack: u16  # followed by the other CRACK_STAGES, all with holes
+    # Red, green << 8, blue << 16, as [texture, mip level, row, column]. Every level is 16×16: level n repeats
+    # the mean colour, holes aside, of each square of side 2**n. A hole has a colour too, for distant foliage.
+    # A block's face takes the texel at its position in the block: on a side, the column is x or z and row 0 is
+    # at the top; on the top and bottom, the column is x and the row is z.
+    texels: Pool[i32]
+    cutouts: Pool[i32]  # [texture, row]; bit n is clear where column n is a hole

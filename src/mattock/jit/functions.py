@@ -1,0 +1,200 @@
+"""`@kernel` and `@inline`: compiled functions whose signatures are their annotations.
+
+Numba links a callee into each caller and optimises it again there, so a deep call tree takes minutes to
+compile. A kernel is compiled once, on its own, and other kernels call it through a pointer. That keeps
+compile time linear, lets processes share the work, and recompiles only what an edit touches.
+"""
+
+import ctypes
+import enum
+import functools
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import llvmlite.binding
+import numba
+import platformdirs
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core.typing import templates
+from numba.extending import lower_builtin
+
+from mattock.errors import StateError
+from mattock.jit.layout import PoolStorage, Struct, StructMeta, ctype_of, describe
+from mattock.jit.lowering import ADDRESS, BOUNDS_CHECK, annotation_type
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# No reference counts, hence no allocation. No fast-math, so every CPU computes the same bits.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": BOUNDS_CHECK}
+
+
+class Function:
+    """What kernels and inline functions share: a fixed signature, and a record of what they use."""
+
+    def __init__(self, source: Any) -> None:
+        functools.update_wrapper(self, source)
+        self.source = source
+        self.name = f"{source.__module__}:{source.__name__}"
+        self.hints = get_type_hints(source, include_extras=True)
+        result = annotation_type(self.hints.pop("return"))
+        self.signature = result(*map(annotation_type, self.hints.values()))
+        template = templates.make_concrete_template(self.name, self, [self.signature])
+        templates.infer_global(self, numba.types.Function(template))
+        lower_builtin(self, numba.types.VarArg(numba.types.Any))(self.emit_call)
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError(f"{self.name} can only be called from a kernel")
+
+    def emit_call(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def uses(self) -> dict[str, Any]:
+        scope = self.source.__globals__
+        return {name: scope[name] for name in self.source.__code__.co_names if name in scope}
+
+    @functools.cached_property
+    def interface(self) -> str:
+        hints = [*self.hints.values(), get_type_hints(self.source, include_extras=True)["return"]]
+        return _digest(self.name, *map(_describe_hint, hints))
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Changes with anything that would change this function's machine code."""
+        used = [f"{name}={_describe_value(value)}" for name, value in self.uses.items()]
+        return _digest(_file_digest(self.source.__code__.co_filename), self.interface, *used)
+
+
+class Inline(Function):
+    @functools.cached_property
+    def compiled(self) -> Any:
+        options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+        return numba.njit(self.signature, **options)(self.source).overloads[self.signature.args]
+
+    def emit_call(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        context.add_linking_libs([self.compiled.library])
+        return context.call_internal(builder, self.compiled.fndesc, signature, args)
+
+
+class Kernel(Function):
+    def __init__(self, source: Any) -> None:
+        super().__init__(source)
+        self.entry: Callable[..., Any] | None = None
+        self._compiled: Any = None
+        self._symbol = "mattock_" + _digest(self.name)
+        self._address = ctypes.c_void_p()
+        llvmlite.binding.add_symbol(self._symbol, ctypes.addressof(self._address))
+        stored = map(ctype_of, self.hints.values())
+        self._by_address = [
+            (position, ctype)
+            for position, ctype in enumerate(stored)
+            if isinstance(ctype, type) and issubclass(ctype, (Struct, PoolStorage))
+        ]
+
+    def __call__(self, *args: Any) -> Any:
+        if self.entry is None:
+            from mattock.jit.compiler import prepare
+
+            prepare(self)
+        assert self.entry is not None
+        native = list(args)
+        for position, ctype in self._by_address:
+            if type(args[position]) is not ctype:
+                raise TypeError(f"argument {position} of {self.name} must be a {ctype.__name__}")
+            native[position] = ctypes.addressof(args[position])
+        return self.entry(*native)
+
+    def emit_call(self, context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        module, convention = builder.module, context.call_conv
+        cell = module.globals.get(self._symbol) or ir.GlobalVariable(module, ADDRESS, self._symbol)
+        function_type = convention.get_function_type(signature.return_type, signature.args)
+        function = builder.bitcast(builder.load(cell), function_type.as_pointer())
+        status, result = convention.call_function(builder, function, signature.return_type, signature.args, args)
+        if BOUNDS_CHECK:  # the only source of exceptions
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+        return result
+
+    @functools.cached_property
+    def _folder(self) -> Path:
+        # Numba's own cache notices neither a changed callee nor a changed option, so each gets a new folder.
+        return cache_folder() / _toolchain_digest() / f"{self.source.__name__}-{self.digest}"
+
+    @property
+    def is_cached(self) -> bool:
+        return (self._folder / "complete").exists()
+
+    def compile(self) -> None:
+        """Compile this kernel alone, or read it from the cache."""
+        if self._compiled is not None:
+            return
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StateError(f"cannot store compiled code ({error}); set MATTOCK_CACHE_DIR to a writable folder") from None
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
+        try:
+            dispatcher = numba.njit(self.signature, cache=True, nogil=True, **_OPTIONS)(self.source)
+        finally:
+            numba.config.CACHE_DIR = previous
+        self._compiled = dispatcher.overloads[self.signature.args]
+        self._address.value = self._compiled.library.get_pointer_to_function(self._compiled.fndesc.llvm_func_name)
+        if not self.is_cached:
+            (self._folder / "complete").touch()
+
+    def enable(self) -> None:
+        """Allow calls from Python. Every kernel that this one reaches must have been compiled."""
+        self.entry = self._compiled.entry_point
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` on first use. Python (which gives up the GIL) and other kernels can call it."""
+    return cast("Callable[P, R]", Kernel(function))
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` into each kernel that calls it. For small, hot helpers."""
+    return cast("Callable[P, R]", Inline(function))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("MATTOCK_CACHE_DIR") or platformdirs.user_cache_dir("mattock"))
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _file_digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+@functools.cache
+def _toolchain_digest() -> str:
+    here = Path(__file__).parent
+    target = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
+    sources = [_file_digest(str(path)) for path in sorted(here.glob("*.py"))]
+    return _digest(str(here), sys.version, numba.__version__, repr(target), repr(_OPTIONS), *sources)
+
+
+def _describe_hint(hint: Any) -> str:
+    if get_origin(hint) is tuple:
+        return repr([_describe_hint(part) for part in get_args(hint)])
+    return repr(hint) if hint is type(None) or hasattr(hint, "numba_type") else describe(ctype_of(hint))
+
+
+def _describe_value(value: Any) -> str:
+    if isinstance(value, Function):
+        return value.interface if isinstance(value, Kernel) else value.digest
+    if isinstance(value, StructMeta):
+        return describe(value)
+    if isinstance(value, enum.EnumType):
+        return repr(list(value.__members__.items()))
+    return repr(value) if isinstance(value, int | float | tuple) else ""
