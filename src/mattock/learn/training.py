@@ -1,0 +1,143 @@
+"""Runs PPO on a scenario, and keeps the result in a run folder that survives a kill."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.errors import InputError, StateError
+from mattock.learn.checkpoints import Checkpoint
+from mattock.learn.config import Budget, TrainConfig
+from mattock.learn.metrics import metrics_log
+from mattock.learn.networks import find_device
+from mattock.learn.ppo import PPO
+from mattock.learn.runs import Run, RunConfig, require_unused
+from mattock.learn.spaces import describe
+from mattock.learn.trained import new_network, require_same_spaces
+from mattock.progress import Report, silent
+
+__all__ = ["train"]
+
+_DEFAULT_BUDGET = Budget(minutes=3)
+
+
+def train(
+    env: str,
+    out: str | Path,
+    budget: Budget | None = None,
+    config: TrainConfig = TrainConfig(),
+    *,
+    env_options: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+    threads: int | None = None,
+    checkpoint_seconds: float = 30,
+    report: Report = silent,
+) -> Run:
+    """Train on `env` until the budget (3 minutes by default) is spent.
+
+    With `resume`, a run that `out` already holds continues from its newest checkpoint with its own
+    settings. A budget then counts from the start of the run, and replaces the stored one.
+    """
+    env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
+    find_device(device)  # Fail before compiling anything.
+    previous = Run.open(out) if resume and (out / "config.json").exists() else None
+    if previous:
+        _require_same_settings(previous, env, env_options, config)
+        config, env_options = previous.config.training, previous.config.env_options
+        budget = budget or previous.config.budget
+    else:
+        require_unused(out)
+        env_options = {**load_scenario(env).training_options, **env_options}
+
+    # Resetting within the step wastes no step of a rollout.
+    envs = make_vec(
+        env, config.worlds, threads=threads, autoreset_mode=AutoresetMode.SAME_STEP, **env_options
+    )
+    with closing(envs), _sole_writer(out):
+        if previous:
+            require_same_spaces(previous, envs)
+        else:
+            require_unused(out)  # Again: another run may have begun while the envs compiled.
+        run = Run(out, _describe_run(env, envs, budget or _DEFAULT_BUDGET, config))
+        ppo = PPO(envs, config.ppo, network=new_network(run.config), seed=config.seed, device=device)
+        if checkpoints := run.checkpoints():
+            Checkpoint.read(checkpoints[-1]).restore(ppo)
+        run.write_config()
+        _learn(ppo, run, checkpoint_seconds, report)
+    return run
+
+
+def _learn(ppo: PPO, run: Run, checkpoint_seconds: float, report: Report) -> None:
+    def save() -> float:
+        # A checkpoint is never rewritten: an interrupted update leaves weights between two step counts.
+        if not (path := run.checkpoint_path(ppo.steps)).exists():
+            Checkpoint.capture(ppo).write(path)
+            run.prune_checkpoints()
+        return ppo.seconds
+
+    budget, saved_at, score = run.config.budget, save(), ""
+    with metrics_log(run, ppo.steps) as log:
+        try:
+            for metrics in ppo.learn(budget):
+                log(metrics)
+                if ppo.seconds - saved_at >= checkpoint_seconds:
+                    saved_at = save()
+                if "score" in metrics:
+                    score = f"score {metrics['score']:.1f}, "
+                detail = f"{score}{ppo.steps:,} steps, {metrics['steps_per_second']:,.0f}/s"
+                report("Training", budget.spent(ppo.steps, ppo.seconds), detail)
+        except KeyboardInterrupt as interrupt:
+            save()
+            interrupt.add_note(f"{run.folder} is saved at {ppo.steps:,} steps; continue it with --resume")
+            raise
+        save()
+
+
+def _describe_run(env: str, envs: VectorEnv[Any, Any, Any], budget: Budget, config: TrainConfig) -> RunConfig:
+    return RunConfig(
+        env=env,
+        # Every option is stored, so that a later change of a default cannot alter what the network sees.
+        env_options=_as_json(envs.options),  # type: ignore[attr-defined]
+        budget=budget,
+        training=config,
+        observation_space=describe(envs.single_observation_space),
+        action_space=describe(envs.single_action_space),
+    )
+
+
+def _require_same_settings(run: Run, env: str, env_options: dict[str, Any], config: TrainConfig) -> None:
+    """Refuse to resume with a setting that was asked for, but would be ignored."""
+    stored = {"env": run.config.env, **run.config.env_options, **_flatten(_as_json(run.config.training))}
+    defaults = _flatten(_as_json(TrainConfig()))
+    changed = {name: value for name, value in _flatten(_as_json(config)).items() if value != defaults[name]}
+    for name, value in {"env": env, **_as_json(env_options), **changed}.items():
+        if value != stored.get(name):
+            raise InputError(f"{run.folder} has {name}={stored.get(name)}, so it cannot resume with {value}")
+
+
+def _flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+    return flat
+
+
+def _as_json(value: object) -> dict[str, Any]:
+    return msgspec.json.decode(msgspec.json.encode(value), type=dict[str, Any])
+
+
+@contextmanager
+def _sole_writer(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise StateError(f"another process is training in {folder}; stop it first") from None
+    with lock:
+        yield
