@@ -1,0 +1,130 @@
+"""Plays a fixed list of episodes on worlds that training never sees."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+
+from mattock.errors import InputError
+from mattock.experiments.policies import Entrant
+from mattock.policy import Policy, starting_state
+from mattock.progress import Report, silent
+
+__all__ = ["EpisodeResult", "Evaluation", "evaluate"]
+
+
+@dataclass(frozen=True)
+class EpisodeResult:
+    seed: int
+    score: float
+    reward: float
+    steps: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    policy: str
+    env: str
+    episodes: list[EpisodeResult]
+
+    @property
+    def score(self) -> float:
+        """The mean of the true score, which leaves out any shaping of the reward."""
+        return statistics.fmean(episode.score for episode in self.episodes)
+
+    @property
+    def standard_error(self) -> float | None:
+        scores = [episode.score for episode in self.episodes]
+        return statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else None
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "policy": self.policy,
+            "env": self.env,
+            "episodes": len(self.episodes),
+            "seed": self.episodes[0].seed,
+            "score": self.score,
+            "standard_error": self.standard_error,
+            "reward": statistics.fmean(episode.reward for episode in self.episodes),
+            "steps": statistics.fmean(episode.steps for episode in self.episodes),
+            "scores": [episode.score for episode in self.episodes],
+        }
+
+
+def evaluate(
+    policy: str | Path,
+    env: str | None = None,
+    *,
+    episodes: int = 100,
+    seed: int = 0,
+    env_options: Mapping[str, Any] | None = None,
+    worlds: int = 64,
+    threads: int | None = None,
+    report: Report = silent,
+) -> Evaluation:
+    """Play exactly `episodes` episodes, each to its end. Episode i has seed `seed + i`.
+
+    Taking the first episodes to finish would favour short ones, so each slot plays one episode a round.
+    """
+    for name, value, least in (("episodes", episodes, 1), ("worlds", worlds, 1), ("seed", seed, 0)):
+        if value < least:
+            raise InputError(f"{name} must be at least {least}, not {value}")
+    entrant = Entrant.find(policy, env, env_options)
+    rounds = math.ceil(episodes / worlds)
+    worlds = math.ceil(episodes / rounds)  # Even rounds leave the fewest slots idle in the last.
+    stage = f"Evaluating {Path(entrant.source).name}"
+
+    results: list[EpisodeResult] = []
+
+    def show(finished: int) -> None:
+        if (done := len(results) + finished) < episodes:
+            report(stage, done / episodes, f"{done} of {episodes} episodes")
+
+    with closing(entrant.make_envs(worlds, threads)) as envs:
+        player = entrant.make_policy(envs)
+        for first in range(seed, seed + episodes, worlds):
+            results += play_round(envs, player, range(first, min(first + worlds, seed + episodes)), show)
+    evaluation = Evaluation(entrant.source, entrant.env, results)
+    report(stage, 1, f"score {evaluation.score:.2f}")
+    return evaluation
+
+
+def play_round(
+    envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: Sequence[int], on_step: Callable[[int], None]
+) -> list[EpisodeResult]:
+    """One episode for each seed, in envs that reset on the next step. `on_step` hears how many are over."""
+    count = len(seeds)
+    playing = np.ones(count, bool)
+    scores, rewards, steps = np.zeros(count), np.zeros(count), np.zeros(count, int)
+    for _, reward, ended, info in play(envs, policy, [*seeds, *[seeds[-1]] * (envs.num_envs - count)]):
+        rewards += np.where(playing, reward[:count], 0)
+        steps += playing
+        scores = np.where(playing, info.get("score", rewards)[:count], scores)
+        playing &= ~ended[:count]
+        on_step(count - int(playing.sum()))
+        if not playing.any():
+            break
+    columns = seeds, scores.tolist(), rewards.tolist(), steps.tolist()
+    return [EpisodeResult(*row) for row in zip(*columns, strict=True)]
+
+
+def play(
+    envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: list[int], **step_options: Any
+) -> Iterator[tuple[Any, Any, Any, dict[str, Any]]]:
+    """Step for ever, yielding the observations acted on, the rewards, where episodes ended, and info."""
+    observations, _ = envs.reset(seed=seeds)  # type: ignore[arg-type]
+    state = starting_state(policy, seeds)
+    reset, ended = np.ones(envs.num_envs, bool), np.zeros(envs.num_envs, bool)
+    while True:
+        actions, state = policy.act(observations, state, reset)
+        following, rewards, terminated, truncated, info = envs.step(actions, **step_options)
+        # The step after an episode's last is the one that returns the next episode's first observation.
+        reset, ended = ended, terminated | truncated
+        yield observations, rewards, ended, info
+        observations = following

@@ -1,0 +1,37 @@
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+from mattock.errors import InputError
+from mattock.experiments.movies import write_movie
+from mattock.experiments.panels import Shot, compose
+
+COLOURS = [(200, 30, 30), (30, 200, 30), (30, 30, 200)]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".gif", ".webp"])
+def test_frames_come_back_in_order(tmp_path, suffix):
+    path = tmp_path / f"film{suffix}"
+    write_movie((Image.new("RGB", (48, 32), colour) for colour in COLOURS), path, fps=20)
+    if suffix == ".mp4":
+        with av.open(path) as container:
+            assert container.streams.video[0].average_rate == 20
+            frames = [frame.to_image() for frame in container.decode(video=0)]
+    else:
+        with Image.open(path) as image:
+            frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(image)]
+    np.testing.assert_allclose([frame.getpixel((24, 16)) for frame in frames], COLOURS, atol=6)
+
+
+def test_an_unknown_suffix_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"\.mp4"):
+        write_movie([Image.new("RGB", (2, 2))], tmp_path / "film.avi", fps=20)
+
+
+def test_panels_stand_side_by_side_with_the_inset_at_the_lower_left():
+    left, right = (Image.new("RGB", (320, 200), colour) for colour in COLOURS[:2])
+    shots = [Shot(left, Image.new("RGB", (64, 64), COLOURS[2]), 0), Shot(right, None, 12)]
+    frame = compose(["Before", "After"], shots, elapsed=0.5)
+    assert frame.size == (644, 200)
+    assert [frame.getpixel(point) for point in [(160, 100), (364, 160), (40, 160)]] == COLOURS
