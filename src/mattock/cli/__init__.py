@@ -1,0 +1,90 @@
+"""The `mattock` command. Each verb is a module with a `run` function, whose signature is its options.
+
+A verb imports the library inside `run`, so that `--help` waits for neither Numba nor PyTorch.
+"""
+
+import io
+import re
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr
+from functools import wraps
+from importlib import import_module
+from importlib.metadata import version
+from inspect import BoundArguments, getdoc, signature
+from typing import Any
+
+import tyro
+
+from mattock.errors import InputError, MattockError, unknown_name
+
+__all__ = ["main"]
+
+_VERBS = ("demo", "envs", "train", "eval", "video", "bench")
+_EXTRAS = dict.fromkeys(("filelock", "matplotlib", "safetensors", "tensorboard", "torch"), "train")
+_BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+_STYLE = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff, tyro.conf.PositionalMetavarFromFieldName)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status: 2 for a user's mistake, 130 after Ctrl-C."""
+    verb, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        if verb in ("-h", "--help"):
+            print(_overview())
+        elif verb == "--version":
+            print(f"mattock {version('mattock')}")
+        else:
+            command = _command(verb)
+            parsed = _parse(command, verb, arguments)
+            command(*parsed.args, **parsed.kwargs)
+    except (MattockError, *_BAD_PATHS) as error:
+        return _fail(str(error))
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        if package not in _EXTRAS:
+            raise
+        return _fail(f'{verb} needs {package}; in the clone, run: pip install ".[{_EXTRAS[package]}]"')
+    except KeyboardInterrupt as interrupt:
+        print(": ".join(["mattock: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
+        return 130
+    return 0
+
+
+def _command(verb: str) -> Callable[..., None]:
+    if verb not in _VERBS:
+        raise unknown_name("command", verb, _VERBS)
+    command: Callable[..., None] = import_module(f"{__name__}.{verb}").run
+    return command
+
+
+def _overview() -> str:
+    verbs = [f"  {verb:<7} {(getdoc(_command(verb)) or ' ').splitlines()[0]}" for verb in _VERBS]
+    head = ["usage: mattock COMMAND [OPTIONS]", "", "Voxel worlds for agent research.", ""]
+    return "\n".join([*head, *verbs, "", "`mattock COMMAND --help` lists a command's options."])
+
+
+def _parse(command: Callable[..., None], verb: str, arguments: list[str]) -> BoundArguments:
+    @wraps(command)
+    def bind(*args: Any, **kwargs: Any) -> BoundArguments:
+        return signature(command).bind(*args, **kwargs)
+
+    try:
+        with redirect_stderr(io.StringIO()) as complaint:
+            return tyro.cli(bind, prog=f"mattock {verb}", args=arguments, config=_STYLE)
+    except SystemExit as stop:
+        if not stop.code:
+            raise
+        raise InputError(_unbox(complaint.getvalue())) from None
+
+
+def _unbox(complaint: str) -> str:
+    """The sentences in tyro's error box, without its title and frame, which may be Unicode or ASCII."""
+    _title, *lines = re.sub(r"\x1b\[[0-9;]*m|[│╰╯]", "", complaint).strip().splitlines()
+    parts = re.split(r"[─-]{4,}", " ".join(lines))
+    return ". ".join(part.strip(" .") for part in parts if part.strip())
+
+
+def _fail(message: str) -> int:
+    print(f"mattock: {' '.join(message.split())}", file=sys.stderr)
+    return 2

@@ -1,0 +1,3 @@
+from mattock.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,73 @@
+"""Options and output that several verbs share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import msgspec
+import tyro
+from rich.console import Console
+from rich.table import Table
+
+from mattock.envs.options import EnvOptions
+from mattock.errors import InputError, unknown_name
+
+Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
+Threads = Annotated[int | None, tyro.conf.arg(help="Threads that step the worlds; by default, one a core.")]
+Device = Annotated[str, tyro.conf.arg(help="Where the network runs: cpu, cuda or cuda:N.")]
+Settings = Annotated[
+    tyro.conf.UseAppendAction[list[str]],
+    tyro.conf.arg(
+        name="set",
+        metavar="OPTION=VALUE",
+        help="An env option, such as size=84,84 or gray=true. `mattock envs` lists them.",
+    ),
+]
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """Env options from `name=value`. A value is JSON, a bare word, or several of those between commas."""
+    fields = {field.name: field.type for field in msgspec.structs.fields(EnvOptions)}
+    options = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        name = name.replace("-", "_")
+        if not equals:
+            raise InputError(f"--set takes OPTION=VALUE, such as frame_skip=4, not {setting!r}")
+        if name not in fields:
+            raise unknown_name("env option", name, fields)
+        value = _parse_value(text)
+        options[name] = [value] if not _fits(value, fields[name]) and _fits([value], fields[name]) else value
+    return options
+
+
+def _parse_value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        if "," in text:
+            return [_parse_value(part) for part in text.split(",")]
+        return {"True": True, "False": False, "None": None}.get(text, text)
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.encode(value, enc_hook=str).decode())
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, highlight=False).print(table)
+
+
+def format_score(score: float, standard_error: float | None) -> str:
+    return f"{score:.2f}" if standard_error is None else f"{score:.2f} ± {standard_error:.2f}"

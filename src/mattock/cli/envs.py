@@ -1,0 +1,31 @@
+from inspect import getdoc
+
+import msgspec
+
+from mattock.cli.common import Json, print_json, print_table
+from mattock.envs.options import EnvOptions
+from mattock.envs.registry import SCENARIOS, load_scenario
+
+
+def run(*, json: Json = False) -> None:
+    """List the envs, and the options that all of them take."""
+    scenarios = {name: load_scenario(name) for name in SCENARIOS}
+    envs = {
+        name: {
+            "summary": (getdoc(scenario) or " ").splitlines()[0],
+            "max_ticks": scenario.max_ticks,
+            "actions": list(scenario.actions),
+            "scripted": scenario.reference_policy is not None,
+            "training_options": scenario.training_options,
+        }
+        for name, scenario in scenarios.items()
+    }
+    options = msgspec.structs.asdict(EnvOptions())
+    if json:
+        print_json({"envs": envs, "options": options})
+        return
+    rows = [(name, f"{env['max_ticks']:,}", str(env["summary"])) for name, env in envs.items()]
+    print_table(("Env", "Ticks", "Task"), rows)
+    print()
+    defaults = [(name, msgspec.json.encode(value).decode()) for name, value in options.items()]
+    print_table(("Option for --set", "Default"), defaults)

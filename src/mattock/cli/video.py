@@ -1,0 +1,41 @@
+from pathlib import Path
+
+from mattock.cli.common import Json, Settings, parse_settings, print_json
+from mattock.progress import progress_bars
+
+
+def run(
+    policies: tuple[str, ...],
+    /,
+    *,
+    env: str | None = None,
+    out: Path | None = None,
+    seconds: float = 30,
+    seed: int = 0,
+    size: tuple[int, int] = (640, 400),
+    settings: Settings,
+    json: Json = False,
+) -> None:
+    """Film a run before and after training, or several policies side by side.
+
+    Args:
+        policies: Run folders, checkpoints, random, scripted, or my_file.py:factory.
+        env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
+        out: An .mp4, .gif or .webp; by default video.mp4, inside the run folder if there is just one.
+        seconds: The video ends after this long, or when the episodes do.
+        seed: Which of the evaluation's episodes to film.
+        size: Width and height of each panel.
+    """
+    from mattock.experiments.video import record_video
+
+    one_run = len(policies) == 1 and Path(policies[0]).is_dir()
+    out = out or Path(policies[0] if one_run else "", "video.mp4")
+    options = parse_settings(settings)
+    with progress_bars() as report:
+        record_video(
+            policies, out, env, env_options=options, seed=seed, seconds=seconds, size=size, report=report
+        )
+    if json:
+        print_json({"video": out})
+    else:
+        print(f"Video: {out}")
