@@ -9,6 +9,7 @@ from torch.distributions import Categorical, Normal
 from mattock.errors import InputError
 from mattock.learn.actions import ActionHead
 from mattock.learn.config import NetworkConfig
+from mattock.learn.encoders import FoldedConv2d
 from mattock.learn.networks import ActorCritic, NetworkPolicy
 from mattock.learn.spaces import Description, describe, rebuild
 
@@ -62,6 +63,13 @@ def test_the_default_is_the_nature_cnn_at_half_width():
     network = ActorCritic(spaces.Box(0, 255, (64, 64, 3), np.uint8), spaces.Discrete(7))
     weights = [tuple(value.shape) for name, value in network.named_parameters() if name.endswith("weight")]
     assert weights == [(16, 3, 8, 8), (32, 16, 4, 4), (32, 32, 3, 3), (256, 512), (7, 256), (1, 256)]
+
+
+@pytest.mark.parametrize("width", [64, 39])
+def test_a_folded_convolution_equals_a_plain_one(width):
+    folded, maps = FoldedConv2d(3, 5, 8, 4), torch.randn(2, 3, 41, width)
+    expected = torch.nn.functional.conv2d(maps, folded.weight, folded.bias, stride=4)
+    torch.testing.assert_close(folded(maps), expected)
 
 
 def test_observations_of_the_wrong_shape_are_told_the_right_one():

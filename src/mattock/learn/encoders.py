@@ -13,6 +13,7 @@ from mattock.learn.spaces import Leaf, bounds
 _NATURE_LAYERS = ((8, 4), (4, 2), (3, 1))  # (kernel, stride)
 _NATURE_MIN_SIDE = 36
 _SMALL_LAYERS = ((3, 1), (3, 2), (3, 1))
+_VECTOR_CHANNELS = 16  # A CPU convolves this many channels at once.
 _MAX_FEATURE_SIDE = 12  # Larger maps are pooled, or one dense layer would hold nearly all the weights.
 _MAX_IDS = 1 << 16  # Integers with a wider range are quantities, not names.
 
@@ -49,7 +50,8 @@ def _convolutions(height: int, width: int, depth: int, config: NetworkConfig) ->
     plan = _NATURE_LAYERS if min(height, width) >= _NATURE_MIN_SIDE else _SMALL_LAYERS
     for channels, (kernel, stride) in zip(config.channels, plan, strict=True):
         rows, columns = min(kernel, height), min(kernel, width)
-        layers += [nn.Conv2d(depth, channels, (rows, columns), stride), nn.ReLU(inplace=True)]
+        convolution = FoldedConv2d if depth < _VECTOR_CHANNELS and columns % stride == 0 else nn.Conv2d
+        layers += [convolution(depth, channels, (rows, columns), stride), nn.ReLU(inplace=True)]
         height, width, depth = (height - rows) // stride + 1, (width - columns) // stride + 1, channels
     if max(height, width) > _MAX_FEATURE_SIDE:
         height, width = min(height, _MAX_FEATURE_SIDE), min(width, _MAX_FEATURE_SIDE)
@@ -100,3 +102,20 @@ class ChannelsFirst(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         return maps.reshape(*maps.shape[:3], -1).permute(0, 3, 1, 2)
+
+
+class FoldedConv2d(nn.Conv2d):
+    """An unpadded `Conv2d` that is up to twice as fast on few channels, with the same weights and result.
+
+    It reads each stride of pixels along a row as one pixel with more channels, which fills the CPU's
+    vectors. In channels-last memory that copies nothing.
+    """
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return nn.functional.conv2d(self._fold(maps), self._fold(self.weight), self.bias, (self.stride[0], 1))
+
+    def _fold(self, maps: Tensor) -> Tensor:
+        count, _, height, width = maps.shape
+        groups = width // self.stride[1]
+        pixels = maps.permute(0, 2, 3, 1)[:, :, : groups * self.stride[1]]
+        return pixels.reshape(count, height, groups, -1).permute(0, 3, 1, 2)
