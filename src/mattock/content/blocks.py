@@ -82,7 +82,7 @@ class BlockTables:
             tool=Tool[block.tool.upper()],
             tier=block.tier,
             loot=self._loot_range(_drops(name, block, state)),
-            replaceable=block.replaceable,
+            replaceable=bool(block.replaceable),
             support=Support[(block.support or "none").upper()],
             soil=block.soil,
             wall_state=self._numbered[block.on_wall].first if block.on_wall else 0,

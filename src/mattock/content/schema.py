@@ -54,6 +54,7 @@ class Variant(Entry, frozen=True):
     bottom: str | None = None
     front: str | None = None
     light: Light | None = None
+    replaceable: bool | None = None
     drops: tuple[str | Drop, ...] | None = None
     boxes: Boxes | None = None
     collision: Boxes | None = None
@@ -70,7 +71,6 @@ class Block(Variant, frozen=True):
     slipperiness: Annotated[float, Meta(gt=0, le=1)] = 0.6
     fluid: Literal["none", "water", "lava"] = "none"
     shades: bool = False
-    replaceable: bool = False
     soil: bool = False
     item: bool = True
     on_wall: str = ""
