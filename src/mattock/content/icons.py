@@ -9,10 +9,21 @@ from numpy.typing import NDArray
 from mattock.content.atlas import Picture
 from mattock.content.schema import Boxes
 
-_BRIGHTNESS = np.array([[170, 170, 170, 256], [256, 256, 256, 256], [215, 215, 215, 256]])  # of 256, by axis
+_BRIGHTNESS = np.array([[160, 160, 160, 256], [256] * 4, [205, 205, 205, 256]])  # of 256, by axis
 
 
-def block_icon(boxes: Boxes, faces: Sequence[Picture], side: int = 16) -> Picture:
+def block_icon(boxes: Boxes, faces: Sequence[Picture]) -> Picture:
+    """Drawn at twice the size and shrunk, or fine patterns would turn to speckle."""
+    large = block_picture(boxes, faces, 32).astype(np.int32)
+    large *= large[..., 3:]
+    rows = large[::2] + large[1::2]
+    sums = rows[:, ::2] + rows[:, 1::2]
+    icon: Picture = (sums // np.maximum(sums[..., 3:], 1)).astype(np.uint8)
+    icon[..., 3] = sums[..., 3] >= 2
+    return icon
+
+
+def block_picture(boxes: Boxes, faces: Sequence[Picture], side: int) -> Picture:
     """`faces` are the six textures. The top and the south (left) and east (right) sides show."""
     texel, brightness = _view(boxes, side)
     texels = np.concatenate(faces[1::2]).reshape(-1, 4)

@@ -6,6 +6,7 @@ Chance comes from a hash and arithmetic stays basic, so every machine and NumPy 
 import functools
 import hashlib
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,10 +36,10 @@ def _blend(span: int) -> Shades:
 
 def _clouds(texture: Texture, width: int, height: int) -> Shades:
     clouds: Shades = _blend(height) @ _chance(texture, "clouds") @ _blend(width).T
-    return clouds - clouds.sum() / 256
+    return clouds - float(clouds.sum()) / 256
 
 
-def _shifted(values: NDArray[np.generic], down: int, right: int) -> NDArray[np.generic]:
+def _shifted(values: NDArray[Any], down: int, right: int) -> NDArray[Any]:
     return values[(_ROW - down) % 16, (_COLUMN - right) % 16]
 
 
@@ -78,7 +79,7 @@ def cells(texture: Texture) -> Shades:
     """Rounded stones of `size`, lit from the top left, with dark joints."""
     cell, _, _ = _cells(texture)
     joint = (cell != _shifted(cell, -1, 0)) | (cell != _shifted(cell, 0, -1))
-    lit = _shifted(joint, 1, 0).astype(np.float64)
+    lit = _shifted(joint, 1, 0)
     stone = 0.6 * _chance(texture, "tone").ravel()[cell] + 0.7 * lit + 0.2
     return _tone(texture, np.where(joint, -1.2, stone) + 0.25 * _chance(texture, "grain"))
 
@@ -90,12 +91,14 @@ def pebbles(texture: Texture) -> Shades:
 
 
 def leaves(texture: Texture) -> Shades:
-    """Tufts of `size`, bright on top, with holes over `amount` of the area in the shadows between them."""
+    """Tufts of `size`, bright on top, with small holes over `amount` of the area and shadow above those."""
     cell, down, right = _cells(texture)
-    grain = _chance(texture, "grain")
-    gap = np.sqrt(down**2 + right**2) + 0.45 * down + 1.2 * _clouds(texture, 2, 2)
-    tone = 0.6 * _chance(texture, "tone").ravel()[cell] - 0.5 * down - 0.15 * right + 0.35 * grain
-    return _tone(texture, tone) * ~_highest(gap, texture.amount)
+    gaps = _clouds(texture, 2, 2) + 0.3 * (np.abs(down) + np.abs(right)) + 0.3 * _chance(texture, "edge")
+    # Against the surroundings, so that the holes spread evenly and do not run together.
+    around = sum(_shifted(gaps, *step) for step in ((0, 2), (2, 0), (0, -2), (-2, 0)))
+    holes = _highest(gaps - 0.25 * around, texture.amount)
+    tone = 0.5 * _chance(texture, "tone").ravel()[cell] - 0.35 * down + 0.6 * _chance(texture, "grain")
+    return _tone(texture, tone - 0.8 * _shifted(holes, -1, 0) + 0.5 * _shifted(holes, 1, 0)) * ~holes
 
 
 def bricks(texture: Texture) -> Shades:
@@ -139,20 +142,14 @@ def fringe(texture: Texture) -> Shades:
     length = np.rint(
         16 * texture.amount + 1.6 * _clouds(texture, 2, 16)[0] + 0.7 * _chance(texture, "tips")[0]
     )
-    return _tone(texture, 0.5 * _chance(texture, "grain") - 1.2 * (length - 1 <= _ROW)) * (length > _ROW)
+    tone = 0.5 * _chance(texture, "grain") - 1.2 * (length - 1 <= _ROW)
+    return np.where(length > _ROW, _tone(texture, tone), 0)
 
 
 def frame(texture: Texture) -> Shades:
     """A bevelled border `amount` of the way to the centre, around a hole."""
     bevel = np.where(_ROW + _COLUMN < 15, 1.0, -1.0) * (_DEPTH == 0)
     return _tone(texture, bevel + 0.2 * _chance(texture, "grain")) * (8 * texture.amount > _DEPTH)
-
-
-def waves(texture: Texture) -> Shades:
-    """A calm surface with bright crests over `amount` of it."""
-    swell = _clouds(texture, *texture.size)
-    crests = _highest(swell - _shifted(swell, 1, 0).astype(np.float64), texture.amount)
-    return _tone(texture, 0.7 * swell + crests)
 
 
 def cracks(texture: Texture) -> Shades:
@@ -166,7 +163,7 @@ def cracks(texture: Texture) -> Shades:
         row, column = 7.5, 7.5
         for step, sway in enumerate(sways[: steps + 1 if arm < 3 else max(2 * steps - 7, 0)]):
             if 0 <= row < 16 and 0 <= column < 16:
-                shades[int(row), int(column)] = 1 if step < steps - 1 else 3
+                shades[int(row), int(column)] = 1 if step < steps else 3
             if abs(down) > abs(right):
                 row, column = row + down, column + min(max(right + sway, -1), 1)
             else:
@@ -175,20 +172,6 @@ def cracks(texture: Texture) -> Shades:
 
 
 PATTERNS: dict[str, Callable[[Texture], Shades]] = {
-    pattern.__name__: pattern
-    for pattern in (
-        noise,
-        patches,
-        cells,
-        pebbles,
-        leaves,
-        bricks,
-        planks,
-        bark,
-        rings,
-        fringe,
-        frame,
-        waves,
-        cracks,
-    )
+    draw.__name__: draw
+    for draw in (noise, patches, cells, pebbles, leaves, bricks, planks, bark, rings, fringe, frame, cracks)
 }

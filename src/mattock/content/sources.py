@@ -45,9 +45,13 @@ def read_definitions(paths: Iterable[Path]) -> Definitions:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8"))
+        document = tomllib.loads(path.read_text(encoding="utf-8"))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
+    for section, entries in document.items():
+        if not isinstance(entries, dict):
+            raise InputError(f"{path}: {section} must be a table")
+    return document
 
 
 def _merged(old: Any, new: Any) -> Any:

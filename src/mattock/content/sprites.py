@@ -19,9 +19,7 @@ def sprite_shades(text: str, fit: str) -> Shades:
         raise InputError(f"a sprite cannot hold {min(strange)!r}; use {_SYMBOLS}")
     height, width = len(rows), max(map(len, rows), default=0)
     if not 0 < max(height, width) <= 16 or min(map(len, rows)) != width:
-        raise InputError(
-            f"a sprite must be a rectangle up to 16×16, but has rows of {[*map(len, rows)]}"
-        )
+        raise InputError(f"a sprite must be a rectangle up to 16×16, but has rows of {[*map(len, rows)]}")
     drawn = np.frombuffer("".join(rows).encode().translate(_TO_SHADES), np.uint8).reshape(height, width)
 
     steps = np.arange(16)

@@ -90,13 +90,7 @@ def _icon(name: str, item: Item, atlas: Atlas) -> int | None:
 def _block_icon(block: Block, numbered: BlockStates, rule: BlockRule, atlas: Atlas) -> int:
     if rule.layer == Layer.CROSS:
         return rule.textures[0]
-    # A lone post would not tell a fence from a wall, and stairs show their steps only from the low side.
-    posed = {
-        "fence": {"west": "true", "east": "true"},
-        "wall": {"west": "low", "east": "low"},
-        "stairs": {"facing": "north"},
-    }
-    boxes = form_of(block, numbered.states[0] | posed.get(block.shape, {})).boxes
+    boxes = form_of(block, numbered.states[0]).boxes
     if not boxes:
         raise InputError("it needs a palette or a texture for its icon")
     return atlas.add(block_icon(boxes, [atlas.pictures[face] for face in rule.textures]))
