@@ -1,1 +1,59 @@
-"""Voxel worlds for agent research, in Python."""
+"""Voxel worlds for agent research, in Python.
+
+Importing the package registers its environments with Gymnasium. The rest loads on first use, so that the
+import stays quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from mattock.envs.registry import make, make_vec, register_scenarios
+from mattock.errors import FormatError, InputError, MattockError, StateError
+
+if TYPE_CHECKING:
+    from mattock import tasks
+    from mattock.envs.scenario import Scenario
+    from mattock.experiments.policies import load_policy
+    from mattock.policy import Policy
+    from mattock.world import Camera, Event, Frame, Player, Snapshot, World
+
+__all__ = [
+    "Camera",
+    "Event",
+    "FormatError",
+    "Frame",
+    "InputError",
+    "MattockError",
+    "Player",
+    "Policy",
+    "Scenario",
+    "Snapshot",
+    "StateError",
+    "World",
+    "load_policy",
+    "make",
+    "make_vec",
+    "tasks",
+]
+
+_HOMES = {
+    **dict.fromkeys(["Camera", "Event", "Frame", "Player", "Snapshot", "World"], "mattock.world"),
+    "Policy": "mattock.policy",
+    "Scenario": "mattock.envs.scenario",
+    "load_policy": "mattock.experiments.policies",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "tasks":
+        return importlib.import_module("mattock.tasks")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mattock' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+register_scenarios()

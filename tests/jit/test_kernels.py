@@ -109,7 +109,9 @@ def run_script(folder, source, **environment):
     (folder / "script.py").write_text(textwrap.dedent(source))
     environment = {**os.environ, "MATTOCK_CACHE_DIR": str(folder / "cache"), **environment}
     command = [sys.executable, "-B", "script.py"]
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, check=True
+    ).stdout
 
 
 def test_planted_overruns_raise_with_bounds_checks_on_even_after_a_run_without(tmp_path):
@@ -143,7 +145,9 @@ def test_planted_overruns_raise_with_bounds_checks_on_even_after_a_run_without(t
 
 
 def test_the_cache_follows_an_edit_in_another_file(tmp_path):
-    helper = "from mattock.jit import inline\nSTEP = {}\n@inline\ndef bump(x: int) -> int:\n    return x + {}\n"
+    helper = (
+        "from mattock.jit import inline\nSTEP = {}\n@inline\ndef bump(x: int) -> int:\n    return x + {}\n"
+    )
     script = """
         from helper import STEP, bump
         from mattock.jit import kernel

@@ -71,7 +71,10 @@ def _compile_in_processes(kernels: list[Kernel]) -> None:
                 progress.advance(task)
 
     workers = min(available_cores(), _MAX_PROCESSES, len(kernels) // _KERNELS_WORTH_A_PROCESS)
-    with Progress(console=Console(stderr=True), redirect_stdout=False) as progress, ThreadPoolExecutor() as pool:
+    with (
+        Progress(console=Console(stderr=True), redirect_stdout=False) as progress,
+        ThreadPoolExecutor() as pool,
+    ):
         task = progress.add_task("Compiling for this CPU (once)", total=len(kernels))
         try:
             list(pool.map(feed, range(workers)))

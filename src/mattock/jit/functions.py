@@ -115,7 +115,9 @@ class Kernel(Function):
         cell = module.globals.get(self._symbol) or ir.GlobalVariable(module, ADDRESS, self._symbol)
         function_type = convention.get_function_type(signature.return_type, signature.args)
         function = builder.bitcast(builder.load(cell), function_type.as_pointer())
-        status, result = convention.call_function(builder, function, signature.return_type, signature.args, args)
+        status, result = convention.call_function(
+            builder, function, signature.return_type, signature.args, args
+        )
         if BOUNDS_CHECK:  # the only source of exceptions
             with cgutils.if_unlikely(builder, status.is_error):
                 convention.return_status_propagate(builder, status)
@@ -137,14 +139,18 @@ class Kernel(Function):
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise StateError(f"cannot store compiled code ({error}); set MATTOCK_CACHE_DIR to a writable folder") from None
+            raise StateError(
+                f"cannot store compiled code ({error}); set MATTOCK_CACHE_DIR to a writable folder"
+            ) from None
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
         try:
             dispatcher = numba.njit(self.signature, cache=True, nogil=True, **_OPTIONS)(self.source)
         finally:
             numba.config.CACHE_DIR = previous
         self._compiled = dispatcher.overloads[self.signature.args]
-        self._address.value = self._compiled.library.get_pointer_to_function(self._compiled.fndesc.llvm_func_name)
+        self._address.value = self._compiled.library.get_pointer_to_function(
+            self._compiled.fndesc.llvm_func_name
+        )
         if not self.is_cached:
             (self._folder / "complete").touch()
 

@@ -160,7 +160,9 @@ def dtype_of(ctype: Any) -> np.dtype[Any]:
 def describe(ctype: Any) -> str:
     """Everything about a type's layout that compiled code depends on."""
     if issubclass(ctype, Struct):
-        return f"{ctype.__name__}({', '.join(f'{name}: {describe(field)}' for name, field in ctype._fields_)})"
+        return (
+            f"{ctype.__name__}({', '.join(f'{name}: {describe(field)}' for name, field in ctype._fields_)})"
+        )
     if issubclass(ctype, PoolStorage):
         return f"{describe(ctype.element)}[]"
     if issubclass(ctype, (ctypes.Array, ctypes._Pointer)):

@@ -77,7 +77,9 @@ def element_address(context: Any, builder: Any, kind: ArrayType, array: Any, ind
     """The address of `array[index]`, from which `count` elements are about to be touched."""
     if BOUNDS_CHECK:
         last = builder.sub(builder.extract_value(array, 1), INT64(count))
-        outside = builder.or_(builder.icmp_signed("<", index, INT64(0)), builder.icmp_signed(">", index, last))
+        outside = builder.or_(
+            builder.icmp_signed("<", index, INT64(0)), builder.icmp_signed(">", index, last)
+        )
         raise_if(context, builder, outside, kind)
     offset = builder.mul(index, INT64(ctypes.sizeof(kind.element)), flags=["nsw"])
     return builder.gep(builder.extract_value(array, 0), [offset], inbounds=True)
@@ -202,7 +204,8 @@ imputils.lower_getattr_generic(StructType)(_get_field)
 imputils.lower_setattr_generic(StructType)(_set_field)
 _type_array_operation(operator.getitem, _type_get_item)
 _type_array_operation(
-    operator.setitem, lambda array, _, __: signature(types.none, array, types.int64, value_type(array.element))
+    operator.setitem,
+    lambda array, _, __: signature(types.none, array, types.int64, value_type(array.element)),
 )
 _type_array_operation(len, lambda array: signature(types.int64, array))
 lower_builtin(operator.getitem, ArrayType, types.int64)(_get_item)
@@ -216,5 +219,7 @@ lower_builtin(Struct)(_construct)
 
 # Across the boundary with Python, a struct or a pool travels as its address.
 unbox(StructType)(lambda _, number, c: NativeValue(c.pyapi.long_as_voidptr(number)))
-unbox(ArrayType)(lambda _, number, c: NativeValue(_load_as(c.builder, c.pyapi.long_as_voidptr(number), ARRAY)))
+unbox(ArrayType)(
+    lambda _, number, c: NativeValue(_load_as(c.builder, c.pyapi.long_as_voidptr(number), ARRAY))
+)
 box(StructType)(lambda _, address, c: c.pyapi.long_from_longlong(c.builder.ptrtoint(address, INT64)))

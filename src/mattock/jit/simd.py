@@ -170,3 +170,8 @@ def fetch_and_add(array: Array[int], index: int, amount: int) -> int:
 @instruction(lower.prefetch)
 def prefetch(array: Array[Any], index: int) -> None:
     """Start fetching an element from memory. Any index is safe."""
+
+
+@instruction(lower.store_tile)
+def store_tile(array: Array[Any], index: int, pitch: int, value: Floats | Ints) -> None:
+    """Write the lanes as four rows of four, `pitch` elements apart."""

@@ -130,7 +130,9 @@ _register_operators()
 
 
 def extreme(symbol: str) -> Callable[..., Definition]:
-    return _binary(lambda builder, is_float, a, b: builder.select(_compare(builder, is_float, symbol, a, b), a, b))
+    return _binary(
+        lambda builder, is_float, a, b: builder.select(_compare(builder, is_float, symbol, a, b), a, b)
+    )
 
 
 def select(mask: Any, *kinds: Any) -> Definition:
@@ -177,7 +179,9 @@ def reduction(name: str) -> Callable[..., Definition]:
 
 
 def mask_bits(_: Any) -> Definition:
-    return types.int64(MASK), lambda _, builder, mask: builder.zext(builder.bitcast(mask, ir.IntType(LANES)), INT64)
+    return types.int64(MASK), lambda _, builder, mask: builder.zext(
+        builder.bitcast(mask, ir.IntType(LANES)), INT64
+    )
 
 
 def _stored_vector(array: ArrayType, vector: VectorType) -> Any:
@@ -262,7 +266,9 @@ def fetch_and_add(kind: ArrayType, *_: Any) -> Definition:
     assert ctypes.sizeof(kind.element) == 8
 
     def emit(context: Any, builder: Any, array: Any, index: Any, amount: Any) -> Any:
-        address = builder.bitcast(element_address(context, builder, kind, array, index, 1), INT64.as_pointer())
+        address = builder.bitcast(
+            element_address(context, builder, kind, array, index, 1), INT64.as_pointer()
+        )
         return builder.atomic_rmw("add", address, amount, "monotonic")
 
     return types.int64(kind, types.int64, types.int64), emit
@@ -275,3 +281,16 @@ def prefetch(kind: ArrayType, _: Any) -> Definition:
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(0), INT32(3), INT32(1))
 
     return types.none(kind, types.int64), emit
+
+
+def store_tile(kind: ArrayType, _: Any, __: Any, vector: VectorType) -> Definition:
+    assert _stored_vector(kind, vector) == vector.llvm
+
+    def emit(context: Any, builder: Any, array: Any, index: Any, pitch: Any, value: Any) -> None:
+        for first in range(0, LANES, 4):
+            row = builder.shuffle_vector(value, value, _constant(range(first, first + 4)))
+            address = element_address(context, builder, kind, array, index, 4)
+            builder.store(row, builder.bitcast(address, row.type.as_pointer()), align=1)
+            index = builder.add(index, pitch)
+
+    return types.none(kind, types.int64, types.int64, vector), emit

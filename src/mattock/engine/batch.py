@@ -1,0 +1,171 @@
+"""Owns the memory of a batch of worlds, and grows it between ticks so that kernels never allocate."""
+
+import ctypes
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from mattock.content import Content
+from mattock.content.landscape import compile_landscape
+from mattock.engine.cache import Blocks, Column
+from mattock.engine.chunks import clear_cache, index_edits
+from mattock.engine.senses import collect_events
+from mattock.engine.state import Controls, Core, Event, Player, WorldState
+from mattock.engine.tick import room_needed, run_ticks
+from mattock.errors import InputError
+from mattock.jit import Pool, as_numpy
+from mattock.jit.layout import refer, zeros
+
+_COUNTED_POOLS = {"entities": "entity_count", "edits": "edit_count", "updates": "update_count"}
+
+
+@dataclass(frozen=True)
+class CacheSize:
+    columns: int
+    sections: int
+    face_words: int
+
+    @classmethod
+    def for_players(cls, players: int) -> "CacheSize":
+        """For a world that is not drawn."""
+        return cls(64 * players, 96 + 32 * players, 0)
+
+    @classmethod
+    def for_view(cls, distance: float, image_height: int, players: int) -> "CacheSize":
+        """Enough that a player who turns on the spot has nothing generated or meshed twice."""
+        side = int(distance / 8) + 5
+        detail = 1 if image_height <= 96 else 2  # larger pictures show the inside of more crowns
+        sections = max(128, int(4 * distance)) + 32 * (players - 1)
+        return cls(max(side**2, 64) * players, sections, int(56 * (distance + 16) ** 2) * detail * players)
+
+    @property
+    def bytes(self) -> int:
+        return (
+            self.columns * ctypes.sizeof(Column) + self.sections * ctypes.sizeof(Blocks) + 4 * self.face_words
+        )  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A world at one moment. It can be pickled, and restored into any world with as many players."""
+
+    core: bytes
+    pools: dict[str, NDArray[np.void]]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Snapshot):
+            return NotImplemented
+        mine, theirs = self._comparable(), other._comparable()
+        return all(np.array_equal(a, b) for a, b in zip(mine, theirs, strict=True))
+
+    def _comparable(self) -> list[NDArray[Any]]:
+        pools = self.pools | {"edits": self.pools["edits"][["key", "blocks"]]}
+        return [np.frombuffer(self.core, Core.dtype), *pools.values()]
+
+    def __repr__(self) -> str:
+        core = Core.from_buffer_copy(self.core)
+        return f"<Snapshot of seed {core.seed} at tick {core.tick}>"
+
+
+def require_memory(size: int, what: str) -> None:
+    available = psutil.virtual_memory().available
+    if size > available:
+        raise InputError(
+            f"{what} would need {size / 2**30:.1f} GB of memory, and {available / 2**30:.1f} GB is free"
+        )
+
+
+class Batch:
+    KERNELS = (clear_cache, collect_events, index_edits, room_needed, run_ticks)
+
+    def __init__(self, content: Content, size: int, players: int, cache: CacheSize) -> None:
+        require_memory(size * cache.bytes, f"{size} worlds")
+        self.content = content
+        self.lock = (
+            threading.RLock()
+        )  # kernels run without the GIL, and even reading a block writes to the cache
+        self.players = zeros(size * players, Player).reshape(size, players)
+        self.controls = zeros(size * players, Controls).reshape(size, players)
+        self.records = zeros(size, WorldState)
+        self.pool = Pool.over(self.records, WorldState)
+        # These views own each world's pools, so they must live as long as the batch.
+        self.worlds: list[WorldState] = [self.pool[index] for index in range(size)]
+        for index, world in enumerate(self.worlds):
+            refer(world, "rules", content.rules)
+            refer(world, "landscape", compile_landscape(content))
+            world.index = index
+            world.players.point_at(self.players[index])
+            world.controls.point_at(self.controls[index])
+            self.make_room(world)
+            self.grow_cache(world, cache)
+
+    def grow_cache(self, world: WorldState, size: CacheSize) -> None:
+        cache = world.cache
+        if (
+            size.columns > len(cache.columns)
+            or size.sections > len(cache.slots)
+            or size.face_words > len(cache.faces)
+        ):
+            cache.columns.resize(max(size.columns, len(cache.columns)))
+            cache.column_buckets.resize(_power_of_two(4 * len(cache.columns)))
+            cache.slots.resize(max(size.sections, len(cache.slots)))
+            cache.slot_uses.resize(len(cache.slots))
+            cache.faces.resize(max(size.face_words, len(cache.faces)))
+            clear_cache(world)
+
+    def make_room(self, world: WorldState, entities: int = 0, edits: int = 0, updates: int = 0) -> None:
+        """For this many more of each, and then for one tick."""
+        *needed, events = room_needed(world)
+        for (name, counter), least, extra in zip(
+            _COUNTED_POOLS.items(), needed, (entities, edits, updates), strict=True
+        ):
+            _grow(getattr(world, name), least + extra, keep=getattr(world.core, counter))
+        _grow(world.events, events + entities, keep=world.event_count)
+        if len(world.cache.edit_buckets) < len(world.edits):
+            world.cache.edit_buckets.resize(len(world.edits))
+            index_edits(world)
+
+    def run(self, world: WorldState, ticks: int) -> None:
+        while ticks := run_ticks(world, ticks):
+            self.make_room(world)
+
+    def events(self) -> NDArray[np.void]:
+        """Those of all worlds, world by world and in order of time."""
+        events = np.empty(self.records["event_count"].sum(), Event.dtype)
+        if len(events):
+            collect_events(self.pool, Pool.over(events, Event))
+        return events
+
+    def snapshot(self, world: WorldState) -> Snapshot:
+        pools = {"players": _copy(as_numpy(world.players))}
+        for name, counter in _COUNTED_POOLS.items():
+            pools[name] = _copy(as_numpy(getattr(world, name))[: getattr(world.core, counter)])
+        return Snapshot(bytes(world.core), pools)
+
+    def restore(self, world: WorldState, snapshot: Snapshot) -> None:
+        for name, rows in snapshot.pools.items():
+            if name in _COUNTED_POOLS:
+                _grow(getattr(world, name), len(rows), keep=0)
+            as_numpy(getattr(world, name))[: len(rows)] = rows
+        world.core = Core.from_buffer_copy(snapshot.core)
+        world.event_count = 0
+        self.make_room(world)
+        clear_cache(world)
+
+
+def _copy(rows: NDArray[np.void]) -> NDArray[np.void]:
+    """Byte for byte: NumPy's own copy goes field by field and leaves the padding uninitialised."""
+    return np.frombuffer(rows.view(np.uint8).tobytes(), rows.dtype)
+
+
+def _grow(pool: Pool[Any], least: int, keep: int) -> None:
+    if len(pool) < least:
+        pool.resize(_power_of_two(least), keep)
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()

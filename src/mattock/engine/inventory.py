@@ -1,0 +1,46 @@
+"""Stacks of items, and the slots that hold them."""
+
+from mattock.content.rules import NO_ITEM, ItemRule, Rules
+from mattock.engine.events import log_event
+from mattock.engine.state import EventKind, Player, Stack, WorldState
+from mattock.jit import Array, inline, kernel
+
+
+@inline
+def held_stack(player: Player) -> Stack:
+    return player.inventory[player.selected]
+
+
+@inline
+def held_rule(world: WorldState, player: Player) -> ItemRule:
+    return world.rules.items[held_stack(player).item]
+
+
+@inline
+def take_from(stack: Stack, count: int) -> None:
+    stack.count -= count
+    if stack.count == 0:
+        stack.item, stack.wear = NO_ITEM, 0
+
+
+@kernel
+def add_items(rules: Rules, slots: Array[Stack], item: int, count: int, wear: int) -> int:
+    """Top up stacks of the item, then fill empty slots. Returns how many did not fit."""
+    for wanted in item, NO_ITEM:
+        for slot in slots:
+            if count > 0 and slot.item == wanted and slot.count < rules.items[item].stack:
+                moved = min(count, rules.items[item].stack - slot.count)
+                slot.item, slot.count, slot.wear = item, slot.count + moved, wear
+                count -= moved
+    return count
+
+
+@kernel
+def wear_down(world: WorldState, player: Player, stack: Stack, amount: int) -> None:
+    uses = world.rules.items[stack.item].uses
+    if uses == 0:
+        return
+    stack.wear += amount
+    if stack.wear >= uses:
+        log_event(world, EventKind.WEAR_OUT, player.index, stack.item, 1.0, player.body.position)
+        take_from(stack, 1)

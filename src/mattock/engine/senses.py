@@ -1,0 +1,135 @@
+"""Questions about a whole batch of worlds, for observations and rewards. Each asks about one player."""
+
+import math
+
+from mattock.content.rules import Fluid
+from mattock.engine.aiming import Ray, advance_ray, start_ray
+from mattock.engine.chunks import column_at, get_block, read_blocks, section_of
+from mattock.engine.geometry import block_position
+from mattock.engine.state import MAX_HEALTH, Event, Player, WorldState
+from mattock.jit import Array, f32, kernel, u16
+from mattock.jit.simd import lowest_bit
+
+STATE_FEATURES = (
+    "yaw_sine",
+    "yaw_cosine",
+    "pitch",
+    "x_in_block",
+    "y_in_block",
+    "z_in_block",
+    "altitude",
+    "speed_forward",
+    "speed_right",
+    "speed_up",
+    "on_ground",
+    "in_fluid",
+    "dig_progress",
+    "health",
+)
+
+
+@kernel
+def collect_events(worlds: Array[WorldState], events: Array[Event]) -> None:
+    count = 0
+    for world in worlds:
+        for event in world.events[: world.event_count]:
+            events[count] = event
+            count += 1
+
+
+@kernel
+def count_in_line(worlds: Array[WorldState], wanted: Array[bool], reach: float, counts: Array[float]) -> None:
+    """The wanted blocks on each line of sight, up to the first other block that is opaque."""
+    for world in worlds:
+        ray, player, count = Ray(), world.players[0], 0
+        start_ray(player.body, player.eye_height, ray)
+        while advance_ray(ray) <= reach:
+            state = get_block(world, ray.cell[0], ray.cell[1], ray.cell[2])
+            if wanted[state]:
+                count += 1
+            elif world.rules.blocks[state].opaque:
+                break
+        counts[world.index] = count
+
+
+@kernel
+def _nearest_squared(world: WorldState, player: Player, wanted: Array[bool], reach: float) -> float:
+    at, best = player.body.position, reach * reach
+    x, y, z = at.x - 0.5, at.y + player.eye_height - 0.5, at.z - 0.5  # so that distances are to centres
+    for chunk_z in range(math.ceil(z - reach) >> 4, (math.floor(z + reach) >> 4) + 1):
+        for chunk_x in range(math.ceil(x - reach) >> 4, (math.floor(x + reach) >> 4) + 1):
+            column = column_at(world, chunk_x, chunk_z)
+            west, east = (
+                max(math.ceil(x - reach) - 16 * chunk_x, 0),
+                min(math.floor(x + reach) - 16 * chunk_x, 15),
+            )
+            for block_y in range(math.ceil(y - reach), math.floor(y + reach) + 1):
+                blocks = section_of(world, column, block_y >> 4)
+                for row_z in range(16):
+                    across, row = (
+                        (block_y - y) ** 2 + (16 * chunk_z + row_z - z) ** 2,
+                        (block_y & 15) << 4 | row_z,
+                    )
+                    left = blocks.filled[row] & (2 << east) - (1 << west) if across < best else 0
+                    while left:
+                        row_x, left = lowest_bit(left), left & left - 1
+                        if wanted[blocks.states[row << 4 | row_x]]:
+                            best = min(best, across + (16 * chunk_x + row_x - x) ** 2)
+    return best
+
+
+@kernel
+def distance_to_nearest(
+    worlds: Array[WorldState], wanted: Array[bool], reach: float, out: Array[float]
+) -> None:
+    """From the eyes to the centre of a wanted block; `reach` if none is nearer."""
+    for world in worlds:
+        out[world.index] = math.sqrt(_nearest_squared(world, world.players[0], wanted, reach))
+
+
+@kernel
+def read_surroundings(
+    world: WorldState, player: Player, radius: int, half_height: int, out: Array[u16]
+) -> None:
+    """The ids of the blocks around a player's feet, as [y, z, x]."""
+    x, y, z = block_position(player.body, 0.0)
+    size = 2 * radius + 1, 2 * half_height + 1, 2 * radius + 1
+    read_blocks(world, x - radius, y - half_height, z - radius, size, out)
+    rules = world.rules.blocks
+    for at in range(size[0] * size[1] * size[2]):
+        out[at] = rules[out[at]].block
+
+
+@kernel
+def describe_players(worlds: Array[WorldState], out: Array[f32]) -> None:
+    """The `STATE_FEATURES`, each from -1 to 1."""
+    for world in worlds:
+        player = world.players[0]
+        body, at = player.body, player.body.position
+        sine, cosine = math.sin(math.radians(body.yaw)), math.cos(math.radians(body.yaw))
+        features = (
+            sine,
+            cosine,
+            body.pitch / 90,
+            at.x % 1,
+            at.y % 1,
+            at.z % 1,
+            (at.y - 64) / 64,
+            4 * (body.velocity.z * cosine - body.velocity.x * sine),
+            -4 * (body.velocity.x * cosine + body.velocity.z * sine),
+            body.velocity.y,
+            1.0 * body.on_ground,
+            1.0 * (body.fluid != Fluid.NONE),
+            player.digging.progress,
+            player.health / MAX_HEALTH,
+        )
+        for feature in range(len(features)):
+            out[world.index * len(features) + feature] = min(max(features[feature], -1.0), 1.0)
+
+
+@kernel
+def count_items(worlds: Array[WorldState], counts: Array[f32]) -> None:
+    """Add each inventory to its row of `counts`."""
+    for world in worlds:
+        for stack in world.players[0].inventory:
+            counts[world.index * len(world.rules.items) + stack.item] += stack.count

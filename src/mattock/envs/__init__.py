@@ -1,0 +1,1 @@
+"""Scenarios, and the Gymnasium faces that all of them get."""

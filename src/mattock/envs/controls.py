@@ -1,0 +1,96 @@
+"""Action spaces: checks a batch of actions and turns it into the players' controls."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from mattock.engine.state import Controls
+from mattock.errors import InputError, unknown_name
+from mattock.world.actions import BUTTONS, HOTBAR_KEYS, parse_action
+
+_MAX_TURN = 180
+
+
+class DiscreteActions:
+    """Each action is one of the scenario's named sets of keys."""
+
+    def __init__(self, table: Mapping[str, Mapping[str, Any]], locked: Mapping[str, Any], ticks: int) -> None:
+        if not isinstance(table, Mapping) or not table:
+            raise InputError(
+                "a scenario's actions must be a dict of names to keys, such as {'walk': {'forward': 1}}"
+            )
+        self.space: spaces.Space[Any] = spaces.Discrete(len(table))
+        rows = [bytes(parse_action({**keys, **locked}, ticks)) for keys in table.values()]
+        self._table = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
+
+    def write(self, actions: Any, controls: NDArray[np.void]) -> None:
+        chosen = _as_array("actions", actions, controls.shape)
+        if chosen.dtype.kind not in "iu":
+            raise InputError(
+                f"actions must be integers, not {chosen.dtype}; for keys, make the env with actions='keyboard'"
+            )
+        if chosen.min() < 0 or chosen.max() >= len(self._table):
+            wrong = chosen.min() if chosen.min() < 0 else chosen.max()
+            raise InputError(f"an action must be from 0 to {len(self._table) - 1}, not {wrong}")
+        controls.view(np.uint8)[:] = self._table[chosen].reshape(-1)
+
+
+class KeyboardActions:
+    """MineRL's keys. One that is left out is not pressed."""
+
+    def __init__(self, locked: Mapping[str, Any], ticks: int) -> None:
+        parse_action(locked)
+        self._locked, self._ticks = locked, ticks
+        keys: dict[str, spaces.Space[Any]] = {key: spaces.Discrete(2) for key in (*BUTTONS, *HOTBAR_KEYS)}
+        self.space: spaces.Space[Any] = spaces.Dict(
+            keys | {"camera": spaces.Box(-_MAX_TURN, _MAX_TURN, (2,))}
+        )
+
+    def write(self, actions: Any, controls: NDArray[np.void]) -> None:
+        if not isinstance(actions, Mapping):
+            raise InputError(f"keyboard actions must be a dict such as {{'forward': ...}}, not {actions!r}")
+        size, wanted = len(controls), np.zeros(len(controls), Controls.dtype)
+        locked = {
+            key: np.broadcast_to(value, (size, *np.shape(value))) for key, value in self._locked.items()
+        }
+        for key, value in {**actions, **locked}.items():
+            if key == "camera":
+                turn = _as_array(key, value, (size, 2)).astype(np.float64)
+                if not (np.abs(turn) <= _MAX_TURN).all():
+                    raise InputError(
+                        f"camera must be finite and within ±{_MAX_TURN}, not {turn.flat[np.abs(turn).argmax()]}"
+                    )
+                wanted["pitch"], wanted["yaw"] = turn.T / self._ticks
+            elif key in BUTTONS:
+                wanted[key] = _pressed(key, value, size)
+            elif key in HOTBAR_KEYS:
+                wanted["hotbar"] = np.maximum(wanted["hotbar"], HOTBAR_KEYS[key] * _pressed(key, value, size))
+            else:
+                raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS])
+        controls[:] = wanted
+
+
+def _pressed(key: str, value: Any, size: int) -> NDArray[np.bool_]:
+    values = _as_array(key, value, (size,))
+    pressed = values.astype(np.bool_)
+    if (values != pressed).any():
+        raise InputError(f"{key} must be 0 or 1, not {values[values != pressed][0]}")
+    return pressed
+
+
+def _as_array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InputError(f"{name} must be numbers of shape {shape}, not a ragged sequence") from None
+    if array.dtype.kind not in "biuf":
+        hint = "; for keys, make the env with actions='keyboard'" if name == "actions" else ""
+        raise InputError(f"{name} must be numbers, not {value!r}{hint}")
+    if array.shape != shape:
+        raise InputError(
+            f"{name} must have shape {shape[1:]} for each of {shape[0]} env(s), so {shape} in all, not {array.shape}"
+        )
+    return array

@@ -1,0 +1,85 @@
+"""Observation spaces, and the buffers and features behind them."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from mattock.content import Content
+from mattock.engine.senses import STATE_FEATURES, count_items, describe_players
+from mattock.engine.state import BAG_SLOTS
+from mattock.envs.options import EnvOptions
+from mattock.envs.scenario import Scenario
+from mattock.envs.stepping import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS, Work
+from mattock.errors import InputError
+from mattock.jit import Pool, f32
+from mattock.render.figures import figure_labels
+from mattock.tasks import Step
+
+Layout = tuple[tuple[int, ...], type[np.number[Any]], float, float]  # shape, dtype, lowest, highest
+
+DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
+_UNBOUNDED = float(np.finfo(np.float32).max)
+
+
+def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[str, Layout]:
+    (width, height), blocks = options.size, len(content.block_names)
+    side, channels = 2 * BLOCKS_RADIUS + 1, (1 if options.gray else 3) * options.frame_stack
+    known: dict[str, Layout] = {
+        "image": ((height, width, channels), np.uint8, 0, 255),
+        "depth": ((height, width), np.float32, 0, options.view_distance),
+        "labels": ((height, width), np.uint16, 0, blocks + len(figure_labels(content)) - 1),
+        "state": ((len(STATE_FEATURES),), np.float32, -1, 1),
+        "blocks": ((2 * BLOCKS_HALF_HEIGHT + 1, side, side), np.uint16, 0, blocks - 1),
+        "inventory": ((len(content.item_names),), np.float32, 0, 64 * (BAG_SLOTS + 4)),
+        "task": ((scenario.task_size,), np.float32, -_UNBOUNDED, _UNBOUNDED),
+    }
+    assert options.observe is not None
+    if "task" in options.observe and not scenario.task_size:
+        raise InputError(f"{type(scenario).__name__} has no 'task' observation: its task_size is 0")
+    return {name: known[name] for name in options.observe}
+
+
+def bytes_per_world(wanted: dict[str, Layout]) -> int:
+    return sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype, _, _ in wanted.values())
+
+
+class Observer:
+    def __init__(self, wanted: dict[str, Layout], size: int, scenario: Scenario, options: EnvOptions) -> None:
+        self._scenario, self._is_bare = scenario, list(wanted) == ["image"]
+        boxes = {
+            name: spaces.Box(low, high, shape, dtype) for name, (shape, dtype, low, high) in wanted.items()
+        }  # type: ignore[arg-type]
+        self.space: spaces.Space[Any] = boxes["image"] if self._is_bare else spaces.Dict(dict(boxes))
+        self.buffers: dict[str, NDArray[Any]] = {
+            name: np.zeros((size, *box.shape), box.dtype) for name, box in sorted(boxes.items())
+        }
+        self.work = Work(
+            fov=options.fov, far=options.view_distance, gray=options.gray, stack=options.frame_stack
+        )
+        for name, field in (DRAWN | {"blocks": "blocks"}).items():
+            if name in self.buffers:
+                getattr(self.work, field).point_at(self.buffers[name])
+
+    def refresh(self, step: Step) -> None:
+        """Update the observations that a step's kernel does not write."""
+        if "state" in self.buffers:
+            describe_players(step.batch.pool, Pool.over(self.buffers["state"], f32))
+        if "inventory" in self.buffers:
+            self.buffers["inventory"][:] = 0
+            count_items(step.batch.pool, Pool.over(self.buffers["inventory"], f32))
+        if "task" in self.buffers:
+            values = np.asarray(self._scenario.observe_task(step))
+            if values.shape != self.buffers["task"].shape:
+                raise InputError(
+                    f"observe_task must return shape {self.buffers['task'].shape}, not {values.shape}"
+                )
+            self.buffers["task"][:] = values
+
+    def read(self, index: int | slice, copy: bool) -> Any:
+        values = {
+            name: buffer[index].copy() if copy else buffer[index] for name, buffer in self.buffers.items()
+        }
+        return values["image"] if self._is_bare else values

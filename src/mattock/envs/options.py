@@ -1,0 +1,65 @@
+"""The options that every env takes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from mattock import checks
+from mattock.errors import InputError, unknown_name
+
+OBSERVATIONS = ("image", "depth", "labels", "state", "blocks", "inventory", "task")
+
+
+class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    size: tuple[int, int] = (64, 64)  # width, height
+    view_distance: float = 32
+    fov: float = 70
+    frame_skip: int = 1  # ticks in a step
+    frame_stack: int = 1
+    gray: bool = False
+    locked: dict[str, Any] = {}  # keys that are held whatever the action, such as {"attack": 1}
+    actions: str = "discrete"  # or "keyboard"
+    observe: tuple[str, ...] | None = None  # None takes the scenario's choice
+    world_pool: int | None = None  # train on this many worlds instead of fresh ones
+    split: str = "train"  # "eval" draws from seeds that "train" never does
+    max_ticks: int | None = None
+    copy: bool = True  # False returns views that the next step overwrites
+
+    def __post_init__(self) -> None:
+        for name, value in self._checked().items():
+            msgspec.structs.force_setattr(self, name, value)
+
+    def _checked(self) -> dict[str, Any]:
+        if not isinstance(self.locked, Mapping):
+            raise InputError(f"locked must be a dict such as {{'attack': 1}}, not {self.locked!r}")
+        checked = {
+            "size": checks.image_size(self.size),
+            "view_distance": checks.view_distance(self.view_distance),
+            "fov": checks.field_of_view(self.fov),
+            "frame_skip": checks.integer("frame_skip", self.frame_skip, 1, 1000),
+            "frame_stack": checks.integer("frame_stack", self.frame_stack, 1, 64),
+            "gray": bool(checks.integer("gray", self.gray, 0, 1)),
+            "locked": dict(self.locked),
+            "actions": checks.choice("actions", self.actions, ("discrete", "keyboard")),
+            "split": checks.choice("split", self.split, ("train", "eval")),
+            "copy": bool(checks.integer("copy", self.copy, 0, 1)),
+        }
+        for name in "world_pool", "max_ticks":
+            if getattr(self, name) is not None:
+                checked[name] = checks.integer(name, getattr(self, name), 1, 2**62)
+        if self.observe is not None:
+            names = [self.observe] if isinstance(self.observe, str) else self.observe
+            if not isinstance(names, list | tuple) or not names:
+                raise InputError(f"observe must list some of {', '.join(OBSERVATIONS)}, not {names!r}")
+            checked["observe"] = tuple(
+                dict.fromkeys(checks.choice("observation", name, OBSERVATIONS) for name in names)
+            )
+        return checked
+
+
+def parse_options(options: Mapping[str, Any]) -> EnvOptions:
+    for name in options:
+        if name not in EnvOptions.__struct_fields__:
+            raise unknown_name("env option", name, EnvOptions.__struct_fields__)
+    return EnvOptions(**options)

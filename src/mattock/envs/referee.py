@@ -1,0 +1,79 @@
+"""Applies a scenario's rules to a batch, and keeps the scenario's memory."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mattock import checks
+from mattock.engine import state
+from mattock.engine.batch import Batch
+from mattock.envs.scenario import Scenario
+from mattock.errors import InputError
+from mattock.tasks import Step
+from mattock.tasks.measures import Stateful, all_measures
+from mattock.world import World
+from mattock.world.events import EVENT_KINDS, describe_event
+
+
+class Referee:
+    def __init__(self, scenario: Scenario, batch: Batch) -> None:
+        self._scenario, self._batch, self._size = scenario, batch, len(batch.worlds)
+        measures = all_measures(
+            value for name, value in inspect.getmembers_static(scenario) if name[:2] != "__"
+        )
+        self._stateful = [measure for measure in measures if isinstance(measure, Stateful)]
+        self._kept = {measure: f"measure {row}" for row, measure in enumerate(self._stateful)}
+        initial = {name: np.asarray(value) for name, value in scenario.memory.items()}
+        for name, value in initial.items():
+            if value.dtype.kind not in "biuf":
+                raise InputError(f"memory {name!r} must hold numbers, not {scenario.memory[name]!r}")
+        initial |= {name: np.zeros(()) for name in self._kept.values()}
+        dtype = np.dtype([(name, value.dtype, value.shape) for name, value in initial.items()])
+        self._initial = np.array(tuple(initial.values()), dtype)
+        self.memory: NDArray[np.void] = np.zeros(self._size, dtype)
+        self.elapsed = np.zeros(self._size, np.int64)
+        kinds = [scenario.subscribe] if isinstance(scenario.subscribe, str) else scenario.subscribe
+        self.subscribed = [
+            EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)) for kind in kinds
+        ]
+
+    def view(self, ticks: NDArray[np.int64] | None = None) -> Step:
+        """Without `ticks`, a look between steps, which changes no stateful measure."""
+        ticks = np.zeros(self._size, np.int64) if ticks is None else ticks
+        return Step(self._batch, ticks, self.elapsed, self.memory, self._kept)
+
+    def forget(self, index: int) -> None:
+        self.memory[index], self.elapsed[index] = self._initial, 0
+
+    def start_measures(self, started: NDArray[np.bool_]) -> None:
+        for measure in self._stateful:
+            np.copyto(self.memory[self._kept[measure]], measure.start(self.view()), where=started)
+
+    def deliver_events(self, step: Step, worlds: tuple[World, ...]) -> None:
+        events = step.events
+        for row in np.flatnonzero(np.isin(events["kind"], self.subscribed)):
+            event = state.Event.from_buffer_copy(events[row : row + 1].tobytes())
+            self._scenario.on_event(worlds[event.world], describe_event(self._batch.content, event))
+
+    def judge(self, step: Step) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+        """Reward, score and termination."""
+        for measure in self._stateful:  # also those that a rule reads only sometimes
+            measure(step)
+        reward = self._apply("reward", step, np.float64)
+        score = reward if self._scenario.score is None else self._apply("score", step, np.float64)
+        return reward, score, self._apply("terminated", step, np.bool_)
+
+    def _apply(self, name: str, step: Step, dtype: type[np.generic]) -> NDArray[Any]:
+        rule = getattr(self._scenario, name)
+        if rule is None:
+            return np.zeros(self._size, dtype)
+        values = np.asarray(rule(step) if callable(rule) else rule)
+        if values.shape not in ((), (self._size,)) or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"a scenario's {name} must give a number for each world, shape ({self._size},), not {values!r}"
+            )
+        if not np.isfinite(values).all():
+            raise InputError(f"the scenario's {name} is not finite: {values}")
+        return np.where(step.ticks > 0, values, 0).astype(dtype)

@@ -1,0 +1,75 @@
+"""The names of the built-in scenarios, and making an env from a name, a file or a class."""
+
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+from gymnasium.vector import AutoresetMode
+
+from mattock.errors import InputError, unknown_name
+from mattock.loading import absolute_reference, load_object
+
+if TYPE_CHECKING:
+    from mattock.envs.scenario import Scenario
+    from mattock.envs.single import VoxelEnv
+    from mattock.envs.vector import VoxelVectorEnv
+
+SCENARIOS = {
+    "mattock/Treechop-v0": "mattock.envs.scenarios.treechop:Treechop",
+    "mattock/TreechopShaped-v0": "mattock.envs.scenarios.treechop:TreechopShaped",
+}
+
+
+def register_scenarios() -> None:
+    for name in SCENARIOS:
+        entry_points = {
+            "entry_point": "mattock.envs.single:VoxelEnv",
+            "vector_entry_point": "mattock.envs.vector:VoxelVectorEnv",
+        }
+        gymnasium.register(name, kwargs={"scenario": name}, **entry_points)  # type: ignore[arg-type]
+
+
+def canonical_name(env: str) -> str:
+    """The full id for "treechop" or "Treechop-v0", or the absolute form of "my_file.py:Room"."""
+    if not isinstance(env, str):
+        raise InputError(f"an env must be a name, 'my_file.py:Class' or a subclass of Scenario, not {env!r}")
+    short = env.removeprefix("mattock:").removeprefix("mattock/").lower()
+    if ":" in short or short.endswith(".py"):
+        return absolute_reference(env)
+    for name in reversed(SCENARIOS):  # so that a bare name means its latest version
+        versioned = name.removeprefix("mattock/").lower()
+        if short in (versioned, versioned.rpartition("-v")[0]):
+            return name
+    prefix = "mattock/" if "/" in env else ""
+    raise unknown_name("env", env, [prefix + name.removeprefix("mattock/") for name in SCENARIOS])
+
+
+def load_scenario(env: "str | type[Scenario]") -> "type[Scenario]":
+    from mattock.envs.scenario import Scenario
+
+    if not isinstance(env, type):
+        env = canonical_name(env)
+    found = env if isinstance(env, type) else load_object(SCENARIOS.get(env, env))
+    if not (isinstance(found, type) and issubclass(found, Scenario)):
+        raise InputError(f"{env} is not a subclass of mattock.Scenario")
+    return found
+
+
+def make(env: "str | type[Scenario]", *, render_mode: str | None = None, **options: Any) -> "VoxelEnv":
+    """A Gymnasium env for a built-in scenario, for "my_file.py:Room", or for a `Scenario` subclass."""
+    from mattock.envs.single import VoxelEnv
+
+    return VoxelEnv(env, render_mode=render_mode, **options)
+
+
+def make_vec(
+    env: "str | type[Scenario]",
+    num_envs: int = 1,
+    *,
+    threads: int | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    **options: Any,
+) -> "VoxelVectorEnv":
+    """As `make`, for a native batch. `threads` defaults to the number of cores."""
+    from mattock.envs.vector import VoxelVectorEnv
+
+    return VoxelVectorEnv(env, num_envs, threads=threads, autoreset_mode=autoreset_mode, **options)

@@ -1,0 +1,60 @@
+"""`Scenario`: what a task is. The built-in ones use nothing that yours cannot."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mattock.tasks import Step
+from mattock.world import Event, World
+
+Rule = Callable[..., ArrayLike]  # a measure from `mattock.tasks`, or a method that takes a `Step`
+
+WALKING_ACTIONS: Mapping[str, Mapping[str, Any]] = {
+    "nothing": {},
+    "forward": {"forward": 1},
+    "jump forward": {"forward": 1, "jump": 1},
+    "turn left": {"camera": (0, -15)},
+    "turn right": {"camera": (0, 15)},
+    "look up": {"camera": (-15, 0)},
+    "look down": {"camera": (15, 0)},
+}
+
+
+class Scenario:
+    """Subclass it, set the scene in `build`, and say what is rewarded.
+
+    One instance serves a whole batch, so what differs between worlds belongs in `memory`, not in `self`.
+    """
+
+    terrain: ClassVar[str] = "default"
+    biome: ClassVar[str | None] = None
+    max_ticks: ClassVar[int] = 1000
+
+    actions: ClassVar[Mapping[str, Mapping[str, Any]]] = WALKING_ACTIONS
+    pitch_range: ClassVar[tuple[float, float]] = (-90, 90)  # with the discrete actions
+    observe: ClassVar[tuple[str, ...]] = ("image",)
+    task_size: ClassVar[int] = 0  # the length of the vector from `observe_task`
+
+    # Each gives one value for each world, after every step. An episode's score is the sum of `score`.
+    reward: ClassVar[Rule | None] = None
+    score: ClassVar[Rule | None] = None  # the reward, unless that is shaped
+    terminated: ClassVar[Rule | None] = None
+
+    # Names, each with its value at a reset: `world.memory[name]` is one world's, `step.memory[name]` all worlds'.
+    memory: ClassVar[Mapping[str, ArrayLike]] = {}
+    subscribe: ClassVar[tuple[str, ...]] = ()  # the kinds of event for which `on_event` is called
+
+    reference_policy: ClassVar[str | None] = None  # what `scripted` means: "module:factory"
+    training_options: ClassVar[Mapping[str, Any]] = {}  # the env options that the commands start from
+
+    def build(self, world: World, rng: np.random.Generator) -> None:
+        """Set the scene at a reset. `rng` follows from the world's seed, so the same seed gives the same scene."""
+
+    def on_event(self, world: World, event: Event) -> None:
+        """Respond to an event of a subscribed kind, before the step's reward and frame are made."""
+
+    def observe_task(self, step: Step) -> ArrayLike:
+        """The "task" observation: `task_size` numbers for each world."""
+        return np.zeros((step.size, self.task_size))

@@ -1,0 +1,100 @@
+"""The compiled part of a step. Threads take worlds from one queue, and tick and draw them without the GIL."""
+
+from mattock.engine.senses import read_surroundings
+from mattock.engine.state import WorldState
+from mattock.engine.tick import run_ticks
+from mattock.jit import Array, Pool, Struct, f32, inline, kernel, u8, u16
+from mattock.jit.simd import fetch_and_add
+from mattock.render.canvas import Canvas
+from mattock.render.frame import draw_frame, look_from
+from mattock.render.projection import Viewpoint
+
+DONE = -1
+BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT = 8, 6
+
+
+class Work(Struct):
+    worlds: Pool[WorldState]
+    ticks: Pool[int]  # still to run before a world is observed; DONE once it has been, or if it is left out
+    queue: Pool[int]  # the next world to take
+    fresh: Pool[bool]  # these worlds have no earlier frames to stack
+    observing: bool
+    fov: float
+    far: float
+    gray: bool
+    stack: int
+    images: Pool[u8]  # an observation that is not wanted is empty
+    depths: Pool[f32]
+    labels: Pool[u16]
+    blocks: Pool[u16]
+
+
+@kernel
+def _advance_next(work: Work) -> int:
+    """Tick the next world in the queue, and return its index if it is to be drawn; -1 once there are no more."""
+    while True:
+        index = fetch_and_add(work.queue, 0, 1)
+        if index >= len(work.worlds):
+            return -1
+        if work.ticks[index] == DONE:
+            continue
+        world = work.worlds[index]
+        work.ticks[index] = run_ticks(world, work.ticks[index])
+        if work.ticks[index] > 0:  # Python has to make room first
+            continue
+        work.ticks[index] = DONE
+        if work.observing:
+            if len(work.blocks):
+                nearby = work.blocks[index * (len(work.blocks) // len(work.worlds)) :]
+                read_surroundings(world, world.players[0], BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT, nearby)
+            return index
+
+
+@kernel
+def advance_worlds(work: Work) -> None:
+    while _advance_next(work) >= 0:
+        pass
+
+
+@inline
+def _make_gray(colours: Array[u8], pixels: int) -> None:
+    for pixel in range(pixels):  # in place, with the luma weights of ITU-R 601
+        colours[pixel] = (
+            77 * colours[3 * pixel] + 150 * colours[3 * pixel + 1] + 29 * colours[3 * pixel + 2] + 128
+        ) >> 8
+
+
+@kernel
+def _push_frame(work: Work, colours: Array[u8], image: Array[u8], fresh: bool) -> None:
+    """A pixel's channels run from the oldest frame to the newest."""
+    pixels, channels = len(colours) // 3, 1 if work.gray else 3
+    if work.gray:
+        _make_gray(colours, pixels)
+    pitch = channels * work.stack
+    for at in range(pixels * pitch - channels):
+        image[at] = image[at + channels]
+    for frame in range(0 if fresh else work.stack - 1, work.stack):
+        for channel in range(channels):
+            for pixel in range(pixels):
+                image[pixel * pitch + frame * channels + channel] = colours[pixel * channels + channel]
+
+
+@kernel
+def advance_and_draw_worlds(work: Work, canvas: Canvas) -> None:
+    viewpoint, count = Viewpoint(), len(work.worlds)
+    viewpoint.fov, viewpoint.far = work.fov, work.far
+    image_size, depth_size, label_size = (
+        len(work.images) // count,
+        len(work.depths) // count,
+        len(work.labels) // count,
+    )
+    as_drawn = image_size > 0 and not work.gray and work.stack == 1
+    index = _advance_next(work)
+    while index >= 0:
+        world, image = work.worlds[index], work.images[index * image_size :]
+        look_from(world.players[0], viewpoint)
+        depths, labels = work.depths[index * depth_size :], work.labels[index * label_size :]
+        draw_frame(world, canvas, viewpoint, image if as_drawn else canvas.colours, depths, labels)
+        if image_size > 0 and not as_drawn:
+            _push_frame(work, canvas.colours, image, work.fresh[index])
+        index = _advance_next(work)

@@ -1,0 +1,149 @@
+"""The Gymnasium vector face of a batch of episodes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from mattock import checks
+from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.scenario import Scenario
+from mattock.errors import InputError, StateError
+from mattock.jit.compiler import available_cores
+
+_MODES = {name.lower(): mode for mode in AutoresetMode for name in (mode.value, mode.name)}
+
+
+class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
+    """Many worlds in one process, stepped by `threads` threads. Takes the options of `EnvOptions`."""
+
+    def __init__(
+        self,
+        scenario: str | type[Scenario],
+        num_envs: int = 1,
+        *,
+        threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            autoreset_mode = _MODES[checks.choice("autoreset_mode", autoreset_mode, _MODES)]
+        self.autoreset_mode, self.num_envs = (
+            autoreset_mode,
+            checks.integer("num_envs", num_envs, 1, 2**31 - 1),
+        )
+        self.threads = available_cores() if threads is None else checks.integer("threads", threads, 1, 1024)
+        self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
+        self._episodes = episodes = Episodes(scenario, self.num_envs, self.threads, options)
+        self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
+        frame_rate = max(round(20 / self.options.frame_skip), 1)
+        self.metadata = {
+            "autoreset_mode": autoreset_mode,
+            "render_modes": ["rgb_array"],
+            "render_fps": frame_rate,
+        }
+        self.single_observation_space, self.single_action_space = (
+            episodes.observer.space,
+            episodes.actions.space,
+        )
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Env i gets `seed + i`. With `options={"reset_mask": mask}`, only those envs are reset."""
+        mask = (options or {}).get("reset_mask")
+        self._episodes.require_ready("reset", started=False)
+        chosen = np.ones(self.num_envs, np.bool_) if mask is None else np.array(mask)
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise InputError(
+                f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}"
+            )
+        if not (chosen | self._episodes.started).all():
+            raise StateError("the first reset() must include every env")
+        for index, each in enumerate(self._seeds(seed)):
+            if each is not None and chosen[index]:
+                self._episodes.generators[index] = np.random.default_rng(each)
+        self._episodes.reset(chosen)
+        return self._observations(), self._info(chosen)
+
+    def _seeds(self, seed: Any) -> list[int | None]:
+        if seed is None:
+            return []
+        if np.ndim(seed) == 0:
+            super().reset(seed=checks.env_seed(seed))
+            return [int(seed) + index for index in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise InputError(f"expected one seed, or {self.num_envs}, but got {len(seed)}")
+        return [None if each is None else checks.env_seed(each) for each in seed]
+
+    def step(
+        self, actions: Any, on_tick: Callable[[], object] | None = None
+    ) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """`on_tick` is called after each tick of the step, to film it at full rate. It changes no result."""
+        episodes, everyone = self._episodes, np.ones(self.num_envs, np.bool_)
+        episodes.require_ready("step")
+        waiting = episodes.finished.copy()
+        if self.autoreset_mode is AutoresetMode.DISABLED and waiting.any():
+            raise StateError(
+                f"env {waiting.argmax()} has finished: call reset(options={{'reset_mask': mask}}) first"
+            )
+        reward, terminated, truncated = episodes.step(actions, on_tick)
+        final: dict[str, Any] = {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and episodes.finished.any():
+            waiting = episodes.finished.copy()
+            final = {"final_obs": np.full(self.num_envs, None, object), "_final_obs": waiting.copy()}
+            final |= {"final_info": self._info(waiting), "_final_info": waiting.copy()}
+            for index in np.flatnonzero(waiting).tolist():
+                final["final_obs"][index] = episodes.observer.read(index, copy=True)
+        if waiting.any():
+            episodes.reset(waiting)
+        return self._observations(), reward, terminated, truncated, self._info(everyone) | final
+
+    def snapshot(self, index: int) -> EpisodeSnapshot:
+        self._episodes.require_ready("take a snapshot")
+        return self._episodes.snapshot(checks.integer("index", index, 0, self.num_envs - 1))
+
+    def restore(self, snapshot: EpisodeSnapshot, indices: int | Iterable[int] | None = None) -> Any:
+        """Carry on from a snapshot in some envs, or in all, and return the observations of all."""
+        self._episodes.require_ready("restore", started=False)
+        slots = (
+            range(self.num_envs)
+            if indices is None
+            else indices
+            if isinstance(indices, Iterable)
+            else [indices]
+        )
+        self._episodes.restore(
+            {checks.integer("index", index, 0, self.num_envs - 1): snapshot for index in slots}
+        )
+        return self._observations()
+
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override]
+        return self._episodes.render(range(self.num_envs)) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        self._episodes.close()
+
+    def _observations(self) -> Any:
+        return self._episodes.observer.read(slice(None), self.options.copy)
+
+    def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
+        return {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        options = msgspec.structs.asdict(self.options) | {"render_mode": self.render_mode}
+        options |= {"num_envs": self.num_envs, "threads": self.threads, "autoreset_mode": self.autoreset_mode}
+        return self._episodes.source, options, self.spec, self._episodes.snapshots()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        source, options, self.spec, snapshots = state
+        VoxelVectorEnv.__init__(self, source, **options)
+        if snapshots:
+            self._episodes.restore(snapshots)

@@ -1,0 +1,83 @@
+"""One thread's working memory for drawing frames of one size.
+
+Pixels are kept in tiles of 4×4, one vector each. Drawing leaves three words in each pixel, from which
+`shading` makes its colour once:
+
+    nearness   1 / depth, or 0 for the sky
+    surface    label << 16 | corner shadows (2 bits each) << 8 | block light << 4 | sky light
+    paint      texture << 16 | flushed << 15 | shade (0 to 31) << 10 | axis << 8 | row << 4 | column
+
+The row and column count only where the axis is `ANY_AXIS`; on a block's face they follow from the position.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from mattock.checks import MAX_VIEW_DISTANCE
+from mattock.content.rules import MAX_BOXES
+from mattock.engine.cache import FACE_GROUPS, SECTION_VOLUME
+from mattock.jit import Array, Pool, Struct, f32, i32, u8
+from mattock.jit.simd import LANES
+
+GROUP_CAPACITY = SECTION_VOLUME * MAX_BOXES
+ANY_AXIS = 3
+FULL_SHADE = 31
+FLUSHED = 1 << 15
+Triple = Annotated[Array[f32], 3]
+
+
+class Lens(Struct):
+    """A camera, as maps between pixels and positions relative to the eye."""
+
+    eye: Annotated[Array[float], 3]
+    far: f32
+    focal_length: f32  # in pixels
+    hole_depth: f32  # beyond it, foliage is drawn without holes
+    to_column: Triple  # column times depth
+    to_row: Triple
+    to_depth: Triple
+
+
+class ChunkOffset(Struct):
+    x: i32
+    z: i32
+
+
+class Canvas(Struct):
+    width: int
+    height: int
+    tiles_across: int
+    tiles_down: int
+    lens: Lens
+    nearness: Pool[f32]
+    surface: Pool[i32]
+    paint: Pool[i32]
+    water: Pool[i32]  # the bits of the nearest water's nearness, with its light as the low byte
+    # A pixel's ray, of depth 1, is the sum of an entry for its column and one for its row: [axis, tile, lane].
+    rays_across: Pool[f32]
+    rays_down: Pool[f32]
+    strip_colours: Pool[i32]  # four rows of finished pixels
+    strip_depths: Pool[f32]
+    strip_labels: Pool[i32]
+    chunk_order: Pool[ChunkOffset]  # nearest first
+    grouped_faces: Pool[i32]  # a section's faces while it is being meshed
+    oversized_mesh: Pool[i32]
+    colours: Pool[u8]  # a frame on its way to being made gray or stacked
+
+
+def make_canvas(width: int, height: int) -> Canvas:
+    canvas = Canvas(width, height, -(-width // 4), -(-height // 4))
+    for pixels in canvas.nearness, canvas.surface, canvas.paint, canvas.water:
+        pixels.resize(canvas.tiles_across * canvas.tiles_down * LANES)
+    canvas.rays_across.resize(3 * canvas.tiles_across * LANES)
+    canvas.rays_down.resize(3 * canvas.tiles_down * LANES)
+    for strip in canvas.strip_colours, canvas.strip_depths, canvas.strip_labels:
+        strip.resize(canvas.tiles_across * LANES)
+    reach = range(-MAX_VIEW_DISTANCE // 16 - 1, MAX_VIEW_DISTANCE // 16 + 2)
+    offsets = sorted(((x, z) for x in reach for z in reach), key=lambda at: at[0] ** 2 + at[1] ** 2)
+    canvas.chunk_order.point_at(np.array(offsets, ChunkOffset.dtype))
+    for faces in canvas.grouped_faces, canvas.oversized_mesh:
+        faces.resize(2 * FACE_GROUPS * GROUP_CAPACITY)
+    canvas.colours.resize(3 * width * height)
+    return canvas

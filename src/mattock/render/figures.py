@@ -1,0 +1,130 @@
+"""Draws what is not a block: players, dropped items and the cracks of digging."""
+
+import math
+from typing import Annotated
+
+from mattock.content import Content
+from mattock.content.rules import CRACK_STAGES, Motion, Part, Range
+from mattock.engine.geometry import block_position
+from mattock.engine.light import light_at
+from mattock.engine.state import PLAYER_HEIGHT, Body, Entity, Player, WorldState
+from mattock.jit import Array, Struct, inline, kernel, u16
+from mattock.render.canvas import FULL_SHADE, Canvas
+from mattock.render.projection import visible_depth
+from mattock.render.quads import Pose, draw_box, draw_quad, rotate
+
+_ITEM_LABEL, _PLAYER_LABEL = 0, 1
+_CRACK_GAP = 0.003
+
+
+def figure_labels(content: Content) -> tuple[str, ...]:
+    """The labels that follow the blocks' ids."""
+    return ("item", "player")
+
+
+class _Textures(Struct):
+    faces: Annotated[Array[u16], 6]
+
+
+@kernel
+def _place(world: WorldState, canvas: Canvas, body: Body, label: int, pose: Pose) -> bool:
+    """Fill in the pose of a body, unless it cannot be seen."""
+    eye, margin = canvas.lens.eye, body.width / 2 + 0.6
+    x, y, z = body.position.x - eye[0], body.position.y - eye[1], body.position.z - eye[2]
+    if x * x + y * y + z * z > (canvas.lens.far + 3) ** 2:
+        return False
+    if (
+        visible_depth(
+            canvas, (x - margin, y - 0.3, z - margin), (x + margin, y + body.height + 0.6, z + margin)
+        )
+        == math.inf
+    ):
+        return False
+    block_x, block_y, block_z = block_position(body, 0.7 * body.height)
+    first_label = world.rules.blocks[len(world.rules.blocks) - 1].block + 1
+    pose.x, pose.y, pose.z, pose.yaw = x, y, z, math.radians(body.yaw)
+    pose.surface = first_label + label << 16 | light_at(world, block_x, block_y, block_z)
+    return True
+
+
+@inline
+def _move_part(part: Part, body: Body, chop: float, pose: Pose) -> None:
+    pace = min(9 * math.sqrt(body.velocity.x**2 + body.velocity.z**2), 1.0)
+    swing = 0.8 * pace * math.sin(2.6 * body.stride)
+    if part.motion == Motion.HEAD:
+        pose.tilt = math.radians(body.pitch)
+    elif part.motion == Motion.WORKING_ARM and chop:
+        pose.tilt = chop
+    elif part.motion == Motion.SCUTTLE or part.motion == Motion.COUNTER_SCUTTLE:
+        pose.twist = 0.5 * swing if part.motion == Motion.SCUTTLE else -0.5 * swing
+    elif part.motion != Motion.FIXED:
+        pose.tilt = -swing if part.motion == Motion.COUNTER_STRIDE else swing
+
+
+@kernel
+def _draw_model(
+    world: WorldState, canvas: Canvas, body: Body, whole: Pose, model: Range, chop: float
+) -> None:
+    for part in world.rules.parts[model.start : model.stop]:
+        pose, pivot = Pose(), part.pivot
+        x, y, z = rotate(whole, pivot[0], pivot[1], pivot[2])
+        pose.x, pose.y, pose.z, pose.yaw = whole.x + x, whole.y + y, whole.z + z, whole.yaw
+        pose.surface, pose.flush = whole.surface, whole.flush
+        _move_part(part, body, chop, pose)
+        low = part.low[0] - pivot[0], part.low[1] - pivot[1], part.low[2] - pivot[2]
+        high = part.high[0] - pivot[0], part.high[1] - pivot[1], part.high[2] - pivot[2]
+        draw_box(world.rules, canvas, pose, low, high, part.textures)
+
+
+@kernel
+def _draw_player(world: WorldState, canvas: Canvas, player: Player) -> None:
+    pose = Pose()
+    if _place(world, canvas, player.body, _PLAYER_LABEL, pose):
+        pose.y -= (PLAYER_HEIGHT - player.body.height) / 2
+        chop = player.swinging * (
+            0.45 * math.sin(world.core.tick * math.pi / 3) - 1.3 + math.radians(player.body.pitch) / 2
+        )
+        _draw_model(world, canvas, player.body, pose, world.rules.player_model, chop)
+
+
+@kernel
+def _draw_item(world: WorldState, canvas: Canvas, entity: Entity) -> None:
+    pose, item = Pose(), world.rules.items[entity.stack.item]
+    if not _place(world, canvas, entity.body, _ITEM_LABEL, pose):
+        return
+    pose.yaw += entity.age * 0.05
+    pose.y += 0.1 + 0.06 * math.sin(entity.age * 0.1)
+    if item.cube:
+        textures = world.rules.blocks[item.places].textures
+        draw_box(world.rules, canvas, pose, (-0.125, 0.0, -0.125), (0.125, 0.25, 0.125), textures)
+        return
+    x, _, z = rotate(pose, 0.5, 0.0, 0.0)
+    corner, paint = (pose.x - x / 2, pose.y + 0.45, pose.z - z / 2), item.icon << 16 | FULL_SHADE << 10
+    draw_quad(world.rules, canvas, corner, (x, 0.0, z), (0.0, -0.5, 0.0), pose.surface, paint)
+
+
+@kernel
+def _draw_cracks(world: WorldState, canvas: Canvas, player: Player) -> None:
+    digging, pose, textures, eye = player.digging, Pose(), _Textures(), canvas.lens.eye
+    rule = world.rules.blocks[digging.state]
+    for face in range(6):
+        textures.faces[face] = world.rules.first_crack + min(
+            int(digging.progress * CRACK_STAGES), CRACK_STAGES - 1
+        )
+    pose.x, pose.y, pose.z = digging.cell.x - eye[0], digging.cell.y - eye[1], digging.cell.z - eye[2]
+    pose.surface = rule.block << 16 | 12  # cracks are dark in any light
+    low, high = rule.outline.low, rule.outline.high
+    outer_low = low[0] / 16 - _CRACK_GAP, low[1] / 16 - _CRACK_GAP, low[2] / 16 - _CRACK_GAP
+    outer_high = high[0] / 16 + _CRACK_GAP, high[1] / 16 + _CRACK_GAP, high[2] / 16 + _CRACK_GAP
+    draw_box(world.rules, canvas, pose, outer_low, outer_high, textures.faces)
+
+
+@kernel
+def draw_figures(world: WorldState, canvas: Canvas, viewer: int) -> None:
+    for player in world.players:
+        if player.digging.progress > 0:
+            _draw_cracks(world, canvas, player)
+        if player.index != viewer:
+            _draw_player(world, canvas, player)
+    for entity in world.entities[: world.core.entity_count]:
+        _draw_item(world, canvas, entity)

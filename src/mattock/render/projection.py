@@ -1,0 +1,130 @@
+"""Points the camera, and projects positions that are given relative to the eye."""
+
+import math
+
+from mattock.engine.chunks import rule_at
+from mattock.engine.geometry import look_vector
+from mattock.engine.state import Vec3, WorldState
+from mattock.jit import Array, Struct, f32, inline, kernel
+from mattock.jit.simd import (
+    LANES,
+    Floats,
+    bits,
+    floats,
+    lane_numbers,
+    largest,
+    load_floats,
+    select,
+    smallest,
+    store,
+)
+from mattock.render.canvas import Canvas
+
+_CLEARANCE = 2e-4
+_BLOCK_PIXELS_FOR_HOLES = 5.0
+
+
+class Viewpoint(Struct):
+    eye: Vec3
+    yaw: float
+    pitch: float
+    fov: float  # vertical, in degrees
+    far: float
+    viewer: int  # the player whose body is not drawn, or -1
+
+
+@inline
+def _off_the_grid(coordinate: float, backwards: bool) -> float:
+    """Faces lie on whole sixteenths, and an eye exactly in a face's plane would see through it."""
+    plane = math.floor(coordinate * 16 + 0.5) / 16
+    if abs(coordinate - plane) >= _CLEARANCE:
+        return coordinate
+    behind = coordinate < plane or (coordinate == plane and backwards)
+    return plane - _CLEARANCE if behind else plane + _CLEARANCE
+
+
+@kernel
+def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
+    lens, eye = canvas.lens, viewpoint.eye
+    in_wall = rule_at(world, math.floor(eye.x), math.floor(eye.y), math.floor(eye.z)).cube
+    lens.eye[0], lens.eye[1] = _off_the_grid(eye.x, in_wall), _off_the_grid(eye.y, in_wall)
+    lens.eye[2] = _off_the_grid(eye.z, in_wall)
+    focal = canvas.height / 2 / math.tan(math.radians(viewpoint.fov) / 2)
+    lens.far, lens.focal_length, lens.hole_depth = viewpoint.far, focal, focal / _BLOCK_PIXELS_FOR_HOLES
+    forward, down = (
+        look_vector(viewpoint.yaw, viewpoint.pitch),
+        look_vector(viewpoint.yaw, viewpoint.pitch + 90),
+    )
+    right = look_vector(viewpoint.yaw + 90, 0.0)
+    centre_x, centre_y = (canvas.width - 1) / 2, (canvas.height - 1) / 2
+    for axis in range(3):
+        lens.to_depth[axis] = forward[axis]
+        lens.to_column[axis] = right[axis] * focal + forward[axis] * centre_x
+        lens.to_row[axis] = down[axis] * focal + forward[axis] * centre_y
+        for tile in range(canvas.tiles_across):
+            across = (floats((lane_numbers() & 3) + 4 * tile) - centre_x) * (right[axis] / focal)
+            store(canvas.rays_across, (axis * canvas.tiles_across + tile) * LANES, across)
+        for tile in range(canvas.tiles_down):
+            below = (floats((lane_numbers() >> 2) + 4 * tile) - centre_y) * (down[axis] / focal) + forward[
+                axis
+            ]
+            store(canvas.rays_down, (axis * canvas.tiles_down + tile) * LANES, below)
+
+
+@inline
+def tile_rays(canvas: Canvas, axis: int, tile_x: int, tile_y: int) -> Floats:
+    across = load_floats(canvas.rays_across, (axis * canvas.tiles_across + tile_x) * LANES)
+    return across + load_floats(canvas.rays_down, (axis * canvas.tiles_down + tile_y) * LANES)
+
+
+@inline
+def project(onto: Array[f32], x: Floats, y: Floats, z: Floats) -> Floats:
+    return x * onto[0] + y * onto[1] + z * onto[2]
+
+
+@kernel
+def tiles_covered(canvas: Canvas, x: Floats, y: Floats, z: Floats) -> tuple[int, int, int, int, float]:
+    """The first and last tile across, and down, in which the hull of these points may show; and its least depth.
+
+    The range down is empty if the hull covers no pixel.
+    """
+    lens, last_x, last_y = canvas.lens, canvas.width - 1, canvas.height - 1
+    column, row, depth = (
+        project(lens.to_column, x, y, z),
+        project(lens.to_row, x, y, z),
+        project(lens.to_depth, x, y, z),
+    )
+    in_front = bits(depth > 0.0) and bits(column >= 0.0) and bits(row >= 0.0)
+    if not (in_front and bits(column <= depth * last_x) and bits(row <= depth * last_y)):
+        return 0, 0, 0, -1, math.inf
+    if bits(depth < 0.01):
+        return 0, last_x >> 2, 0, last_y >> 2, 0.0
+    column, row = column / depth, row / depth
+    left, right = (
+        math.ceil(max(smallest(column) - 0.01, 0.0)),
+        math.floor(min(largest(column) + 0.01, last_x)),
+    )
+    top, bottom = math.ceil(max(smallest(row) - 0.01, 0.0)), math.floor(min(largest(row) + 0.01, last_y))
+    if left > right or top > bottom:
+        return 0, 0, 0, -1, math.inf
+    return left >> 2, right >> 2, top >> 2, bottom >> 2, smallest(depth)
+
+
+@kernel
+def visible_depth(canvas: Canvas, low: tuple[float, float, float], high: tuple[float, float, float]) -> float:
+    """The least depth of a box; infinity if it is out of view or behind what has been drawn."""
+    corner = lane_numbers()
+    left, right, top, bottom, depth = tiles_covered(
+        canvas,
+        select((corner & 1) > 0, floats(high[0]), low[0]),
+        select((corner & 2) > 0, floats(high[1]), low[1]),
+        select((corner & 4) > 0, floats(high[2]), low[2]),
+    )
+    if depth == 0:
+        return depth
+    nearness = floats(1 / depth)
+    for tile_y in range(top, bottom + 1):
+        for tile_x in range(left, right + 1):
+            if bits(load_floats(canvas.nearness, (tile_y * canvas.tiles_across + tile_x) * LANES) < nearness):
+                return depth
+    return math.inf

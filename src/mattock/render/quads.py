@@ -1,0 +1,181 @@
+"""Draws parallelograms at any angle: plants, the boxes of models, and dropped items."""
+
+import math
+
+from mattock.content.rules import Rules
+from mattock.jit import Array, Struct, f32, i32, inline, kernel, u16
+from mattock.jit.simd import (
+    LANES,
+    Floats,
+    bits,
+    floats,
+    ints,
+    lane_numbers,
+    load_floats,
+    load_ints,
+    lowest_bit,
+    minimum,
+    select,
+    store,
+)
+from mattock.render.canvas import ANY_AXIS, FULL_SHADE, Canvas
+from mattock.render.faces import is_drawn
+from mattock.render.mesher import face_axes
+from mattock.render.projection import project, tile_rays, tiles_covered
+
+Vector = tuple[float, float, float]
+_PLANT_INSET = 0.08
+_PLANT_SHADE = 28
+
+
+class Pose(Struct):
+    """Places a model relative to the eye: rotate about x, then turn by the yaw, then move."""
+
+    x: float
+    y: float
+    z: float
+    yaw: float  # these angles are in radians
+    tilt: float
+    twist: float  # about the vertical, before the tilt
+    surface: int
+    flush: int
+
+
+@inline
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def _scaled(a: Vector, factor: float) -> Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@inline
+def _moved(a: Vector, direction: Vector, distance: float) -> Vector:
+    return a[0] + direction[0] * distance, a[1] + direction[1] * distance, a[2] + direction[2] * distance
+
+
+@inline
+def _along(weights: Vector, x: Floats, y: Floats, z: Floats) -> Floats:
+    return x * weights[0] + y * weights[1] + z * weights[2]
+
+
+@kernel
+def draw_quad(
+    rules: Rules, canvas: Canvas, corner: Vector, across: Vector, down: Vector, surface: int, paint: int
+) -> None:
+    """Show a whole texture from its top left `corner`, on both sides and with its holes."""
+    is_right, is_low = floats(lane_numbers() & 1), floats(lane_numbers() >> 1 & 1)
+    left, right, top, bottom, _ = tiles_covered(
+        canvas,
+        is_right * across[0] + is_low * down[0] + corner[0],
+        is_right * across[1] + is_low * down[1] + corner[1],
+        is_right * across[2] + is_low * down[2] + corner[2],
+    )
+    normal = _cross(across, down)
+    volume = _dot(corner, normal)
+    if bottom < top or abs(volume) < 1e-9:
+        return
+    # Nearness, and each texture coordinate times nearness, are linear in a pixel's ray.
+    to_nearness = _scaled(normal, 1 / volume)
+    to_column, to_row = _scaled(_cross(down, corner), 1 / volume), _scaled(_cross(corner, across), 1 / volume)
+    for tile_y in range(top, bottom + 1):
+        for tile_x in range(left, right + 1):
+            x, y = tile_rays(canvas, 0, tile_x, tile_y), tile_rays(canvas, 1, tile_x, tile_y)
+            z, at = tile_rays(canvas, 2, tile_x, tile_y), (tile_y * canvas.tiles_across + tile_x) * LANES
+            near, u, v = _along(to_nearness, x, y, z), _along(to_column, x, y, z), _along(to_row, x, y, z)
+            before = load_floats(canvas.nearness, at)
+            hit = (near > before) & (u >= 0.0) & (u <= near) & (v >= 0.0) & (v <= near)
+            if bits(hit):
+                scale = select(hit, 16 / near, 0.0)
+                column, row = minimum(ints(u * scale), 15), minimum(ints(v * scale), 15)
+                hit &= is_drawn(rules, paint >> 16, row, column)
+                texels = row << 4 | column | (paint | ANY_AXIS << 8)
+                store(canvas.nearness, at, select(hit, near, before))
+                store(canvas.surface, at, select(hit, surface, load_ints(canvas.surface, at)))
+                store(canvas.paint, at, select(hit, texels, load_ints(canvas.paint, at)))
+
+
+@kernel
+def draw_plants(
+    rules: Rules, canvas: Canvas, cells: Array[i32], looks: Array[i32], corner: Array[f32]
+) -> None:
+    lens, span = canvas.lens, 1 - 2 * _PLANT_INSET
+    margin = lens.focal_length + max(canvas.width, canvas.height)  # more than a block adds to a column or row
+    for first in range(0, len(looks), LANES):
+        at = load_ints(cells, first)
+        x, y, z = (
+            floats(at & 15) + corner[0],
+            floats(at >> 8 & 15) + corner[1],
+            floats(at >> 4 & 15) + corner[2],
+        )
+        x, y, z = x + 0.5, y + 0.5, z + 0.5
+        column, row, depth = (
+            project(lens.to_column, x, y, z),
+            project(lens.to_row, x, y, z),
+            project(lens.to_depth, x, y, z),
+        )
+        live = (
+            (lane_numbers() < len(looks) - first)
+            & (x * x + y * y + z * z < (lens.far + 1) ** 2)
+            & (depth > -1.0)
+        )
+        live &= (column > -margin) & (column < depth * canvas.width + margin)
+        left_to_draw = bits(live & (row > -margin) & (row < depth * canvas.height + margin))
+        while left_to_draw:
+            lane, left_to_draw = lowest_bit(left_to_draw), left_to_draw & left_to_draw - 1
+            cell, look = cells[first + lane], looks[first + lane]
+            rule = rules.blocks[look >> 16 & 0xFFFF]
+            surface, paint = rule.block << 16 | look & 255, rule.textures[0] << 16 | _PLANT_SHADE << 10
+            west, top, north = (
+                corner[0] + (cell & 15) + _PLANT_INSET,
+                corner[1] + (cell >> 8) + 1.0,
+                corner[2] + (cell >> 4 & 15) + _PLANT_INSET,
+            )
+            draw_quad(rules, canvas, (west, top, north), (span, 0.0, span), (0.0, -1.0, 0.0), surface, paint)
+            draw_quad(
+                rules, canvas, (west, top, north + span), (span, 0.0, -span), (0.0, -1.0, 0.0), surface, paint
+            )
+
+
+@kernel
+def rotate(pose: Pose, x: float, y: float, z: float) -> Vector:
+    x, z = (
+        x * math.cos(pose.twist) - z * math.sin(pose.twist),
+        z * math.cos(pose.twist) + x * math.sin(pose.twist),
+    )
+    y, z = (
+        y * math.cos(pose.tilt) - z * math.sin(pose.tilt),
+        z * math.cos(pose.tilt) + y * math.sin(pose.tilt),
+    )
+    return x * math.cos(pose.yaw) - z * math.sin(pose.yaw), y, z * math.cos(pose.yaw) + x * math.sin(pose.yaw)
+
+
+@kernel
+def draw_box(
+    rules: Rules, canvas: Canvas, pose: Pose, low: Vector, high: Vector, textures: Array[u16]
+) -> None:
+    axes = rotate(pose, 1.0, 0.0, 0.0), rotate(pose, 0.0, 1.0, 0.0), rotate(pose, 0.0, 0.0, 1.0)
+    for face in range(6):
+        axis, u, v = face_axes(face)
+        top, bottom = (low[v], high[v]) if axis == 1 else (high[v], low[v])
+        corner = _moved((pose.x, pose.y, pose.z), axes[axis], high[axis] if face & 1 else low[axis])
+        corner, normal = (
+            _moved(_moved(corner, axes[u], low[u]), axes[v], top),
+            _scaled(axes[axis], 2.0 * (face & 1) - 1),
+        )
+        if _dot(corner, normal) < 0:
+            shade = (
+                0.68 * normal[0] ** 2
+                + 0.84 * normal[2] ** 2
+                + (1.0 if normal[1] > 0 else 0.55) * normal[1] ** 2
+            )
+            paint = textures[face] << 16 | pose.flush | int(shade * FULL_SHADE + 0.5) << 10
+            across, down = _scaled(axes[u], high[u] - low[u]), _scaled(axes[v], bottom - top)
+            draw_quad(rules, canvas, corner, across, down, pose.surface, paint)

@@ -1,0 +1,171 @@
+"""Textures, lights and fogs each pixel once, writes the frame, and clears the canvas for the next."""
+
+from mattock.content.rules import MIP_LEVELS
+from mattock.engine.state import WorldState
+from mattock.jit import Array, f32, i32, inline, kernel, u8, u16
+from mattock.jit.simd import (
+    LANES,
+    Floats,
+    Ints,
+    bits,
+    float_bits,
+    floats,
+    from_float_bits,
+    gather,
+    ints,
+    load_floats,
+    load_ints,
+    maximum,
+    minimum,
+    permute,
+    round_down,
+    select,
+    square_root,
+    store,
+    store_rgb,
+    store_tile,
+)
+from mattock.render.canvas import ANY_AXIS, FLUSHED, FULL_SHADE, Canvas
+from mattock.render.projection import tile_rays
+from mattock.render.sky import Atmosphere, Colours, blend, clamp, plain, set_atmosphere, sky_colours
+
+_TORCH_TINT = (1.0, 0.88, 0.68)
+_SHADOW_STEP = 0.17  # darkening at a corner for each block that hems it in
+_MIP_BIAS = 1.3
+
+
+@inline
+def _fraction(value: Floats) -> Floats:
+    return value - round_down(value)
+
+
+@inline
+def _sixteenth(fraction: Floats) -> Ints:
+    return ints(fraction * 16) & 15
+
+
+@inline
+def _texels(texels: Array[i32], texture: Ints, place: Ints, texels_per_pixel: Floats) -> Colours:
+    level = minimum((float_bits(maximum(texels_per_pixel, 1.0)) >> 23) - 127, MIP_LEVELS - 1)
+    packed = gather(texels, (texture * MIP_LEVELS + level) << 8 | place)
+    return floats(packed & 255), floats(packed >> 8 & 255), floats(packed >> 16 & 255)
+
+
+@inline
+def _lit(air: Atmosphere, colours: Colours, levels: Ints, shade: Floats) -> Colours:
+    sky = permute(load_floats(air.sky_brightness, 0), levels) * shade
+    torch = permute(load_floats(air.block_brightness, 0), levels >> 4) * shade
+    return (
+        colours[0] * maximum(sky * air.sky_tint[0], torch * _TORCH_TINT[0]),
+        colours[1] * maximum(sky * air.sky_tint[1], torch * _TORCH_TINT[1]),
+        colours[2] * maximum(sky * air.sky_tint[2], torch * _TORCH_TINT[2]),
+    )
+
+
+@inline
+def _surface_colours(
+    texels: Array[i32],
+    air: Atmosphere,
+    surface: Ints,
+    paint: Ints,
+    position: Colours,
+    texels_per_pixel: Floats,
+) -> Colours:
+    axis = paint >> 8 & 3
+    u, v = (
+        _fraction(select(axis == 0, position[2], position[0])),
+        _fraction(select(axis == 1, position[2], position[1])),
+    )
+    place = select(axis == 1, _sixteenth(v), _sixteenth(v) ^ 15) << 4 | _sixteenth(u)
+    colours = _texels(texels, paint >> 16, select(axis == ANY_AXIS, paint & 255, place), texels_per_pixel)
+    shade = floats(paint >> 10 & FULL_SHADE) * (1 / FULL_SHADE)
+    if bits((surface & 0xFF00) > 0):
+        low, high = floats(surface >> 8 & 3), floats(surface >> 12 & 3)
+        low, high = low + (floats(surface >> 10 & 3) - low) * u, high + (floats(surface >> 14 & 3) - high) * u
+        shade *= 1 - (low + (high - low) * v) * _SHADOW_STEP
+    flushed = (paint & FLUSHED) > 0
+    if bits(flushed):
+        colours = blend(
+            colours, (floats(255.0), floats(30.0), floats(20.0)), select(flushed, floats(0.5), 0.0)
+        )
+    return _lit(air, colours, surface, shade)
+
+
+@kernel
+def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int, with_extras: bool) -> None:
+    lens, texels, pitch = canvas.lens, world.rules.texels, 4 * canvas.tiles_across
+    water_rule = world.rules.blocks[world.landscape.water]
+    eye_x, eye_y, eye_z = floats(lens.eye[0] % 1), floats(lens.eye[1] % 1), floats(lens.eye[2] % 1)
+    far, detail = floats(lens.far), floats(16 * _MIP_BIAS / lens.focal_length)
+    for tile_x in range(canvas.tiles_across):
+        at = (tile_y * canvas.tiles_across + tile_x) * LANES
+        x, y, z = (
+            tile_rays(canvas, 0, tile_x, tile_y),
+            tile_rays(canvas, 1, tile_x, tile_y),
+            tile_rays(canvas, 2, tile_x, tile_y),
+        )
+        length, depth = (
+            square_root(x * x + y * y + z * z),
+            1 / maximum(load_floats(canvas.nearness, at), 1e-3),
+        )
+        surface, water = load_ints(canvas.surface, at), load_ints(canvas.water, at)
+        seen, fog = depth * length < far, clamp((depth * length - air.fog_start) * air.fog_rate)
+        colours = plain(air.horizon)
+        if bits(seen):
+            position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
+            paint = select(seen, load_ints(canvas.paint, at), 0)
+            colours = _surface_colours(texels, air, surface, paint, position, depth * detail)
+        is_wet = bits(water > 0)
+        if is_wet or bits(fog > 0.0):
+            scale = 1 / length
+            sky = sky_colours(air, x * scale, y * scale, z * scale)
+            colours = blend(colours, sky, select(seen, fog, 1.0))
+            if is_wet:
+                water_depth = 1 / maximum(from_float_bits(water & ~255), 1e-3)
+                wet = (water_depth < depth) & (water_depth * length < far)
+                place = _sixteenth(
+                    _fraction(eye_z + z * water_depth + y * water_depth + eye_y)
+                ) << 4 | _sixteenth(_fraction(eye_x + x * water_depth))
+                tint = _texels(texels, ints(water_rule.textures[3]), place, water_depth * detail)
+                tint = blend(
+                    _lit(air, tint, water, floats(1.0)),
+                    sky,
+                    clamp((water_depth * length - air.fog_start) * air.fog_rate),
+                )
+                opacity = select(seen, minimum(0.5 + 0.08 * (depth - water_depth) * length, 1.0), 1.0)
+                colours = blend(colours, tint, select(wet, opacity, 0.0))
+                seen, depth = seen | wet, select(wet, water_depth, depth)
+                surface = select(wet, water_rule.block << 16, surface)
+                store(canvas.water, at, ints(0))
+        store(canvas.nearness, at, floats(0.0))
+        packed = ints(colours[0] + 0.5) | ints(colours[1] + 0.5) << 8 | ints(colours[2] + 0.5) << 16
+        store_tile(canvas.strip_colours, 4 * tile_x, pitch, packed)
+        if with_extras:
+            store_tile(canvas.strip_depths, 4 * tile_x, pitch, select(seen, depth, far))
+            store_tile(canvas.strip_labels, 4 * tile_x, pitch, select(seen, surface >> 16, 0))
+
+
+@inline
+def _write_colours(packed: Array[i32], colours: Array[u8], width: int) -> None:
+    for x in range(0, width - LANES + 1, LANES):
+        store_rgb(colours, 3 * x, load_ints(packed, x))
+    for x in range(width - width % LANES, width):
+        colours[3 * x], colours[3 * x + 1], colours[3 * x + 2] = packed[x], packed[x] >> 8, packed[x] >> 16
+
+
+@kernel
+def shade(
+    world: WorldState, canvas: Canvas, colours: Array[u8], depths: Array[f32], labels: Array[u16]
+) -> None:
+    """`depths` and `labels` may be empty."""
+    air, width = Atmosphere(), canvas.width
+    set_atmosphere(world, canvas.lens, air)
+    for y in range(canvas.height):
+        if y & 3 == 0:
+            _shade_strip(world, canvas, air, y >> 2, len(depths) + len(labels) > 0)
+        row = (y & 3) * 4 * canvas.tiles_across
+        _write_colours(canvas.strip_colours[row:], colours[3 * y * width :], width)
+        for x in range(width * (len(depths) > 0)):
+            depths[y * width + x] = canvas.strip_depths[row + x]
+        for x in range(width * (len(labels) > 0)):
+            labels[y * width + x] = canvas.strip_labels[row + x]

@@ -1,0 +1,126 @@
+"""Measures, and the ways to combine them and to follow them through an episode."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mattock.errors import InputError
+from mattock.tasks.step import Step
+
+Values = NDArray[Any]
+
+
+def _operator(
+    function: Callable[..., Values], reflected: bool = False
+) -> Callable[["Measure", "Measure | float"], "Measure"]:
+    def combine(self: "Measure", other: "Measure | float") -> "Measure":
+        return _Combined(function, other, self) if reflected else _Combined(function, self, other)
+
+    return combine
+
+
+class Measure:
+    """A number for each world. Call it with a `Step`, or combine it: `2 * a + b`, `(a >= 3) & ~b`.
+
+    A true condition is 1 and a false one 0, so a goal is a reward as well.
+    """
+
+    parts: tuple["Measure", ...] = ()
+
+    def measure(self, step: Step) -> Values:
+        raise NotImplementedError
+
+    def __call__(self, step: Step) -> NDArray[np.float64]:
+        if self not in step.results:  # once a step, however many expressions share it
+            step.results[self] = np.asarray(self.measure(step), np.float64)
+        return step.results[self]
+
+    __add__, __radd__ = _operator(np.add), _operator(np.add, reflected=True)
+    __sub__, __rsub__ = _operator(np.subtract), _operator(np.subtract, reflected=True)
+    __mul__, __rmul__ = _operator(np.multiply), _operator(np.multiply, reflected=True)
+    __truediv__ = _operator(np.divide)
+    __lt__, __le__ = _operator(np.less), _operator(np.less_equal)
+    __gt__, __ge__ = _operator(np.greater), _operator(np.greater_equal)
+    __and__, __or__ = _operator(np.logical_and), _operator(np.logical_or)
+
+    def __neg__(self) -> "Measure":
+        return _Combined(np.negative, self)
+
+    def __invert__(self) -> "Measure":
+        return _Combined(np.logical_not, self)
+
+    def __bool__(self) -> bool:
+        raise InputError("a measure has a value only for a step; combine conditions with &, | and ~")
+
+
+class _Combined(Measure):
+    def __init__(self, function: Callable[..., Values], *operands: Measure | float) -> None:
+        self._function, self._operands = function, operands
+        self.parts = tuple(operand for operand in operands if isinstance(operand, Measure))
+
+    def measure(self, step: Step) -> Values:
+        return self._function(*(each(step) if isinstance(each, Measure) else each for each in self._operands))
+
+
+class Stateful(Measure):
+    """Keeps one number for each world in the scenario's memory, so that snapshots hold it too."""
+
+    def __init__(self, inner: Measure) -> None:
+        if not isinstance(inner, Measure):
+            raise InputError(f"{type(self).__name__} takes a measure, not {inner!r}")
+        self.parts = (inner,)
+
+    def start(self, step: Step) -> Values:
+        """What to keep at the beginning of an episode."""
+        return np.zeros(step.size)
+
+    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+        """The result, and what to keep."""
+        raise NotImplementedError
+
+    def measure(self, step: Step) -> Values:
+        if self not in step.kept:
+            raise InputError(
+                f"{type(self).__name__} keeps state, so make it in an attribute of the scenario, not in a method"
+            )
+        kept = step.memory[step.kept[self]]
+        result, to_keep = self.advance(kept, self.parts[0](step))
+        np.copyto(kept, to_keep, where=step.ticks > 0)
+        return result
+
+
+class Total(Stateful):
+    """The sum over the episode so far."""
+
+    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+        return kept + value, kept + value
+
+
+class Change(Stateful):
+    """How much a measure grew in this step."""
+
+    def start(self, step: Step) -> Values:
+        return self.parts[0](step)
+
+    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+        return value - kept, value
+
+
+class Once(Stateful):
+    """1 in the first step of the episode in which a measure is not 0."""
+
+    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+        return (value != 0) & (kept == 0), (value != 0) | (kept != 0)
+
+
+def all_measures(values: Iterable[Any]) -> list[Measure]:
+    """The measures in some values and their containers, each once and after its parts."""
+    found: dict[Measure, None] = {}
+    for value in values:
+        if isinstance(value, Measure):
+            found |= dict.fromkeys([*all_measures(value.parts), value])
+        elif isinstance(value, list | tuple | dict):
+            found |= dict.fromkeys(all_measures(value.values() if isinstance(value, dict) else value))
+    return list(found)

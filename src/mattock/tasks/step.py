@@ -1,0 +1,60 @@
+"""What a scenario sees of its worlds after a step."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.typing import NDArray
+
+from mattock.engine.batch import Batch
+
+
+class Step:
+    """Every array has one row for each world, and tells of that world's player."""
+
+    def __init__(
+        self,
+        batch: Batch,
+        ticks: NDArray[np.int64],
+        elapsed: NDArray[np.int64],
+        memory: NDArray[np.void],
+        kept: dict[Any, str],
+    ) -> None:
+        self.batch = batch
+        self.size = len(ticks)
+        self.ticks = ticks  # that this step ran
+        self.elapsed = elapsed  # ticks since the episode began
+        self.memory = memory  # the scenario's own, by name; writable
+        self.kept = kept  # the field of `memory` in which each stateful measure keeps its value
+        self.results: dict[Any, NDArray[Any]] = {}
+        self._body = batch.players[:, 0]["body"]
+
+    @cached_property
+    def events(self) -> NDArray[np.void]:
+        """One row for each event in any world: world, kind, actor, object, count, position and tick."""
+        return self.batch.events()
+
+    @property
+    def position(self) -> NDArray[np.float64]:
+        return structured_to_unstructured(self._body["position"], copy=True)
+
+    @property
+    def velocity(self) -> NDArray[np.float64]:
+        return structured_to_unstructured(self._body["velocity"], copy=True)
+
+    @property
+    def yaw(self) -> NDArray[np.float64]:
+        return np.array(self._body["yaw"])
+
+    @property
+    def pitch(self) -> NDArray[np.float64]:
+        return np.array(self._body["pitch"])
+
+    @property
+    def on_ground(self) -> NDArray[np.bool_]:
+        return np.array(self._body["on_ground"])
+
+    @property
+    def health(self) -> NDArray[np.float64]:
+        return np.array(self.batch.players[:, 0]["health"])

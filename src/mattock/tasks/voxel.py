@@ -1,0 +1,109 @@
+"""Measures of the voxel game. A block or item is a name or a tag, such as "stone" or "#logs[placed=false]"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mattock import checks
+from mattock.engine.senses import count_in_line, distance_to_nearest
+from mattock.engine.state import NOBODY
+from mattock.errors import unknown_name
+from mattock.jit import Pool
+from mattock.tasks.measures import Measure, Values
+from mattock.tasks.step import Step
+from mattock.world.events import EVENT_KINDS, object_mask
+
+
+class Happened(Measure):
+    """The summed counts of the player's events of one kind in this step, for one object or for any."""
+
+    def __init__(self, kind: str, thing: str | None = None) -> None:
+        self._kind, self._thing = EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)), thing
+
+    def measure(self, step: Step) -> Values:
+        wanted = None if self._thing is None else object_mask(step.batch.content, self._kind, self._thing)
+        events = step.events
+        if not len(events):
+            return np.zeros(step.size)
+        rows = np.flatnonzero((events["kind"] == self._kind) & (events["actor"] != NOBODY))
+        if wanted is not None:
+            rows = rows[wanted[events["object"][rows]]]
+        return np.bincount(events["world"][rows], events["count"][rows], step.size)
+
+
+class Broke(Happened):
+    """Blocks that the player broke in this step."""
+
+    def __init__(self, block: str | None = None) -> None:
+        super().__init__("break", block)
+
+
+class Placed(Happened):
+    """Blocks that the player placed in this step."""
+
+    def __init__(self, block: str | None = None) -> None:
+        super().__init__("place", block)
+
+
+class PickedUp(Happened):
+    """Items that the player picked up in this step."""
+
+    def __init__(self, item: str | None = None) -> None:
+        super().__init__("pick_up", item)
+
+
+class Has(Measure):
+    """How many of an item the player carries."""
+
+    def __init__(self, item: str) -> None:
+        self._item = item
+
+    def measure(self, step: Step) -> Values:
+        slots = step.batch.players[:, 0]["inventory"]
+        return np.sum(slots["count"], axis=1, where=step.batch.content.item_mask(self._item)[slots["item"]])  # type: ignore[no-any-return]
+
+
+class Ticks(Measure):
+    """The ticks that this step ran. Multiply by it to pay by the tick, whatever the frame skip."""
+
+    def measure(self, step: Step) -> Values:
+        return step.ticks
+
+
+class InView(Measure):
+    """Blocks of a kind on the player's line of sight, up to `reach` or to another opaque block."""
+
+    def __init__(self, block: str, reach: float = 30) -> None:
+        self._block, self._reach = block, checks.number("reach", reach, 0, checks.MAX_VIEW_DISTANCE)
+
+    def measure(self, step: Step) -> Values:
+        wanted, counts = step.batch.content.state_mask(self._block), np.empty(step.size)
+        count_in_line(step.batch.pool, Pool.over(wanted, bool), self._reach, Pool.over(counts, float))
+        return counts
+
+
+class Nearest(Measure):
+    """The distance from the player's eyes to the nearest block of a kind; `reach` if none is nearer."""
+
+    def __init__(self, block: str, reach: float = 8) -> None:
+        self._block, self._reach = block, checks.number("reach", reach, 0, 32)
+
+    def measure(self, step: Step) -> Values:
+        wanted, distances = step.batch.content.state_mask(self._block), np.empty(step.size)
+        distance_to_nearest(
+            step.batch.pool, Pool.over(wanted, bool), self._reach, Pool.over(distances, float)
+        )
+        return distances
+
+
+class DistanceTo(Measure):
+    """From the player's feet to a point, or to the point that the scenario's memory holds under a name."""
+
+    def __init__(self, point: Sequence[float] | str) -> None:
+        self._point = point if isinstance(point, str) else checks.point("point", point)
+
+    def measure(self, step: Step) -> Values:
+        if isinstance(self._point, str) and self._point not in (names := step.memory.dtype.names or ()):
+            raise unknown_name("name in the scenario's memory", self._point, names)
+        point = step.memory[self._point] if isinstance(self._point, str) else self._point
+        return np.linalg.norm(step.position - point, axis=1)  # type: ignore[no-any-return]

@@ -1,0 +1,76 @@
+"""Free cameras, and taking a picture of one world."""
+
+import functools
+import threading
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mattock import checks
+from mattock.engine.batch import Batch, CacheSize
+from mattock.engine.state import NOBODY, Vec3, WorldState
+from mattock.jit import Pool, f32, u8, u16
+from mattock.render.canvas import Canvas, make_canvas
+from mattock.render.frame import draw_frame
+from mattock.render.projection import Viewpoint
+
+DEFAULT_FOV = 70.0
+
+
+@dataclass(frozen=True)
+class Camera:
+    """An eye anywhere. Yaw 0 faces +z and 90 faces -x; pitch 90 is straight down; `fov` is vertical."""
+
+    position: tuple[float, float, float]
+    yaw: float = 0.0
+    pitch: float = 0.0
+    fov: float = DEFAULT_FOV
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "position", checks.point("the camera's position", self.position))
+        checks.number("the camera's yaw", self.yaw)
+        checks.number("the camera's pitch", self.pitch, -90, 90)
+        checks.field_of_view(self.fov)
+
+
+class Frame(NamedTuple):
+    image: NDArray[np.uint8]
+    depth: NDArray[np.float32]  # in blocks along the camera's axis; the view distance where nothing is seen
+    labels: NDArray[np.uint16]  # indices into `World.label_names`
+
+
+def take_picture(
+    batch: Batch,
+    world: WorldState,
+    camera: Camera,
+    size: tuple[int, int],
+    far: float,
+    viewer: int = NOBODY,
+    layers: bool = False,
+) -> Frame:
+    """Without `layers`, the depth and the labels are empty."""
+    (width, height), far = checks.image_size(size), checks.view_distance(far)
+    extra = (height, width) if layers else (0, 0)
+    frame = Frame(
+        np.empty((height, width, 3), np.uint8), np.empty(extra, np.float32), np.empty(extra, np.uint16)
+    )
+    viewpoint = Viewpoint(
+        Vec3(*camera.position),
+        camera.yaw % 360 if abs(camera.yaw) > 360 else camera.yaw,
+        camera.pitch,
+        camera.fov,
+        far,
+        viewer,
+    )
+    outputs = Pool.over(frame.image, u8), Pool.over(frame.depth, f32), Pool.over(frame.labels, u16)
+    with batch.lock:
+        batch.grow_cache(world, CacheSize.for_view(far, height, len(world.players)))
+        draw_frame(world, _canvas(threading.get_ident(), width, height), viewpoint, *outputs)
+    return frame
+
+
+@functools.lru_cache(maxsize=4)
+def _canvas(thread: int, width: int, height: int) -> Canvas:
+    return make_canvas(width, height)

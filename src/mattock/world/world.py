@@ -1,0 +1,240 @@
+"""`World`: one voxel world, to build in, step, look at and rewind."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mattock import checks
+from mattock.content import load_content
+from mattock.content.landscape import biome_names
+from mattock.engine.batch import Batch, CacheSize, Snapshot
+from mattock.engine.chunks import clear_cache, get_block, read_blocks
+from mattock.engine.daylight import DAY_LENGTH
+from mattock.engine.edits import fill_blocks
+from mattock.engine.light import light_at
+from mattock.engine.schedule import set_block
+from mattock.engine.spawning import biome_at, surface_height
+from mattock.engine.state import WORLD_HEIGHT, Cell
+from mattock.errors import InputError
+from mattock.jit import Pool, prepare, u16
+from mattock.render.figures import figure_labels
+from mattock.world import beginning
+from mattock.world.actions import parse_action
+from mattock.world.beginning import Settings, begin
+from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
+from mattock.world.events import Event, describe_event
+from mattock.world.player import Player
+
+Action = Mapping[str, Any]
+
+MAX_PLAYERS = 64
+MAX_BOX_SECTIONS = 8192  # 64 MB of blocks: a box of about 300 on each side
+MAX_TICKS_AT_ONCE = 1_000_000
+KERNELS = (*Batch.KERNELS, *beginning.KERNELS, *Player.KERNELS, fill_blocks, read_blocks, set_block)
+
+
+class World:
+    """A world with no edge, 256 blocks high. The same seed and actions always give the same world.
+
+    `terrain` is "default", "flat" or "void". With a `biome`, the players start in it. Only what is within
+    `simulation_distance` of a player moves.
+    """
+
+    memory: Any = None  # inside an env: this world's row of the scenario's memory
+
+    def __init__(
+        self,
+        seed: int = 0,
+        terrain: str = "default",
+        players: int = 1,
+        *,
+        biome: str | None = None,
+        simulation_distance: float = 32,
+    ) -> None:
+        seed, players = checks.world_seed(seed), checks.integer("players", players, 1, MAX_PLAYERS)
+        settings = Settings(terrain, biome, simulation_distance)
+        prepare(*KERNELS)
+        self._attach(Batch(load_content(), 1, players, CacheSize.for_players(players)), 0)
+        begin(self._state, seed, settings)
+
+    def _attach(self, batch: Batch, index: int) -> None:
+        self._batch, self._state = batch, batch.worlds[index]
+        self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
+
+    @property
+    def seed(self) -> int:
+        return self._state.core.seed
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have run, at 20 to the game second."""
+        return self._state.core.tick
+
+    @property
+    def time(self) -> int:
+        """The time of day, up to 24,000: 0 is dawn, 6,000 noon and 18,000 midnight."""
+        return self._state.core.time % DAY_LENGTH
+
+    @time.setter
+    def time(self, time: int) -> None:
+        self._state.core.time = checks.integer("time", time, 0, 2**31)
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """What the ids in labels and in arrays of blocks stand for."""
+        return (*self._batch.content.block_names, *figure_labels(self._batch.content))
+
+    def block(self, position: Sequence[float], properties: bool = False) -> str:
+        """The name of the block that holds a point; with `properties`, a name like "oak_slab[type=top]"."""
+        with self._batch.lock:
+            state = get_block(self._state, *checks.block_position("position", position))
+        name = self._batch.content.state_names[state]
+        return name if properties else name.partition("[")[0]
+
+    def blocks(self, corner: Sequence[float], opposite: Sequence[float]) -> NDArray[np.uint16]:
+        """The ids in a box, corners included, indexed [x, y, z] from its lowest corner. See `label_names`."""
+        low, high, _ = _box(corner, opposite)
+        size_x, size_y, size_z = (end - start + 1 for start, end in zip(low, high, strict=True))
+        states = np.empty((size_y, size_z, size_x), np.uint16)
+        with self._batch.lock:
+            read_blocks(self._state, *low, (size_x, size_y, size_z), Pool.over(states, u16))
+        ids: NDArray[np.uint16] = self._batch.content.rules.blocks.array["block"][states]
+        return ids.transpose(2, 0, 1)
+
+    def set_block(self, position: Sequence[float], block: str) -> None:
+        (x, y, z), state = checks.block_position("position", position), self._batch.content.block_state(block)
+        checks.integer("a block's y", y, 0, WORLD_HEIGHT - 1)
+        with self._batch.lock:
+            self._batch.make_room(self._state, edits=1, updates=7)
+            set_block(self._state, x, y, z, state)
+
+    def fill(self, corner: Sequence[float], opposite: Sequence[float], block: str) -> None:
+        """Set every block of a box, corners included."""
+        (low, high, sections), state = _box(corner, opposite), self._batch.content.block_state(block)
+        for y in low[1], high[1]:
+            checks.integer("a block's y", y, 0, WORLD_HEIGHT - 1)
+        with self._batch.lock:
+            self._batch.make_room(self._state, edits=sections)
+            fill_blocks(self._state, Cell(*low), Cell(*high), state)
+
+    def surface_height(self, x: float, z: float) -> int:
+        """The height at which one would stand or float there, leaves aside."""
+        x, _, z = checks.block_position("position", (x, 0, z))
+        with self._batch.lock:
+            return surface_height(self._state, x, z)
+
+    def biome(self, x: float, z: float) -> str:
+        x, _, z = checks.block_position("position", (x, 0, z))
+        with self._batch.lock:
+            return biome_names()[biome_at(self._state, x, z)]
+
+    def light(self, position: Sequence[float]) -> tuple[int, int]:
+        """Sky light, as at noon, and block light in a block that is not opaque, each from 0 to 15."""
+        with self._batch.lock:
+            levels = light_at(self._state, *checks.block_position("position", position))
+        return levels & 15, levels >> 4
+
+    def step(self, action: Action | Sequence[Action] | None = None, ticks: int = 1) -> list[Event]:
+        """Hold an action (a list of them for several players) for some ticks, and return what happened."""
+        ticks, world = checks.integer("ticks", ticks, 1, MAX_TICKS_AT_ONCE), self._state
+        if action is None:
+            action = [{}] * len(self.players)
+        actions = action if isinstance(action, list | tuple) else [action]
+        if len(actions) != len(self.players):
+            raise InputError(
+                f"expected one action for each of {len(self.players)} players, but got {len(actions)}"
+            )
+        controls = [parse_action(each, ticks) for each in actions]
+        with self._batch.lock:
+            for index, each in enumerate(controls):
+                world.controls[index] = each
+            world.event_count = 0
+            self._batch.run(world, ticks)
+            return [
+                describe_event(self._batch.content, world.events[row]) for row in range(world.event_count)
+            ]
+
+    def render(
+        self,
+        size: tuple[int, int] = (640, 360),
+        *,
+        player: int = 0,
+        camera: Camera | None = None,
+        view_distance: float = 64,
+    ) -> NDArray[np.uint8]:
+        """An RGB image of `(width, height)`, from a player's eyes or from a free camera."""
+        return self._look(size, player, camera, view_distance, layers=False).image
+
+    def capture(
+        self,
+        size: tuple[int, int] = (640, 360),
+        *,
+        player: int = 0,
+        camera: Camera | None = None,
+        view_distance: float = 64,
+    ) -> Frame:
+        """As `render`, with the depth and the label of each pixel."""
+        return self._look(size, player, camera, view_distance, layers=True)
+
+    def _look(
+        self, size: tuple[int, int], player: int, camera: Camera | None, far: float, layers: bool
+    ) -> Frame:
+        if camera is None:
+            viewer = self.players[checks.integer("player", player, 0, len(self.players) - 1)]
+            camera = Camera(viewer.eye_position, viewer.yaw, viewer.pitch, DEFAULT_FOV)
+            return take_picture(self._batch, self._state, camera, size, far, viewer.index, layers)
+        if not isinstance(camera, Camera):
+            raise InputError(f"camera must be a mattock.Camera, not {camera!r}")
+        return take_picture(self._batch, self._state, camera, size, far, layers=layers)
+
+    def snapshot(self) -> Snapshot:
+        with self._batch.lock:
+            return self._batch.snapshot(self._state)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if not isinstance(snapshot, Snapshot):
+            raise InputError(f"expected what World.snapshot() returns, not a {type(snapshot).__name__}")
+        if (players := len(snapshot.pools["players"])) != len(self.players):
+            raise InputError(f"the snapshot has {players} players, and this world has {len(self.players)}")
+        with self._batch.lock:
+            self._batch.restore(self._state, snapshot)
+
+    def clear_cache(self) -> None:
+        """Forget generated terrain, light and meshes. Only speed can tell the difference."""
+        with self._batch.lock:
+            clear_cache(self._state)
+
+    def __getstate__(self) -> Snapshot:
+        return self.snapshot()
+
+    def __setstate__(self, snapshot: Snapshot) -> None:
+        World.__init__(self, terrain="void", players=len(snapshot.pools["players"]))
+        self.restore(snapshot)
+
+    def __repr__(self) -> str:
+        return f"<World of seed {self.seed} at tick {self.tick}>"
+
+
+def worlds_of(batch: Batch) -> tuple[World, ...]:
+    """Views of the worlds of a batch."""
+    worlds = tuple(World.__new__(World) for _ in batch.worlds)
+    for index, world in enumerate(worlds):
+        world._attach(batch, index)
+    return worlds
+
+
+def _box(corner: Any, opposite: Any) -> tuple[tuple[int, int, int], tuple[int, int, int], int]:
+    """The lowest and highest corners, and the number of sections touched."""
+    pairs = zip(
+        checks.block_position("a corner", corner), checks.block_position("a corner", opposite), strict=True
+    )
+    (west, east), (bottom, top), (north, south) = spans = [sorted(pair) for pair in pairs]
+    sections = math.prod((end >> 4) - (start >> 4) + 1 for start, end in spans)
+    if sections > MAX_BOX_SECTIONS:
+        raise InputError(
+            f"the box touches {sections:,} sections of 16×16×16 blocks, and the limit is {MAX_BOX_SECTIONS:,}"
+        )
+    return (west, bottom, north), (east, top, south), sections
