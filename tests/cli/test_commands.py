@@ -7,12 +7,12 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from mattock.envs.registry import make_vec
 from PIL import Image
 
 import mattock
 from mattock.cli import main
 from mattock.cli.common import parse_settings
+from mattock.envs.registry import make_vec
 from mattock.learn.runs import Run
 
 TINY = "--worlds 2 --ppo.rollout-steps 4 --network.hidden 16 --set size=16,16 --set max_ticks=40"
@@ -137,8 +137,8 @@ def test_a_mistake_gets_one_line_and_leaves_no_files(command, message, capsys):
 def test_settings_are_json_or_bare_words():
     words = ["size=84,48", "observe=state", "gray=true", "split=eval", 'locked={"attack":1}', "frame-skip=2"]
     assert parse_settings(words) == {
-        "size": [84, 48],
-        "observe": ["state"],
+        "size": (84, 48),
+        "observe": ("state",),
         "gray": True,
         "split": "eval",
         "locked": {"attack": 1},

@@ -9,8 +9,8 @@ import tyro
 from rich.console import Console
 from rich.table import Table
 
-from mattock.envs.options import EnvOptions
-from mattock.errors import InputError, unknown_name
+from mattock.envs.options import parse_options
+from mattock.errors import InputError
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
 Threads = Annotated[int | None, tyro.conf.arg(help="Threads that step the worlds; by default, one a core.")]
@@ -27,18 +27,14 @@ Settings = Annotated[
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     """Env options from `name=value`. A value is JSON, a bare word, or several of those between commas."""
-    fields = {field.name: field.type for field in msgspec.structs.fields(EnvOptions)}
-    options = {}
+    given = {}
     for setting in settings:
         name, equals, text = setting.partition("=")
-        name = name.replace("-", "_")
         if not equals:
             raise InputError(f"--set takes OPTION=VALUE, such as frame_skip=4, not {setting!r}")
-        if name not in fields:
-            raise unknown_name("env option", name, fields)
-        value = _parse_value(text)
-        options[name] = [value] if not _fits(value, fields[name]) and _fits([value], fields[name]) else value
-    return options
+        given[name.replace("-", "_")] = _parse_value(text)
+    checked = parse_options(given)
+    return {name: getattr(checked, name) for name in given}
 
 
 def _parse_value(text: str) -> Any:
@@ -48,14 +44,6 @@ def _parse_value(text: str) -> Any:
         if "," in text:
             return [_parse_value(part) for part in text.split(",")]
         return {"True": True, "False": False, "None": None}.get(text, text)
-
-
-def _fits(value: Any, kind: Any) -> bool:
-    try:
-        msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        return False
-    return True
 
 
 def print_json(value: object) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 from gymnasium.vector import VectorEnv
 
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.envs.scenario import Scenario
+from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
 from mattock.loading import load_object
 from mattock.policy import Policy, PolicyFactory, RandomPolicy
@@ -62,7 +64,7 @@ class Entrant:
         }
         return cls(source, factory, canonical_name(env), options)
 
-    def make_envs(self, worlds: int, threads: int | None = None) -> VectorEnv[Any, Any, Any]:
+    def make_envs(self, worlds: int, threads: int | None = None) -> VoxelVectorEnv:
         return make_vec(self.env, worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> Policy:
@@ -73,7 +75,7 @@ def _is_reference(source: str) -> bool:
     return ":" in source and not Path(source).exists()
 
 
-def _find_factory(source: str, scenario: Any) -> PolicyFactory:
+def _find_factory(source: str, scenario: Scenario | type[Scenario] | None) -> PolicyFactory:
     factory: PolicyFactory
     if source == "random":
         factory = RandomPolicy

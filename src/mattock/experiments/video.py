@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
 from mattock.experiments.evaluation import play
 from mattock.experiments.movies import require_movie_suffix, write_movie
@@ -18,9 +19,7 @@ from mattock.experiments.policies import Entrant
 from mattock.learn.runs import Run
 from mattock.policy import Policy
 from mattock.progress import Report, silent
-
-if TYPE_CHECKING:
-    from mattock import Camera
+from mattock.world import Camera
 
 __all__ = ["record_video"]
 
@@ -94,7 +93,7 @@ def _cast(policies: Sequence[str | Path]) -> list[tuple[str, str | Path]]:
     return [(Path(policy).name, policy) for policy in policies]
 
 
-def _film(envs: Any, policy: Policy, seed: int, size: tuple[int, int]) -> Iterator[Shot]:
+def _film(envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int]) -> Iterator[Shot]:
     """A shot for each tick of one episode, however many ticks an action lasts."""
     views: list[Image.Image] = []
     camera: Camera | None = None
@@ -118,7 +117,7 @@ def _film(envs: Any, policy: Policy, seed: int, size: tuple[int, int]) -> Iterat
         views.clear()
 
 
-def _follow(camera: "Camera | None", target: "Camera") -> "Camera":
+def _follow(camera: Camera | None, target: Camera) -> Camera:
     """Ease towards the target, because an agent turns in jerks."""
     if camera is None:
         return target

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode
 
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError
 from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.config import Budget, TrainConfig
@@ -99,11 +100,11 @@ def _learn(ppo: PPO, run: Run, checkpoint_seconds: float, report: Report) -> Non
         save()
 
 
-def _describe_run(env: str, envs: VectorEnv[Any, Any, Any], budget: Budget, config: TrainConfig) -> RunConfig:
+def _describe_run(env: str, envs: VoxelVectorEnv, budget: Budget, config: TrainConfig) -> RunConfig:
     return RunConfig(
         env=env,
         # Every option is stored, so that a later change of a default cannot alter what the network sees.
-        env_options=_as_json(envs.options),  # type: ignore[attr-defined]
+        env_options=_as_json(envs.options),
         budget=budget,
         training=config,
         observation_space=describe(envs.single_observation_space),
