@@ -1,6 +1,5 @@
 """Owns the memory of a batch of worlds, and grows it between ticks so that kernels never allocate."""
 
-import ctypes
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -45,8 +44,8 @@ class CacheSize:
     @property
     def bytes(self) -> int:
         return (
-            self.columns * ctypes.sizeof(Column) + self.sections * ctypes.sizeof(Blocks) + 4 * self.face_words
-        )  # type: ignore[arg-type]
+            self.columns * Column.dtype.itemsize + self.sections * Blocks.dtype.itemsize + 4 * self.face_words
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ def _cells_along(bounds: Bounds, axis: int) -> tuple[int, int]:
 
 @kernel
 def _nearest_obstacle(world: WorldState, swept: Bounds, axis: int, front: float, sign: float) -> float:
-    """How far ahead of the plane `front` the first box that overlaps `swept` begins; infinity if none does."""
+    """How far ahead of the plane `front` the first box within `swept` begins; infinity if none does."""
     nearest = math.inf
     (west, east), (bottom, top), (north, south) = (
         _cells_along(swept, 0),

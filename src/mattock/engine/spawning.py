@@ -64,8 +64,8 @@ def find_spawn(world: WorldState, wanted: Array[bool], may_swim: bool) -> bool:
         column, y = column_at(world, x >> 4, z >> 4), surface_height(world, x, z)
         ground = column.ground[(z & 15) << 4 | x & 15]
         on_land = ground >= SEA_LEVEL or may_swim
-        if on_land and y == max(ground, SEA_LEVEL) + 1 and wanted[biome_at(world, x, z)]:
-            if not is_solid(rule_at(world, x, y, z)) and not is_solid(rule_at(world, x, y + 1, z)):
-                set_vector(world.core.spawn, x + 0.5, y, z + 0.5)
-                return True
+        has_room = not is_solid(rule_at(world, x, y, z)) and not is_solid(rule_at(world, x, y + 1, z))
+        if on_land and has_room and y == max(ground, SEA_LEVEL) + 1 and wanted[biome_at(world, x, z)]:
+            set_vector(world.core.spawn, x + 0.5, y, z + 0.5)
+            return True
     return False

@@ -30,7 +30,7 @@ class DiscreteActions:
         chosen = _as_array("actions", actions, controls.shape)
         if chosen.dtype.kind not in "iu":
             raise InputError(
-                f"actions must be integers, not {chosen.dtype}; for keys, make the env with actions='keyboard'"
+                f"actions must be integers, not {chosen.dtype}; for keys, use actions='keyboard'"
             )
         if chosen.min() < 0 or chosen.max() >= len(self._table):
             wrong = chosen.min() if chosen.min() < 0 else chosen.max()
@@ -61,7 +61,7 @@ class KeyboardActions:
                 turn = _as_array(key, value, (size, 2)).astype(np.float64)
                 if not (np.abs(turn) <= _MAX_TURN).all():
                     raise InputError(
-                        f"camera must be finite and within ±{_MAX_TURN}, not {turn.flat[np.abs(turn).argmax()]}"
+                        f"camera must be within ±{_MAX_TURN}, not {turn.flat[np.abs(turn).argmax()]}"
                     )
                 wanted["pitch"], wanted["yaw"] = turn.T / self._ticks
             elif key in BUTTONS:
@@ -87,10 +87,8 @@ def _as_array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:
     except ValueError:
         raise InputError(f"{name} must be numbers of shape {shape}, not a ragged sequence") from None
     if array.dtype.kind not in "biuf":
-        hint = "; for keys, make the env with actions='keyboard'" if name == "actions" else ""
+        hint = "; for keys, use actions='keyboard'" if name == "actions" else ""
         raise InputError(f"{name} must be numbers, not {value!r}{hint}")
     if array.shape != shape:
-        raise InputError(
-            f"{name} must have shape {shape[1:]} for each of {shape[0]} env(s), so {shape} in all, not {array.shape}"
-        )
+        raise InputError(f"{name} for {shape[0]} env(s) must have shape {shape}, not {array.shape}")
     return array

@@ -161,9 +161,7 @@ class Episodes:
                 saved.scenario != type(self.scenario).__qualname__
                 or saved.memory.dtype != self._referee.memory.dtype
             ):
-                raise InputError(
-                    f"the snapshot is of {saved.scenario}, and this env plays {type(self.scenario).__qualname__}"
-                )
+                raise InputError(f"the snapshot is of another scenario, {saved.scenario}")
         with self._batch.lock:
             for index, saved in snapshots.items():
                 self.worlds[index].restore(saved.world)

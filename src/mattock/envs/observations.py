@@ -18,7 +18,7 @@ from mattock.jit import Pool, f32
 from mattock.render.figures import figure_labels
 from mattock.tasks import Step
 
-Layout = tuple[tuple[int, ...], type[np.number[Any]], float, float]  # shape, dtype, lowest, highest
+Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, highest
 
 DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
 _UNBOUNDED = float(np.finfo(np.float32).max)
@@ -51,7 +51,7 @@ class Observer:
         self._scenario, self._is_bare = scenario, list(wanted) == ["image"]
         boxes = {
             name: spaces.Box(low, high, shape, dtype) for name, (shape, dtype, low, high) in wanted.items()
-        }  # type: ignore[arg-type]
+        }
         self.space: spaces.Space[Any] = boxes["image"] if self._is_bare else spaces.Dict(dict(boxes))
         self.buffers: dict[str, NDArray[Any]] = {
             name: np.zeros((size, *box.shape), box.dtype) for name, box in sorted(boxes.items())

@@ -72,7 +72,7 @@ class Referee:
         values = np.asarray(rule(step) if callable(rule) else rule)
         if values.shape not in ((), (self._size,)) or values.dtype.kind not in "biuf":
             raise InputError(
-                f"a scenario's {name} must give a number for each world, shape ({self._size},), not {values!r}"
+                f"the scenario's {name} must give {self._size} numbers, one a world, not {values!r}"
             )
         if not np.isfinite(values).all():
             raise InputError(f"the scenario's {name} is not finite: {values}")

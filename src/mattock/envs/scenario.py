@@ -42,7 +42,7 @@ class Scenario:
     score: ClassVar[Rule | None] = None  # the reward, unless that is shaped
     terminated: ClassVar[Rule | None] = None
 
-    # Names, each with its value at a reset: `world.memory[name]` is one world's, `step.memory[name]` all worlds'.
+    # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}
     subscribe: ClassVar[tuple[str, ...]] = ()  # the kinds of event for which `on_event` is called
 
@@ -50,7 +50,7 @@ class Scenario:
     training_options: ClassVar[Mapping[str, Any]] = {}  # the env options that the commands start from
 
     def build(self, world: World, rng: np.random.Generator) -> None:
-        """Set the scene at a reset. `rng` follows from the world's seed, so the same seed gives the same scene."""
+        """Set the scene at a reset. `rng` follows from the world's seed, so a seed fixes the scene."""
 
     def on_event(self, world: World, event: Event) -> None:
         """Respond to an event of a subscribed kind, before the step's reward and frame are made."""

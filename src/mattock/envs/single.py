@@ -19,7 +19,7 @@ _ONLY = np.ones(1, np.bool_)
 class VoxelEnv(gymnasium.Env[Any, Any]):
     """Takes the options of `EnvOptions`. `reset(options={"world_seed": n})` plays one particular world."""
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 20}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 20}
 
     def __init__(
         self, scenario: str | type[Scenario], render_mode: str | None = None, **options: Any
@@ -65,7 +65,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         self._episodes.restore({0: snapshot})
         return self._observation()
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8] | None:
         return self._episodes.render([0])[0] if self.render_mode else None
 
     def close(self) -> None:

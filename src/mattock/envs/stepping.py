@@ -31,7 +31,7 @@ class Work(Struct):
 
 @kernel
 def _advance_next(work: Work) -> int:
-    """Tick the next world in the queue, and return its index if it is to be drawn; -1 once there are no more."""
+    """Tick worlds from the queue until one is to be drawn, and return its index; -1 at the end."""
     while True:
         index = fetch_and_add(work.queue, 0, 1)
         if index >= len(work.worlds):

@@ -125,7 +125,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         )
         return self._observations()
 
-    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:
         return self._episodes.render(range(self.num_envs)) if self.render_mode else None
 
     def close_extras(self, **_: Any) -> None:

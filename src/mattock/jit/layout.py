@@ -153,7 +153,7 @@ def dtype_of(ctype: Any) -> np.dtype[Any]:
         return np.dtype((dtype_of(ctype._type_), ctype._length_))
     if issubclass(ctype, (PoolStorage, ctypes._Pointer)):
         return np.dtype((np.intp, ctypes.sizeof(ctype) // np.dtype(np.intp).itemsize))
-    return np.dtype(ctype)
+    return np.dtype(ctype)  # type: ignore[no-any-return]
 
 
 @functools.cache
@@ -174,7 +174,7 @@ def as_numpy(data: Struct | Array[Any]) -> NDArray[Any]:
     """A writable NumPy view of a struct (with no axes) or of an array."""
     if isinstance(data, PoolStorage):
         return data.array if data.length else np.zeros(0, dtype_of(data.element))
-    return np.ndarray((), dtype_of(type(data)), buffer=data)  # type: ignore[arg-type]
+    return np.ndarray((), dtype_of(type(data)), buffer=data)
 
 
 def refer(owner: Struct, field: str, target: Struct) -> None:

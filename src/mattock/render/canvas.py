@@ -54,7 +54,7 @@ class Canvas(Struct):
     surface: Pool[i32]
     paint: Pool[i32]
     water: Pool[i32]  # the bits of the nearest water's nearness, with its light as the low byte
-    # A pixel's ray, of depth 1, is the sum of an entry for its column and one for its row: [axis, tile, lane].
+    # A pixel's ray, of depth 1, is an entry for its column plus one for its row: [axis, tile, lane].
     rays_across: Pool[f32]
     rays_down: Pool[f32]
     strip_colours: Pool[i32]  # four rows of finished pixels

@@ -84,7 +84,7 @@ def project(onto: Array[f32], x: Floats, y: Floats, z: Floats) -> Floats:
 
 @kernel
 def tiles_covered(canvas: Canvas, x: Floats, y: Floats, z: Floats) -> tuple[int, int, int, int, float]:
-    """The first and last tile across, and down, in which the hull of these points may show; and its least depth.
+    """The first and last tiles, across and down, that the hull of some points may touch; its least depth.
 
     The range down is empty if the hull covers no pixel.
     """

@@ -22,7 +22,7 @@ from mattock.jit.simd import (
     round_down,
     select,
 )
-from mattock.render.canvas import Triple, Lens
+from mattock.render.canvas import Lens, Triple
 
 Colours = tuple[Floats, Floats, Floats]
 

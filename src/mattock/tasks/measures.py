@@ -82,9 +82,7 @@ class Stateful(Measure):
 
     def measure(self, step: Step) -> Values:
         if self not in step.kept:
-            raise InputError(
-                f"{type(self).__name__} keeps state, so make it in an attribute of the scenario, not in a method"
-            )
+            raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
         kept = step.memory[step.kept[self]]
         result, to_keep = self.advance(kept, self.parts[0](step))
         np.copyto(kept, to_keep, where=step.ticks > 0)

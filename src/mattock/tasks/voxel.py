@@ -1,4 +1,4 @@
-"""Measures of the voxel game. A block or item is a name or a tag, such as "stone" or "#logs[placed=false]"."""
+"""Measures of the voxel game. A block or item is a name or a tag: "stone" or "#logs[placed=false]"."""
 
 from collections.abc import Sequence
 

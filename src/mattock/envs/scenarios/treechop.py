@@ -1,9 +1,11 @@
 """Chop as many logs as you can."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from mattock.envs.scenario import WALKING_ACTIONS, Scenario
-from mattock.tasks import Broke, InView, Nearest, Ticks
+from mattock.tasks import Broke, InView, Measure, Nearest, Ticks
 from mattock.world import World
 
 GROWN_LOGS = "#logs[placed=false]"
@@ -16,7 +18,7 @@ class Treechop(Scenario):
     max_ticks = 1000
     actions = {name: {**keys, "attack": 1} for name, keys in WALKING_ACTIONS.items()}
     pitch_range = (-60, 30)  # any lower, and an agent that always digs would dig itself in
-    reward = Broke(GROWN_LOGS)
+    reward: ClassVar[Measure] = Broke(GROWN_LOGS)
     reference_policy = "mattock.agents.chopper:Chopper"
     training_options = {"frame_skip": 4}
 
