@@ -18,7 +18,8 @@ _TURN = 15  # degrees, for one action
 _TURNS = np.arange(-11, 13)
 _PITCHES = np.arange(-60, 31, _TURN)
 _RAY_STEPS = np.linspace(0.1, BLOCK_REACH - 0.05, 45)
-_LEAF_COST = 0.25  # in actions, for each ray step through leaves, which have to be dug first
+_LEAF_COST = 0.6  # in actions, for each ray step through leaves, which have to be dug first
+_COST_WORTH_PAYING = 6  # beyond it, walking to the next trunk pays better
 _PATIENCE = 12  # actions without digging or moving, after which it walks off
 
 
@@ -64,7 +65,7 @@ class Chopper:
         eye = np.array(blocks.shape) // 2 + in_block
         costs = self._aiming_costs(blocks, eye, yaw) + abs(_TURNS)[:, None] + abs(_PITCHES - pitch) / _TURN
         turn, row = np.unravel_index(costs.argmin(), costs.shape)
-        if costs[turn, row] < np.inf:
+        if costs[turn, row] <= _COST_WORTH_PAYING:
             return _steer(_TURNS[turn], _PITCHES[row] - pitch, NOTHING)
         offsets = np.argwhere(self._is_log[blocks]) + 0.5 - eye
         distances = np.hypot(offsets[:, 1], offsets[:, 2])

@@ -168,9 +168,9 @@ class Rules(Struct):
     parts: Pool[Part]
     player_model: Range
     first_crack: u16  # followed by the other CRACK_STAGES, all with holes
-    # Red, green << 8, blue << 16, as [texture, mip level, row, column]. Each level is 16×16: level n repeats
-    # the mean colour, holes aside, of each square of side 2**n. A hole has a colour too, for distant foliage.
-    # A block's face takes the texel at its position in the block: on a side, the column is x or z and row 0 is
-    # at the top; on the top and bottom, the column is x and the row is z.
+    # Red, green << 8, blue << 16, as [texture, mip level, row, column]. Each level is 16×16: level n
+    # repeats the mean colour, holes aside, of each square of side 2**n. A hole has a colour too, for distant
+    # foliage. A block's face takes the texel at its position in the block: on a side, the column is x or z
+    # and row 0 is at the top; on the top and bottom, the column is x and the row is z.
     texels: Pool[i32]
     cutouts: Pool[i32]  # [texture, row]; bit n is clear where column n is a hole

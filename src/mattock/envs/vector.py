@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.options import parse_options
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
 from mattock.jit.compiler import available_cores
@@ -29,6 +30,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -39,6 +41,9 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         )
         self.threads = available_cores() if threads is None else checks.integer("threads", threads, 1, 1024)
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
+        if max_episode_steps is not None:  # how `gymnasium.make_vec` passes on a time limit
+            steps = checks.integer("max_episode_steps", max_episode_steps, 1, 2**40)
+            options["max_ticks"] = steps * parse_options(options).frame_skip
         self._episodes = episodes = Episodes(scenario, self.num_envs, self.threads, options)
         self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
         frame_rate = max(round(20 / self.options.frame_skip), 1)

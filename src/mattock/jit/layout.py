@@ -174,12 +174,12 @@ def as_numpy(data: Struct | Array[Any]) -> NDArray[Any]:
     """A writable NumPy view of a struct (with no axes) or of an array."""
     if isinstance(data, PoolStorage):
         return data.array if data.length else np.zeros(0, dtype_of(data.element))
-    return np.ndarray((), dtype_of(type(data)), buffer=data)
+    return np.ndarray((), dtype_of(type(data)), buffer=data)  # type: ignore[arg-type]
 
 
 def refer(owner: Struct, field: str, target: Struct) -> None:
     """Set a `REFERENCE` field. The owner keeps the target alive."""
-    setattr(owner, field, ctypes.pointer(target))  # type: ignore[type-var]
+    setattr(owner, field, ctypes.pointer(target))
 
 
 def zeros(length: int, element: Any) -> NDArray[Any]:

@@ -87,6 +87,11 @@ class World:
         """What the ids in labels and in arrays of blocks stand for."""
         return (*self._batch.content.block_names, *figure_labels(self._batch.content))
 
+    @property
+    def item_names(self) -> tuple[str, ...]:
+        """What the entries of the "inventory" observation stand for."""
+        return self._batch.content.item_names
+
     def block(self, position: Sequence[float], properties: bool = False) -> str:
         """The name of the block that holds a point; with `properties`, a name like "oak_slab[type=top]"."""
         with self._batch.lock:
