@@ -13,7 +13,7 @@ from mattock.envs.options import parse_options
 from mattock.errors import InputError
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
-Threads = Annotated[int | None, tyro.conf.arg(help="Threads that step the worlds; by default, one a core.")]
+Threads = Annotated[int | None, tyro.conf.arg(help="Threads to use; by default, one a core.")]
 Device = Annotated[str, tyro.conf.arg(help="Where the network runs: cpu, cuda or cuda:N.")]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],

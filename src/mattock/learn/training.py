@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import torch
 from filelock import FileLock, Timeout
 from gymnasium.vector import AutoresetMode
 
@@ -44,6 +45,7 @@ def train(
 
     With `resume`, a run that `out` already holds continues from its newest checkpoint with its own
     settings. A budget then counts from the start of the run, and replaces the stored one.
+    `threads` applies to the envs and to PyTorch alike.
     """
     env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
     find_device(device)  # Fail before compiling anything.
@@ -61,6 +63,8 @@ def train(
         env, config.worlds, threads=threads, autoreset_mode=AutoresetMode.SAME_STEP, **env_options
     )
     with closing(envs), _sole_writer(out):
+        if threads is not None:
+            torch.set_num_threads(threads)
         if previous:
             require_same_spaces(previous, envs)
         else:
