@@ -23,7 +23,9 @@ def draw_learning_curve(run: Run, path: Path, baselines: Mapping[str, float] | N
     axes = figure.subplots()
 
     steps, scores = _binned_scores(rows)
-    axes.plot(steps, scores, color=_GREEN, linewidth=2.2, marker="o" if len(steps) < 3 else "")
+    axes.plot(
+        steps, scores, color=_GREEN, linewidth=2.2, marker="o", markevery=[-1] if steps else [], zorder=3
+    )
     labels = [(f"PPO  {scores[-1]:.1f}", scores[-1], _GREEN)] if scores else []
     for name, score in (baselines or {}).items():
         axes.axhline(score, color=_FAINT, linewidth=1, linestyle=(0, (4, 3)))

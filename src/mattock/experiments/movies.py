@@ -33,7 +33,7 @@ def write_movie(frames: Iterable[Image.Image], path: Path, fps: int) -> None:
 def _write_h264(first: Image.Image, rest: Iterator[Image.Image], path: Path, fps: int) -> None:
     # With yuv420p and the index at the front, every browser can play it while it loads.
     with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("h264", rate=fps, options={"crf": "21", "preset": "veryfast"})
+        stream = container.add_stream("h264", rate=fps, options={"crf": "25", "preset": "veryfast"})
         stream.width, stream.height = first.size
         stream.pix_fmt = "yuv420p"
         for frame in chain([first], rest):

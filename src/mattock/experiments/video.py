@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,10 @@ from mattock.experiments.evaluation import play
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
 from mattock.experiments.policies import Entrant
+from mattock.experiments.tracking import TrackingCamera
 from mattock.learn.runs import Run
 from mattock.policy import Policy
 from mattock.progress import Report, silent
-from mattock.world import Camera
 
 __all__ = ["record_video"]
 
@@ -27,7 +26,6 @@ _TICKS_PER_SECOND = 20
 _VIEW_DISTANCE = 64
 _SUPERSAMPLING = 2
 _MAX_SIDE = 2048
-_EASING = 0.25  # The share of the way to its target that the camera moves in a tick.
 
 
 def record_video(
@@ -96,14 +94,14 @@ def _cast(policies: Sequence[str | Path]) -> list[tuple[str, str | Path]]:
 def _film(envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int]) -> Iterator[Shot]:
     """A shot for each tick of one episode, however many ticks an action lasts."""
     views: list[Image.Image] = []
-    camera: Camera | None = None
+    tracker: TrackingCamera | None = None
 
     def shoot() -> None:
-        nonlocal camera
+        nonlocal tracker
         world = envs.worlds[0]
-        camera = _follow(camera, world.players[0].chase_camera())
+        tracker = tracker or TrackingCamera(world.players[0])
         large = (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING)
-        pixels = world.render(size=large, camera=camera, view_distance=_VIEW_DISTANCE)
+        pixels = world.render(size=large, camera=tracker.advance(), view_distance=_VIEW_DISTANCE)
         views.append(Image.fromarray(pixels).reduce(_SUPERSAMPLING))
 
     score = 0.0
@@ -115,16 +113,6 @@ def _film(envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int]
         if ended[0]:
             return
         views.clear()
-
-
-def _follow(camera: Camera | None, target: Camera) -> Camera:
-    """Ease towards the target, because an agent turns in jerks."""
-    if camera is None:
-        return target
-    x, y, z = (old + _EASING * (new - old) for old, new in zip(camera.position, target.position, strict=True))
-    turn = (target.yaw - camera.yaw + 180) % 360 - 180
-    pitch = camera.pitch + _EASING * (target.pitch - camera.pitch)
-    return replace(target, position=(x, y, z), yaw=camera.yaw + _EASING * turn, pitch=pitch)
 
 
 def _newest_frame(observations: Any, gray: bool) -> Image.Image | None:
