@@ -42,9 +42,7 @@ def reset_time(resets: int = 300) -> None:
         start = time.perf_counter()
         env.reset()
         times.append(1000 * (time.perf_counter() - start))
-    print(
-        f"reset onto a fresh seed, to the first frame: mean {np.mean(times):.1f} ms, worst {max(times):.1f} ms"
-    )
+    print(f"fresh seed to the first frame: mean {np.mean(times):.1f} ms, worst {max(times):.1f} ms")
 
 
 def memory(worlds: int = 64, steps: int = 1_000_000) -> None:

@@ -146,6 +146,7 @@ class Batch:
         return Snapshot(bytes(world.core), pools)
 
     def restore(self, world: WorldState, snapshot: Snapshot) -> None:
+        _check_fit(world, snapshot)
         for name, rows in snapshot.pools.items():
             if name in _COUNTED_POOLS:
                 _grow(getattr(world, name), len(rows), keep=0)
@@ -154,6 +155,19 @@ class Batch:
         world.event_count = 0
         self.make_room(world)
         clear_cache(world)
+
+
+def _check_fit(world: WorldState, snapshot: Snapshot) -> None:
+    """Kernels trust the layout and the counts, and a pickle can outlive the release that made it."""
+    layouts = {name: as_numpy(getattr(world, name)).dtype for name in ("players", *_COUNTED_POOLS)}
+    found = {name: rows.dtype for name, rows in snapshot.pools.items()}
+    if len(snapshot.core) != Core.dtype.itemsize or found != layouts:
+        raise InputError("the snapshot is damaged, or was made by another release")
+    core = Core.from_buffer_copy(snapshot.core)
+    if any(getattr(core, counter) != len(snapshot.pools[name]) for name, counter in _COUNTED_POOLS.items()):
+        raise InputError("the snapshot is damaged: its tables do not match its counts")
+    if (players := len(snapshot.pools["players"])) != len(world.players):
+        raise InputError(f"the snapshot has {players} players, and this world has {len(world.players)}")
 
 
 def _copy(rows: NDArray[np.void]) -> NDArray[np.void]:

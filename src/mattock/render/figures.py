@@ -5,6 +5,7 @@ from typing import Annotated
 
 from mattock.content import Content
 from mattock.content.rules import CRACK_STAGES, Motion, Part, Range
+from mattock.engine.chunks import get_block
 from mattock.engine.geometry import block_position
 from mattock.engine.light import light_at
 from mattock.engine.state import PLAYER_HEIGHT, Body, Entity, Player, WorldState
@@ -106,6 +107,8 @@ def _draw_item(world: WorldState, canvas: Canvas, entity: Entity) -> None:
 @kernel
 def _draw_cracks(world: WorldState, canvas: Canvas, player: Player) -> None:
     digging, pose, textures, eye = player.digging, Pose(), _Textures(), canvas.lens.eye
+    if get_block(world, digging.cell.x, digging.cell.y, digging.cell.z) != digging.state:
+        return  # changed since this player last dug
     rule = world.rules.blocks[digging.state]
     for face in range(6):
         textures.faces[face] = world.rules.first_crack + min(

@@ -33,9 +33,10 @@ def _gap(low: float, high: float) -> float:
 
 @inline
 def _mesh_depth(canvas: Canvas, mesh: Mesh, x: float, y: float, z: float) -> float:
+    """By its extent, which also covers the faces inside foliage that have not been listed yet."""
     low = x + mesh.low[0] - _MESH_MARGIN, y + mesh.low[1] - _MESH_MARGIN, z + mesh.low[2] - _MESH_MARGIN
     high = x + mesh.high[0] + _MESH_MARGIN, y + mesh.high[1] + _MESH_MARGIN, z + mesh.high[2] + _MESH_MARGIN
-    return visible_depth(canvas, low, high) if mesh.group_starts[FACE_GROUPS] else math.inf
+    return visible_depth(canvas, low, high) if mesh.high[0] else math.inf
 
 
 @kernel

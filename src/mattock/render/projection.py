@@ -34,21 +34,41 @@ class Viewpoint(Struct):
 
 
 @inline
-def _off_the_grid(coordinate: float, backwards: bool) -> float:
+def _off_the_grid(coordinate: float, other_side: int) -> float:
     """Faces lie on whole sixteenths, and an eye exactly in a face's plane would see through it."""
     plane = math.floor(coordinate * 16 + 0.5) / 16
     if abs(coordinate - plane) >= _CLEARANCE:
         return coordinate
-    behind = coordinate < plane or (coordinate == plane and backwards)
-    return plane - _CLEARANCE if behind else plane + _CLEARANCE
+    return plane - _CLEARANCE if (coordinate < plane) != (other_side != 0) else plane + _CLEARANCE
+
+
+@inline
+def _in_a_box(world: WorldState, x: float, y: float, z: float) -> bool:
+    drawn = rule_at(world, math.floor(x), math.floor(y), math.floor(z)).boxes
+    x, y, z = x % 1 * 16, y % 1 * 16, z % 1 * 16
+    inside = False
+    for box in world.rules.boxes[drawn.start : drawn.stop]:
+        inside |= (
+            box.low[0] < x < box.high[0] and box.low[1] < y < box.high[1] and box.low[2] < z < box.high[2]
+        )
+    return inside
+
+
+@kernel
+def _clear_eye(world: WorldState, eye: Vec3) -> tuple[float, float, float]:
+    """The eye, moved off any plane that it lies in, to a side that is in the open if one is."""
+    for sides in range(8):
+        x, y = _off_the_grid(eye.x, sides & 1), _off_the_grid(eye.y, sides & 2)
+        z = _off_the_grid(eye.z, sides & 4)
+        if not _in_a_box(world, x, y, z):
+            break
+    return x, y, z
 
 
 @kernel
 def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
-    lens, eye = canvas.lens, viewpoint.eye
-    in_wall = rule_at(world, math.floor(eye.x), math.floor(eye.y), math.floor(eye.z)).cube
-    lens.eye[0], lens.eye[1] = _off_the_grid(eye.x, in_wall), _off_the_grid(eye.y, in_wall)
-    lens.eye[2] = _off_the_grid(eye.z, in_wall)
+    lens = canvas.lens
+    lens.eye[0], lens.eye[1], lens.eye[2] = _clear_eye(world, viewpoint.eye)
     focal = canvas.height / 2 / math.tan(math.radians(viewpoint.fov) / 2)
     lens.far, lens.focal_length, lens.hole_depth = viewpoint.far, focal, focal / _BLOCK_PIXELS_FOR_HOLES
     forward, down = (

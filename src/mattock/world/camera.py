@@ -17,6 +17,7 @@ from mattock.render.frame import draw_frame
 from mattock.render.projection import Viewpoint
 
 DEFAULT_FOV = 70.0
+_CAMERA_RADIUS = 30 * checks.WORLD_RADIUS  # a player can walk or fall beyond where one can be put
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,14 @@ class Camera:
     fov: float = DEFAULT_FOV
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "position", checks.point("the camera's position", self.position))
-        checks.number("the camera's yaw", self.yaw)
-        checks.number("the camera's pitch", self.pitch, -90, 90)
-        checks.field_of_view(self.fov)
+        checked = {
+            "position": checks.point("the camera's position", self.position, _CAMERA_RADIUS),
+            "yaw": checks.number("the camera's yaw", self.yaw),
+            "pitch": checks.number("the camera's pitch", self.pitch, -90, 90),
+            "fov": checks.field_of_view(self.fov),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
 
 
 class Frame(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mattock import checks
 from mattock.content.rules import NO_ITEM
@@ -30,8 +30,11 @@ class Inventory:
         return len(self._slots)
 
     def __getitem__(self, slot: int) -> tuple[str, int] | None:
-        stack = self._slots[slot]
+        stack = self._slots[checks.integer("slot", slot, -len(self), len(self) - 1)]
         return (self._content.item_names[stack.item], stack.count) if stack.count else None
+
+    def __iter__(self) -> Iterator[tuple[str, int] | None]:
+        return (self[slot] for slot in range(len(self)))
 
     def count(self, item: str) -> int:
         """How many of an item, or of a tag such as "#logs"."""
@@ -40,7 +43,7 @@ class Inventory:
 
     def counts(self) -> dict[str, int]:
         totals: Counter[str] = Counter()
-        for item, count in filter(None, map(self.__getitem__, range(len(self)))):
+        for item, count in filter(None, self):
             totals[item] += count
         return dict(totals)
 

@@ -202,8 +202,6 @@ class World:
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"expected what World.snapshot() returns, not a {type(snapshot).__name__}")
-        if (players := len(snapshot.pools["players"])) != len(self.players):
-            raise InputError(f"the snapshot has {players} players, and this world has {len(self.players)}")
         with self._batch.lock:
             self._batch.restore(self._state, snapshot)
 
