@@ -14,6 +14,8 @@ NO_ITEM = 0
 MAX_BOXES = 8  # in one block state
 MIP_LEVELS = 4
 CRACK_STAGES = 8
+MAX_LOOT_ROWS = 4
+MAX_BLAST_POWER = 4
 
 
 class Layer(IntEnum):
@@ -61,6 +63,14 @@ class Support(IntEnum):
     STALK = 3  # a soil block, or the same block, below
     WALL = 4  # a full cube behind it, opposite to its facing
     WATER = 5  # water below
+    SANDY_STALK = 6  # as STALK, or sand
+
+
+class Station(IntEnum):
+    NONE = 0
+    TABLE = 1  # allows 3×3 recipes nearby
+    FURNACE = 2
+    CHEST = 3
 
 
 class Range(Struct):
@@ -114,6 +124,15 @@ class BlockRule(Struct):
     replaceable: bool  # placing a block or pouring a fluid here just overwrites it
     support: u8
     soil: bool
+    sand: bool
+    falls: bool
+    climbable: bool
+    sustains_leaves: bool  # leaves that were not placed decay more than 6 steps from such a block
+    opens_by_hand: bool
+    ignites: bool  # sets what is in it on fire
+    contact_damage: u8  # every 10 ticks, to what touches it
+    station: u8
+    blast_resistance: float
     wall_state: u16  # what is placed instead against a wall, as for a torch; 0 if nothing
     placed: Property  # 1 for a log or leaves that a player put there
     axis: Property  # 0 y, 1 x, 2 z
@@ -136,6 +155,55 @@ class ItemRule(Struct):
     tier: u8  # 1 wooden, golden or shears, 2 stone, 3 iron, 4 diamond
     speed: float  # of digging, on blocks of its class
     uses: i16  # 0 if it never wears out
+    damage: float  # of a fully charged hit; 1 for the hand and for anything that is not a weapon
+    attacks_per_second: float  # likewise 4
+    worn_on: u8  # 1 feet, 2 legs, 3 chest, 4 head; 0 if it is not armour
+    armour: u8
+    toughness: u8
+    food: u8
+    saturation: float
+    fuel: i16  # ticks of burning
+    leftover: u16  # the bowl or bucket that remains once it is eaten, burnt, poured or crafted with
+    smelts_to: u16
+    pours: u16  # the block state that a full bucket leaves
+    scoops: Annotated[Array[u16], len(Fluid)]  # what an empty bucket becomes, by `Fluid`
+    recipes: Range  # those that make this item
+
+
+class Ingredient(Struct):
+    options: Range  # of `Rules.item_lists`; no two ingredients of a recipe share an item
+    count: u8
+
+
+class Recipe(Struct):
+    result: u16
+    count: u8
+    needs_table: bool
+    ingredients: Range
+
+
+class Attack(IntEnum):
+    NONE = 0  # an animal: it spawns on lit soil, and flees when hurt
+    MELEE = 1
+    ARROW = 2
+    BLAST = 3
+
+
+class MobRule(Struct):
+    width: float
+    height: float
+    health: float
+    speed: float  # Minecraft's attribute: about 43 times its square in blocks a second
+    attack: u8
+    damage: float  # on normal difficulty; for a blast, its power, at most MAX_BLAST_POWER
+    follow_range: float
+    burns_in_daylight: bool
+    calm_in_light: bool
+    climbs: bool
+    flutters: bool  # falls slowly, and is not hurt by it
+    spawn_weight: float  # among the animals, or among the monsters; 0 if it never spawns by itself
+    loot: Range
+    model: Range
 
 
 class Motion(IntEnum):
@@ -166,7 +234,13 @@ class Rules(Struct):
     boxes: Pool[Box]
     loot: Pool[Loot]
     parts: Pool[Part]
+    recipes: Pool[Recipe]
+    ingredients: Pool[Ingredient]
+    item_lists: Pool[u16]
+    selections: Pool[Range]  # of `item_lists`: each item alone, under its own id, and then each tag of items
+    mobs: Pool[MobRule]
     player_model: Range
+    arrow_model: Range  # centred on the origin, and pointing to +z; its parts move as HEAD
     first_crack: u16  # followed by the other CRACK_STAGES, all with holes
     # Red, green << 8, blue << 16, as [texture, mip level, row, column]. Each level is 16×16: level n
     # repeats the mean colour, holes aside, of each square of side 2**n. A hole has a colour too, for distant
