@@ -146,6 +146,18 @@ class BlockRule(Struct):
     links: Annotated[Array[Property], 4]  # fences, walls and panes: joined on each side, by `Facing`
 
 
+class FluidRule(Struct):
+    source: u16  # a block state
+    delay: u8  # ticks between two steps of its flow
+    thinning: u8  # levels lost in a step sideways
+    lookahead: u8  # it heads for a drop that is within this many blocks
+    renews: bool  # two sources make a third between them
+    # What it turns into when another fluid touches it, or 0; and what another fluid that it falls on becomes.
+    source_sets_to: u16
+    flow_sets_to: u16
+    crust: u16
+
+
 class ItemRule(Struct):
     stack: u8
     places: u16  # a block state, or 0
@@ -239,6 +251,7 @@ class Rules(Struct):
     item_lists: Pool[u16]
     selections: Pool[Range]  # of `item_lists`: each item alone, under its own id, and then each tag of items
     mobs: Pool[MobRule]
+    fluids: Annotated[Array[FluidRule], len(Fluid)]
     player_model: Range
     arrow_model: Range  # centred on the origin, and pointing to +z; its parts move as HEAD
     first_crack: u16  # followed by the other CRACK_STAGES, all with holes
