@@ -4,10 +4,10 @@ import math
 from typing import Annotated
 
 from mattock.content.rules import Box
-from mattock.engine.chunks import get_block
-from mattock.engine.collision import Bounds
+from mattock.engine.chunks import get_block, rule_at
+from mattock.engine.collision import Bounds, bound_body
 from mattock.engine.geometry import look_vector, set_cell
-from mattock.engine.state import Body, Cell, WorldState
+from mattock.engine.state import Body, Cell, Vec3, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u8, u16
 
 BLOCK_REACH = 4.5
@@ -37,6 +37,21 @@ def start_ray(body: Body, eye_height: float, ray: Ray) -> None:
     ray.direction[0], ray.direction[1], ray.direction[2] = look_vector(body.yaw, body.pitch)
     for axis in range(3):
         ray.cell[axis] = math.floor(ray.origin[axis])
+
+
+@kernel
+def join_points(start: Vec3, rise: float, end: Vec3, end_rise: float, ray: Ray) -> float:
+    """Start a ray from above one point to above another, and return how far that is."""
+    x, y, z = end.x - start.x, end.y + end_rise - start.y - rise, end.z - start.z
+    length = math.sqrt(x * x + y * y + z * z)
+    if length == 0:
+        y = 1.0
+    scale = 1 / length if length else 1.0
+    ray.origin[0], ray.origin[1], ray.origin[2] = start.x, start.y + rise, start.z
+    ray.direction[0], ray.direction[1], ray.direction[2] = x * scale, y * scale, z * scale
+    for axis in range(3):
+        ray.cell[axis] = math.floor(ray.origin[axis])
+    return length
 
 
 @kernel
@@ -100,3 +115,32 @@ def aim(world: WorldState, body: Body, eye_height: float, reach: float, hit: Hit
     ray = Ray()
     start_ray(body, eye_height, ray)
     cast_ray(world, ray, reach, hit)
+
+
+@kernel
+def distance_to_solid(world: WorldState, ray: Ray, reach: float) -> float:
+    """How far a ray gets before a block that a body would collide with; at most `reach`."""
+    travelled = 0.0
+    while travelled < reach:
+        solid, nearest = rule_at(world, ray.cell[0], ray.cell[1], ray.cell[2]).collision, reach
+        for box in world.rules.boxes[solid.start : solid.stop]:
+            nearest = min(nearest, _enter_box(ray, box)[0])
+        if nearest < reach:
+            return nearest
+        travelled = advance_ray(ray)
+    return reach
+
+
+@kernel
+def can_see(world: WorldState, start: Vec3, rise: float, end: Vec3, end_rise: float) -> bool:
+    ray = Ray()
+    length = join_points(start, rise, end, end_rise, ray)
+    return distance_to_solid(world, ray, length) == length
+
+
+@kernel
+def distance_to_body(ray: Ray, body: Body, margin: float) -> float:
+    """Infinity if the ray misses it."""
+    bounds = Bounds()
+    bound_body(body, margin, margin, bounds)
+    return enter_bounds(ray, bounds)[0]

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from mattock.content.rules import Box, Fluid
+from mattock.content.rules import Box
 from mattock.engine.chunks import rule_at
 from mattock.engine.state import Body, WorldState
 from mattock.jit import Array, Struct, inline, kernel
@@ -159,28 +159,8 @@ def move_body(world: WorldState, body: Body, step_height: float, sneaking: bool)
     if landed:  # every surface is at a whole sixteenth, so the feet can be put exactly on it
         body.position.y = math.floor(body.position.y * 16 + 0.5) / 16
     body.stride += math.sqrt(dx * dx + dz * dz)
+    body.fall += max(-dy, 0.0)
     body.on_ground, body.blocked = landed, dx != want_x or dz != want_z
     velocity.x *= dx == want_x
     velocity.y *= not stopped
     velocity.z *= dz == want_z
-
-
-@kernel
-def touches_fluid(world: WorldState, bounds: Bounds, fluid: int) -> bool:
-    for y in range(math.floor(bounds.low[1]), math.floor(bounds.high[1]) + 1):
-        for z in range(math.floor(bounds.low[2]), math.floor(bounds.high[2]) + 1):
-            for x in range(math.floor(bounds.low[0]), math.floor(bounds.high[0]) + 1):
-                if rule_at(world, x, y, z).fluid == fluid:
-                    return True
-    return False
-
-
-@kernel
-def sense_fluid(world: WorldState, body: Body) -> None:
-    bounds, inset = Bounds(), min(0.4, body.height / 2 - 0.01)
-    bound_body(body, -0.001, -inset - 0.001, bounds)
-    if touches_fluid(world, bounds, Fluid.WATER):
-        body.fluid = Fluid.WATER
-        return
-    bound_body(body, -0.1, -inset, bounds)
-    body.fluid = Fluid.LAVA if touches_fluid(world, bounds, Fluid.LAVA) else Fluid.NONE

@@ -8,7 +8,8 @@ from mattock.engine.events import log_block_event
 from mattock.engine.geometry import block_position
 from mattock.engine.inventory import held_rule, held_stack, wear_down
 from mattock.engine.schedule import set_block
-from mattock.engine.state import Cell, EventKind, Player, WorldState
+from mattock.engine.state import Cell, Effect, EventKind, Player, WorldState
+from mattock.engine.vitals import effect_level
 from mattock.jit import inline, kernel
 
 _PAUSE = 6  # five ticks of rest after a block, and one to start on the next
@@ -17,11 +18,17 @@ _PAUSE = 6  # five ticks of rest after a block, and one to start on the next
 @kernel
 def break_block(world: WorldState, cell: Cell, actor: int, harvested: bool) -> None:
     state = get_block(world, cell.x, cell.y, cell.z)
-    rule = world.rules.blocks[state]
-    set_block(world, cell.x, cell.y, cell.z, world.landscape.water if rule.fluid == Fluid.WATER else AIR)
+    set_block(world, cell.x, cell.y, cell.z, world.rules.fluids[world.rules.blocks[state].fluid].source)
+    report_broken(world, cell, state, actor, harvested)
+
+
+@kernel
+def report_broken(world: WorldState, cell: Cell, state: int, actor: int, harvested: bool) -> None:
+    """Log the event and drop the loot."""
     log_block_event(world, EventKind.BREAK, actor, state, cell)
-    if harvested:
-        drop_loot(world, rule.loot, cell.x + 0.5, cell.y + 0.5 - ITEM_SIZE / 2, cell.z + 0.5)
+    if harvested and world.core.game_rules.do_tile_drops:
+        loot = world.rules.blocks[state].loot
+        drop_loot(world, loot, cell.x + 0.5, cell.y + 0.5 - ITEM_SIZE / 2, cell.z + 0.5)
 
 
 @inline
@@ -30,7 +37,7 @@ def _can_harvest(tool: ItemRule, block: BlockRule) -> bool:
 
 
 @inline
-def eyes_under_water(world: WorldState, player: Player) -> bool:
+def _eyes_under_water(world: WorldState, player: Player) -> bool:
     x, y, z = block_position(player.body, player.eye_height)
     return rule_at(world, x, y, z).fluid == Fluid.WATER
 
@@ -41,7 +48,9 @@ def _progress_per_tick(world: WorldState, player: Player, block: BlockRule) -> f
         return 1.0
     tool = held_rule(world, player)
     speed = tool.speed if tool.tool == block.tool and tool.tool != Tool.NONE else 1.0
-    if eyes_under_water(world, player):
+    speed *= 1 + 0.2 * effect_level(player.vitals, Effect.HASTE)
+    speed *= 0.3 ** min(effect_level(player.vitals, Effect.MINING_FATIGUE), 4)
+    if _eyes_under_water(world, player):
         speed /= 5
     if not player.body.on_ground:
         speed /= 5
@@ -67,5 +76,6 @@ def dig(world: WorldState, player: Player, hit: Hit) -> None:
     digging.progress, digging.pause = 0.0, _PAUSE * (rate < 1)
     tool = held_rule(world, player)
     break_block(world, cell, player.index, _can_harvest(tool, block))
+    player.hunger.exhaustion += 0.005
     if block.hardness > 0 and tool.tool != Tool.NONE:
         wear_down(world, player, held_stack(player), 2 if tool.tool == Tool.SWORD else 1)

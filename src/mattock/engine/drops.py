@@ -1,13 +1,14 @@
 """Items that lie in the world: dropping them, their fall, and picking them up."""
 
 from mattock.content.rules import NO_ITEM, Fluid, Range
-from mattock.engine.collision import fits_at, move_body, sense_fluid
+from mattock.engine.collision import fits_at, move_body
+from mattock.engine.touch import drift, sense_blocks
 from mattock.engine.events import log_event
 from mattock.engine.geometry import look_vector, set_vector
-from mattock.engine.inventory import add_items, take_from
+from mattock.engine.inventory import add_items, bag_of, take_from
 from mattock.engine.movement import ground_slipperiness
-from mattock.engine.state import BAG_SLOTS, Body, Entity, EntityKind, EventKind, Player, Stack, WorldState
-from mattock.jit import inline, kernel
+from mattock.engine.state import NOBODY, VOID_DEPTH, Body, Entity, EntityKind, EventKind, Player, Stack, WorldState
+from mattock.jit import Array, inline, kernel
 from mattock.jit.random import between, uniform
 
 ITEM_SIZE = 0.25
@@ -21,7 +22,8 @@ def add_entity(world: WorldState, kind: int, x: float, y: float, z: float) -> En
     world.entities[world.core.entity_count] = Entity()
     entity = world.entities[world.core.entity_count]
     world.core.entity_count += 1
-    entity.kind = kind
+    world.core.entities_made += 1
+    entity.id, entity.kind = world.core.entities_made, kind
     set_vector(entity.body.position, x, y, z)
     return entity
 
@@ -50,11 +52,30 @@ def drop_loot(world: WorldState, rows: Range, x: float, y: float, z: float) -> N
 @kernel
 def give_items(world: WorldState, player: Player, item: int, count: int) -> None:
     """What does not fit falls at the player's feet."""
-    left, at = add_items(world.rules, player.inventory[:BAG_SLOTS], item, count, 0), player.body.position
+    left, at = add_items(world.rules, bag_of(player), item, count, 0), player.body.position
     while left > 0:
         left -= spawn_item(
             world, item, min(left, world.rules.items[item].stack), at.x, at.y + 0.5, at.z
         ).stack.count
+
+
+@kernel
+def use_up(world: WorldState, player: Player, stack: Stack) -> None:
+    """Consume one item, and keep its bowl or bucket."""
+    leftover = world.rules.items[stack.item].leftover
+    take_from(stack, 1)
+    if leftover != NO_ITEM and stack.count == 0:
+        stack.item, stack.count = leftover, 1
+    elif leftover != NO_ITEM:
+        give_items(world, player, leftover, 1)
+
+
+@kernel
+def spill(world: WorldState, slots: Array[Stack], x: float, y: float, z: float) -> None:
+    for stack in slots:
+        if stack.count:
+            spawn_item(world, stack.item, stack.count, x, y, z).stack.wear = stack.wear
+            take_from(stack, stack.count)
 
 
 @kernel
@@ -86,7 +107,7 @@ def offer_to_players(world: WorldState, entity: Entity) -> None:
     for turn in range(len(world.players)):
         player = world.players[(turn + world.core.tick) % len(world.players)]
         if _within_grasp(player.body, entity.body):
-            left = add_items(world.rules, player.inventory[:BAG_SLOTS], stack.item, stack.count, stack.wear)
+            left = add_items(world.rules, bag_of(player), stack.item, stack.count, stack.wear)
             if left < stack.count:
                 log_event(
                     world,
@@ -102,22 +123,49 @@ def offer_to_players(world: WorldState, entity: Entity) -> None:
                 return
 
 
+@inline
+def is_resting(world: WorldState, entity: Entity) -> bool:
+    return entity.resting == world.core.changes + 1
+
+
+@inline
+def rest_if_still(world: WorldState, entity: Entity) -> None:
+    body = entity.body
+    is_still = body.on_ground and max(abs(body.velocity.x), abs(body.velocity.z)) < 0.003
+    entity.resting = (world.core.changes + 1) * (is_still and body.fluid == Fluid.NONE)
+
+
 @kernel
-def tick_item(world: WorldState, entity: Entity) -> None:
+def remove_entity(world: WorldState, entity: Entity) -> None:
+    if entity.kind == EntityKind.ITEM:
+        log_event(world, EventKind.VANISH, NOBODY, entity.stack.item, entity.stack.count, entity.body.position)
+    entity.kind = EntityKind.GONE
+
+
+@kernel
+def _move_item(world: WorldState, entity: Entity) -> None:
     body, velocity = entity.body, entity.body.velocity
-    sense_fluid(world, body)
-    if body.fluid == Fluid.LAVA or entity.age >= _LIFETIME or body.position.y < -64:
-        entity.kind = EntityKind.GONE
-        return
-    if fits_at(world, body, 0.0, 0.0, 0.0):
-        velocity.y = (
-            min(velocity.y * 0.9 + 0.005, 0.06) if body.fluid == Fluid.WATER else velocity.y - _GRAVITY
-        )
-        move_body(world, body, 0.0, False)
-        friction = _DRAG * (ground_slipperiness(world, body) if body.on_ground else 1.0)
-        set_vector(velocity, velocity.x * friction, velocity.y * _DRAG, velocity.z * friction)
-    else:  # a block has taken its place
+    sense_blocks(world, body)
+    if not fits_at(world, body, 0.0, 0.0, 0.0):  # a block has taken its place
         set_vector(velocity, 0.0, 0.0, 0.0)
         body.position.y += 0.125
-    if entity.age >= entity.pickup_age:
+        return
+    if body.fluid == Fluid.WATER:
+        drift(world, body)
+        set_vector(velocity, 0.9 * velocity.x, min(velocity.y * 0.9 + 0.005, 0.06), 0.9 * velocity.z)
+    else:
+        velocity.y -= _GRAVITY
+    move_body(world, body, 0.0, False)
+    friction = _DRAG * (ground_slipperiness(world, body) if body.on_ground else 1.0)
+    set_vector(velocity, velocity.x * friction, velocity.y * _DRAG, velocity.z * friction)
+    rest_if_still(world, entity)
+
+
+@kernel
+def tick_item(world: WorldState, entity: Entity) -> None:
+    if not is_resting(world, entity):
+        _move_item(world, entity)
+    if entity.body.scorched or entity.age >= _LIFETIME or entity.body.position.y < VOID_DEPTH:
+        remove_entity(world, entity)
+    elif entity.age >= entity.pickup_age:
         offer_to_players(world, entity)

@@ -10,6 +10,7 @@ from mattock.engine.chunks import (
     section_of,
     update_masks,
 )
+from mattock.engine.geometry import section_gap
 from mattock.engine.light import LIGHT_REACH, column_with_sky
 from mattock.engine.state import WORLD_HEIGHT, Cell, WorldState
 from mattock.jit import Array, inline, kernel, u16
@@ -32,12 +33,6 @@ def _editable(world: WorldState, column: Column, section: int) -> Blocks:
     return section_of(world, column, section)
 
 
-@inline
-def _gap(low: int, high: int, section: int) -> int:
-    """Along one axis, from a run of blocks to a section and its border."""
-    return max(16 * section - 1 - high, low - (16 * section + 16), 0)
-
-
 @kernel
 def _outdate_meshes(world: WorldState, x: int, low_y: int, high_y: int, z: int, reach: int) -> None:
     for chunk_z in range((z - reach - 1) >> 4, ((z + reach + 1) >> 4) + 1):
@@ -45,9 +40,9 @@ def _outdate_meshes(world: WorldState, x: int, low_y: int, high_y: int, z: int, 
             index = find_column(world, chunk_x, chunk_z)
             if index < 0:
                 continue
-            left = reach - _gap(x, x, chunk_x) - _gap(z, z, chunk_z)
+            left = reach - section_gap(x, x, chunk_x) - section_gap(z, z, chunk_z)
             for section in range(SECTIONS):
-                if _gap(low_y, high_y, section) <= left:
+                if section_gap(low_y, high_y, section) <= left:
                     world.cache.columns[index].meshes[section].current = False
 
 
@@ -62,6 +57,7 @@ def write_block(world: WorldState, x: int, y: int, z: int, state: int) -> None:
     blocks.states[row << 4 | x & 15] = state
     world.edits[column.edits[y >> 4] - 1].blocks[row << 4 | x & 15] = state
     update_masks(world, blocks, row, row + 1)
+    world.core.changes += 1
 
     old, new = world.rules.blocks[old_state], world.rules.blocks[state]
     old_floor = column.sky_floor[at]
@@ -98,6 +94,7 @@ def fill_blocks(world: WorldState, low: Cell, high: Cell, state: int) -> None:
                     _fill_layer(world.edits[column.edits[section] - 1].blocks, y, corners, state)
                 update_masks(world, blocks, (first & 15) << 4, ((last & 15) + 1) << 4)
             column.sky_known = False
+    world.core.changes += 1
     world.cache.revision += 1
     for chunk_z in range((low.z >> 4) - 1, (high.z >> 4) + 2):
         for chunk_x in range((low.x >> 4) - 1, (high.x >> 4) + 2):

@@ -2,7 +2,7 @@
 
 import math
 
-from mattock.content.rules import Property
+from mattock.content.rules import BlockRule, Property
 from mattock.engine.state import Body, Cell, Vec3, WorldState
 from mattock.jit import inline
 
@@ -49,9 +49,40 @@ def block_position(body: Body, above_feet: float) -> tuple[int, int, int]:
 
 
 @inline
-def is_simulated(world: WorldState, x: float, y: float, z: float) -> bool:
+def section_gap(low: int, high: int, section: int) -> int:
+    """Along one axis, from a run of blocks to a section and its border."""
+    return max(16 * section - 1 - high, low - (16 * section + 16), 0)
+
+
+@inline
+def is_solid(rule: BlockRule) -> bool:
+    return rule.collision.stop > rule.collision.start
+
+
+@inline
+def distance_between(a: Vec3, b: Vec3) -> float:
+    return math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2)
+
+
+@inline
+def yaw_towards(x: float, z: float) -> float:
+    return math.degrees(math.atan2(-x, z))
+
+
+@inline
+def wrap_angle(degrees: float) -> float:
+    return degrees - 360 * math.floor((degrees + 180) / 360)
+
+
+@inline
+def is_near_player(world: WorldState, x: float, y: float, z: float, distance: float) -> bool:
     for player in world.players:
         at = player.body.position
-        if (at.x - x) ** 2 + (at.y - y) ** 2 + (at.z - z) ** 2 <= world.core.simulation_distance**2:
+        if (at.x - x) ** 2 + (at.y - y) ** 2 + (at.z - z) ** 2 <= distance**2:
             return True
     return False
+
+
+@inline
+def is_simulated(world: WorldState, x: float, y: float, z: float) -> bool:
+    return is_near_player(world, x, y, z, world.core.simulation_distance)

@@ -1,8 +1,8 @@
 """Stacks of items, and the slots that hold them."""
 
-from mattock.content.rules import NO_ITEM, ItemRule, Rules
+from mattock.content.rules import NO_ITEM, ItemRule, Range, Rules
 from mattock.engine.events import log_event
-from mattock.engine.state import EventKind, Player, Stack, WorldState
+from mattock.engine.state import BAG_SLOTS, EventKind, Player, Stack, WorldState
 from mattock.jit import Array, inline, kernel
 
 
@@ -14,6 +14,33 @@ def held_stack(player: Player) -> Stack:
 @inline
 def held_rule(world: WorldState, player: Player) -> ItemRule:
     return world.rules.items[held_stack(player).item]
+
+
+@inline
+def bag_of(player: Player) -> Array[Stack]:
+    return player.inventory[:BAG_SLOTS]
+
+
+@kernel
+def is_among(rules: Rules, items: Range, item: int) -> bool:
+    for row in range(items.start, items.stop):
+        if rules.item_lists[row] == item:
+            return True
+    return False
+
+
+@kernel
+def count_among(rules: Rules, slots: Array[Stack], items: Range) -> int:
+    count = 0
+    for slot in slots:
+        if slot.count and is_among(rules, items, slot.item):
+            count += slot.count
+    return count
+
+
+@inline
+def swap_stacks(a: Stack, b: Stack) -> None:
+    a.item, a.count, a.wear, b.item, b.count, b.wear = b.item, b.count, b.wear, a.item, a.count, a.wear
 
 
 @inline
@@ -33,6 +60,15 @@ def add_items(rules: Rules, slots: Array[Stack], item: int, count: int, wear: in
                 slot.item, slot.count, slot.wear = item, slot.count + moved, wear
                 count -= moved
     return count
+
+
+@kernel
+def move_items(rules: Rules, stack: Stack, slots: Array[Stack], count: int) -> int:
+    """As many of `count` as there are and as fit. Returns how many that was."""
+    count = min(count, stack.count)
+    moved = count - add_items(rules, slots, stack.item, count, stack.wear)
+    take_from(stack, moved)
+    return moved
 
 
 @kernel

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from mattock.engine.cache import LIGHT_MEMOS, Column
 from mattock.engine.chunks import column_at, section_of
+from mattock.engine.geometry import section_gap
 from mattock.engine.state import WORLD_HEIGHT, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u8
 from mattock.jit.random import hash_position
@@ -165,7 +166,26 @@ def light_section(
 
 
 @kernel
+def may_glow_near(world: WorldState, x: int, y: int, z: int) -> bool:
+    """False only if no block light reaches a block. Far cheaper than finding out how much does."""
+    for chunk_z in range((z - LIGHT_REACH) >> 4, ((z + LIGHT_REACH) >> 4) + 1):
+        for chunk_x in range((x - LIGHT_REACH) >> 4, ((x + LIGHT_REACH) >> 4) + 1):
+            left = LIGHT_REACH - section_gap(x, x, chunk_x) - section_gap(z, z, chunk_z)
+            for section in range((y - left) >> 4, ((y + left) >> 4) + (left >= 0)):
+                if section_of(world, column_at(world, chunk_x, chunk_z), section).may_glow:
+                    return True
+    return False
+
+
+@kernel
+def is_under_sky(world: WorldState, x: int, y: int, z: int) -> bool:
+    return y >= column_with_sky(world, x >> 4, z >> 4).sky_floor[(z & 15) << 4 | x & 15]
+
+
+@kernel
 def _measure_light(world: WorldState, x: int, y: int, z: int) -> int:
+    if is_under_sky(world, x, y, z) and not may_glow_near(world, x, y, z):
+        return FULL_LIGHT
     field = LightField()
     light_section(world, x >> 4, y >> 4, z >> 4, (y & 15, y & 15), field)
     return levels_in(field, x & 15, y & 15, z & 15)

@@ -8,7 +8,7 @@ from mattock.engine.chunks import rule_at
 from mattock.engine.collision import Bounds, bound_body, overlaps_box
 from mattock.engine.events import log_block_event
 from mattock.engine.geometry import DOWN, UP, face_normal, set_cell, with_value
-from mattock.engine.inventory import take_from
+from mattock.engine.inventory import take_from, wear_down
 from mattock.engine.schedule import set_block
 from mattock.engine.state import WORLD_HEIGHT, Body, Cell, EntityKind, EventKind, Player, Stack, WorldState
 from mattock.engine.updates import is_supported, with_links
@@ -66,7 +66,7 @@ def is_vacant(world: WorldState, state: int, x: int, y: int, z: int) -> bool:
         if _in_the_way(world, player.body, state, x, y, z):
             return False
     for entity in world.entities[: world.core.entity_count]:
-        if entity.kind > EntityKind.ITEM and _in_the_way(world, entity.body, state, x, y, z):
+        if entity.kind == EntityKind.MOB and _in_the_way(world, entity.body, state, x, y, z):
             return False
     return 0 <= y < WORLD_HEIGHT
 
@@ -107,5 +107,8 @@ def place_block(world: WorldState, player: Player, stack: Stack, hit: Hit) -> bo
     set_cell(cell, x, y, z)
     set_whole_block(world, x, y, z, state)
     log_block_event(world, EventKind.PLACE, player.index, state, cell)
-    take_from(stack, 1)
+    if world.rules.items[stack.item].uses:  # it strikes fire
+        wear_down(world, player, stack, 1)
+    else:
+        take_from(stack, 1)
     return True

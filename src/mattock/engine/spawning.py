@@ -6,9 +6,8 @@ from mattock.content.landscape import Climate
 from mattock.content.rules import Fluid, Layer
 from mattock.engine.chunks import column_at, rule_at
 from mattock.engine.climate import SEA_LEVEL, choose_biome, sample_climate
-from mattock.engine.geometry import set_vector
+from mattock.engine.geometry import is_solid, set_vector
 from mattock.engine.state import Terrain, WorldState
-from mattock.engine.updates import is_solid
 from mattock.jit import Array, inline, kernel
 
 _SEARCH_POINTS = 200_000

@@ -10,12 +10,17 @@ from mattock.jit import REFERENCE, Array, Pool, Struct, i16, i32, u8, u16
 from mattock.jit.random import Generator
 
 WORLD_HEIGHT = 256
+VOID_DEPTH = -64  # nothing lasts below it
 HOTBAR_SLOTS = 9
 BAG_SLOTS = 36  # the hotbar included
+OFFHAND_SLOT = 40  # after the armour: feet, legs, chest and head
+PLAYER_SLOTS = 41
+CHEST_SLOTS = 27
 PLAYER_WIDTH = 0.6
 PLAYER_HEIGHT = 1.8
 EYE_HEIGHT = 1.62
 MAX_HEALTH = 20.0
+MAX_FOOD = 20
 NOBODY = -1
 
 
@@ -23,6 +28,13 @@ class Terrain(IntEnum):
     DEFAULT = 0
     FLAT = 1
     VOID = 2
+
+
+class Difficulty(IntEnum):
+    PEACEFUL = 0
+    EASY = 1
+    NORMAL = 2
+    HARD = 3
 
 
 class Vec3(Struct):
@@ -47,15 +59,95 @@ class Body(Struct):
     width: float
     height: float
     stride: float  # distance walked, which swings a model's legs
+    fall: float  # distance fallen since it last stood, swam or climbed
     on_ground: bool
     blocked: bool  # sideways, in the last move
     fluid: u8
+    contact_damage: u8  # of the worst block that it touches
+    scorched: bool  # touches a block that ignites
+
+
+class Effect(IntEnum):
+    SPEED = 0
+    SLOWNESS = 1
+    HASTE = 2
+    MINING_FATIGUE = 3
+    STRENGTH = 4
+    WEAKNESS = 5
+    JUMP_BOOST = 6
+    SLOW_FALLING = 7
+    REGENERATION = 8
+    POISON = 9
+    INSTANT_HEALTH = 10
+    INSTANT_DAMAGE = 11
+    RESISTANCE = 12
+    FIRE_RESISTANCE = 13
+    WATER_BREATHING = 14
+    NIGHT_VISION = 15
+    SATURATION = 16
+    HUNGER = 17
+
+
+class Dose(Struct):
+    ticks: i32
+    level: i16  # 0 once it has worn off
+
+
+class Cause(IntEnum):
+    """Of harm. The mobs follow, in the order of their table."""
+
+    COMMAND = 0
+    VOID = 1
+    STARVATION = 2
+    FALL = 3  # resistance helps from here on
+    DROWNING = 4
+    SUFFOCATION = 5
+    MAGIC = 6
+    BURNING = 7
+    FIRE = 8  # and armour from here on
+    LAVA = 9
+    CONTACT = 10
+    PLAYER = 11
+
+
+FIRST_MOB_CAUSE = len(Cause)
+
+
+class Vitals(Struct):
+    """What players and mobs have in common."""
+
+    health: float
+    last_hit: float  # while immune, only a harder hit counts
+    last_cause: u16
+    immunity: u8  # these three are in ticks
+    burning: i16
+    breath_held: i16
+    affected: bool
+    effects: Annotated[Array[Dose], len(Effect)]
 
 
 class Stack(Struct):
     item: u16
     count: u8
     wear: i16
+
+
+class Verb(IntEnum):
+    """What a player can do with an item by naming it, in the order in which it is done."""
+
+    TAKE = 0
+    CRAFT = 1
+    FUEL = 2
+    SMELT = 3
+    STORE = 4
+    EQUIP = 5
+    PLACE = 6
+    EAT = 7
+
+
+class Request(Struct):
+    selection: u16  # a row of `Rules.selections`
+    count: u16  # 0 if nothing is asked for
 
 
 class Controls(Struct):
@@ -74,6 +166,7 @@ class Controls(Struct):
     hotbar: u8  # 1 to 9 selects a slot
     pitch: float  # degrees a tick
     yaw: float
+    requests: Annotated[Array[Request], len(Verb)]
 
 
 class Digging(Struct):
@@ -83,10 +176,21 @@ class Digging(Struct):
     progress: float
 
 
+class Hunger(Struct):
+    food: u8
+    saturation: float
+    exhaustion: float
+    timer: i16  # towards the next healing or starving
+    meal: u16  # the item being eaten
+    chewed: u8
+    committed: bool  # the meal goes on without the button being held
+
+
 class Player(Struct):
     body: Body
     index: i32
-    health: float
+    vitals: Vitals
+    hunger: Hunger
     eye_height: float
     lowest_pitch: float
     highest_pitch: float
@@ -94,30 +198,79 @@ class Player(Struct):
     swinging: bool
     jump_pause: u8
     use_pause: u8
+    swing_recovery: u8  # ticks, counting down from the last swing
     selected: u8
     digging: Digging
-    inventory: Annotated[Array[Stack], BAG_SLOTS]
+    inventory: Annotated[Array[Stack], PLAYER_SLOTS]
 
 
 class EntityKind(IntEnum):
     GONE = 0
     ITEM = 1
+    MOB = 2
+    ARROW = 3
+    FALLING_BLOCK = 4
+
+
+class Mind(Struct):
+    prey: i32  # a player's index, or NOBODY
+    attacker: i32
+    alarm: i16  # these are in ticks: since a hit, it flees or bears a grudge
+    walk: i16  # left of a stroll or of a detour
+    stuck: i16
+    reload: i16
+    fuse: i16
+    heading: float
+    sees_prey: bool
 
 
 class Entity(Struct):
+    id: int  # rises along the pool, and is never used again
     body: Body
     kind: u8
+    transient: bool  # vanishes when left far behind
     age: i32
-    stack: Stack
+    resting: int  # `Core.changes` plus one when it came to rest; it cannot move until that is out of date
+    stack: Stack  # of an item
     pickup_age: i32
+    block: u16  # the state of a falling block
+    species: u16  # of a mob, or of the one that shot an arrow
+    vitals: Vitals
+    mind: Mind
+
+
+class Container(Struct):
+    """What is in a chest or a furnace. It is made on first use, and spills once its block is gone."""
+
+    cell: Cell
+    station: u8
+    user: i32  # the player who last loaded it
+    checked: int  # `Core.changes` plus one when its block was last seen
+    burning: i16  # ticks
+    progress: i16
+    slots: Annotated[Array[Stack], CHEST_SLOTS]
 
 
 class EventKind(IntEnum):
     BREAK = 0  # the object is a block state
     PLACE = 1
-    PICK_UP = 2  # the object is an item
-    DROP = 3
-    WEAR_OUT = 4
+    TOGGLE = 2
+    PICK_UP = 3  # the object is an item
+    DROP = 4
+    VANISH = 5
+    WEAR_OUT = 6
+    CRAFT = 7
+    SMELT = 8
+    STORE = 9
+    TAKE = 10
+    EQUIP = 11
+    EAT = 12
+    SCOOP = 13
+    HURT = 14  # the object is a `Cause` or a mob
+    DIE = 15
+    HIT = 16
+    KILL = 17
+    EXPLODE = 18
 
 
 class Event(Struct):
@@ -140,8 +293,23 @@ class Update(Struct):
     """A block that must look at its neighbours again."""
 
     due: int
-    order: int
     cell: Cell
+    survey: bool  # instead, find the leaves around it that have lost their tree
+
+
+class GameRules(Struct):
+    do_daylight_cycle: bool
+    do_weather_cycle: bool
+    do_mob_spawning: bool
+    do_mob_loot: bool
+    do_tile_drops: bool
+    do_fire_tick: bool
+    mob_griefing: bool
+    natural_regeneration: bool
+    keep_inventory: bool
+    fall_damage: bool
+    fire_damage: bool
+    drowning_damage: bool
 
 
 class Core(Struct):
@@ -150,12 +318,19 @@ class Core(Struct):
     random: Generator
     tick: int
     time: int  # of day; 0 is morning and 6000 noon
+    raining: bool
+    weather_ticks: int  # until it changes; 0 if that is still to be drawn
+    difficulty: u8
+    game_rules: GameRules
     simulation_distance: float
     spawn: Vec3
     entity_count: int
     edit_count: int
     update_count: int
-    updates_made: int
+    container_count: int
+    entities_made: int
+    changes: int  # to blocks
+    last_blast: int  # a tick
 
 
 class WorldState(Struct):
@@ -166,6 +341,7 @@ class WorldState(Struct):
     entities: Pool[Entity]
     edits: Pool[EditedSection]
     updates: Pool[Update]  # a binary heap
+    containers: Pool[Container]
     # The rest is not part of a snapshot.
     index: int
     controls: Pool[Controls]

@@ -1,20 +1,20 @@
 """What a block does when something beside it has changed."""
 
-from mattock.content.rules import BlockRule, Fluid, Support
+from mattock.content.rules import AIR, BlockRule, Fluid, Support
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.digging import break_block
-from mattock.engine.geometry import facing_step, is_simulated, with_value
-from mattock.engine.schedule import discard_first_update, schedule_update, set_block
-from mattock.engine.state import NOBODY, Cell, WorldState
-from mattock.jit import inline, kernel
+from mattock.engine.geometry import facing_step, is_simulated, is_solid, with_value
+from mattock.engine.falling import start_falling
+from mattock.engine.fluids import flow
+from mattock.engine.leaves import decay_leaves, survey_leaves
+from mattock.engine.schedule import is_flame, is_living_leaves, pop_update, schedule_update, set_block
+from mattock.engine.state import NOBODY, Cell, Update, WorldState
+from mattock.jit import kernel
 
 UPDATES_PER_TICK = 64  # more have to wait, which bounds the cost of a tick
+SURVEY_COST = 16  # in updates
+_SKIPS_PER_TICK = 512  # repeats, and updates that are frozen
 _FROZEN_RETRY = 40
-
-
-@inline
-def is_solid(rule: BlockRule) -> bool:
-    return rule.collision.stop > rule.collision.start
 
 
 @kernel
@@ -24,8 +24,10 @@ def is_supported(world: WorldState, rule: BlockRule, x: int, y: int, z: int) -> 
         return below.block == rule.block
     if rule.support == Support.FLOOR:
         return is_solid(below)
-    if rule.support == Support.SOIL or rule.support == Support.STALK:
-        return below.soil or (rule.support == Support.STALK and below.block == rule.block)
+    if rule.support == Support.SOIL:
+        return below.soil
+    if rule.support == Support.STALK or rule.support == Support.SANDY_STALK:
+        return below.soil or below.block == rule.block or (below.sand and rule.support == Support.SANDY_STALK)
     if rule.support == Support.WALL:
         dx, dz = facing_step(rule.facing.value)
         return rule_at(world, x - dx, y, z - dz).cube
@@ -53,21 +55,33 @@ def _update_block(world: WorldState, cell: Cell) -> None:
     )
     if lost_top or not is_supported(world, rule, x, y, z):
         break_block(world, cell, NOBODY, True)
-        return
-    linked = with_links(world, state, x, y, z)
-    if linked != state:
-        set_block(world, x, y, z, linked)
+    elif rule.fluid != Fluid.NONE:
+        flow(world, x, y, z)
+    elif rule.falls:
+        start_falling(world, x, y, z)
+    elif is_living_leaves(rule):
+        decay_leaves(world, cell)
+    elif is_flame(rule) and world.core.game_rules.do_fire_tick:
+        set_block(world, x, y, z, AIR)
+    elif with_links(world, state, x, y, z) != state:
+        set_block(world, x, y, z, with_links(world, state, x, y, z))
 
 
 @kernel
 def run_updates(world: WorldState) -> None:
-    for _ in range(UPDATES_PER_TICK):
+    update, spent, skips = Update(), 0, 0
+    while spent < UPDATES_PER_TICK and skips < _SKIPS_PER_TICK:
         if world.core.update_count == 0 or world.updates[0].due > world.core.tick:
             return
-        cell = Cell()
-        cell.x, cell.y, cell.z = world.updates[0].cell.x, world.updates[0].cell.y, world.updates[0].cell.z
-        discard_first_update(world)
-        if is_simulated(world, cell.x + 0.5, cell.y + 0.5, cell.z + 0.5):
-            _update_block(world, cell)
+        is_last_copy, cell = pop_update(world, update), update.cell
+        if not is_last_copy:
+            skips += 1
+        elif not is_simulated(world, cell.x + 0.5, cell.y + 0.5, cell.z + 0.5):
+            schedule_update(world, cell.x, cell.y, cell.z, _FROZEN_RETRY, update.survey)
+            skips += 1
+        elif update.survey:
+            survey_leaves(world, cell)
+            spent += SURVEY_COST
         else:
-            schedule_update(world, cell.x, cell.y, cell.z, _FROZEN_RETRY)
+            _update_block(world, cell)
+            spent += 1

@@ -1,0 +1,77 @@
+"""What the dead leave behind, and a player's return."""
+
+from mattock.engine.collision import fits_at
+from mattock.engine.drops import drop_loot, spill
+from mattock.engine.events import log_event
+from mattock.engine.movement import come_to_rest
+from mattock.engine.state import (
+    EYE_HEIGHT,
+    FIRST_MOB_CAUSE,
+    MAX_FOOD,
+    MAX_HEALTH,
+    NOBODY,
+    PLAYER_HEIGHT,
+    PLAYER_WIDTH,
+    Digging,
+    Entity,
+    EntityKind,
+    EventKind,
+    Hunger,
+    Player,
+    Vitals,
+    WorldState,
+)
+from mattock.jit import kernel
+
+_FIRST_SATURATION = 5.0
+
+
+@kernel
+def spawn_player(world: WorldState, player: Player) -> None:
+    """Fit and fed, at the spawn point or in the first free space above it."""
+    body = player.body
+    player.vitals, player.hunger, player.digging = Vitals(), Hunger(), Digging()
+    player.vitals.health, player.eye_height, player.sprinting = MAX_HEALTH, EYE_HEIGHT, False
+    player.hunger.food, player.hunger.saturation = MAX_FOOD, _FIRST_SATURATION
+    body.position, body.width, body.height = world.core.spawn, PLAYER_WIDTH, PLAYER_HEIGHT
+    while not fits_at(world, body, 0.0, 0.0, 0.0):
+        body.position.y += 1
+    come_to_rest(world, body)
+
+
+@kernel
+def _bury_player(world: WorldState, player: Player) -> None:
+    at = player.body.position
+    log_event(world, EventKind.DIE, player.index, player.vitals.last_cause, 1.0, at)
+    if not world.core.game_rules.keep_inventory:
+        spill(world, player.inventory, at.x, at.y + 0.5, at.z)
+    spawn_player(world, player)
+
+
+@kernel
+def _bury_mob(world: WorldState, mob: Entity) -> None:
+    at, first_drop, mob.kind = mob.body.position, world.core.entity_count, EntityKind.GONE
+    log_event(world, EventKind.KILL, mob.mind.attacker, FIRST_MOB_CAUSE + mob.species, 1.0, at)
+    if world.core.game_rules.do_mob_loot:
+        drop_loot(world, world.rules.mobs[mob.species].loot, at.x, at.y + 0.25, at.z)
+    for index in range(first_drop, world.core.entity_count):
+        # Else each dawn would leave a trail of frozen loot behind a traveller.
+        world.entities[index].transient = mob.transient and mob.mind.attacker == NOBODY
+
+
+@kernel
+def settle_deaths(world: WorldState) -> None:
+    """Also closes the gaps in the pool of entities."""
+    for player in world.players:
+        if player.vitals.health <= 0:
+            _bury_player(world, player)
+    for entity in world.entities[: world.core.entity_count]:
+        if entity.kind == EntityKind.MOB and entity.vitals.health <= 0:
+            _bury_mob(world, entity)
+    kept = 0
+    for index in range(world.core.entity_count):
+        if world.entities[index].kind != EntityKind.GONE:
+            if kept != index:
+                world.entities[kept] = world.entities[index]
+            kept += 1
+    world.core.entity_count = kept

@@ -1,0 +1,71 @@
+"""How a mob gets where it wants: straight on, up single steps, and around whatever it cannot pass."""
+
+import math
+
+from mattock.content.rules import Fluid, MobRule
+from mattock.engine.chunks import rule_at
+from mattock.engine.drops import rest_if_still
+from mattock.engine.geometry import is_solid, wrap_angle
+from mattock.engine.movement import Gait, begin_move, jump_speed, travel
+from mattock.engine.state import NOBODY, Entity, WorldState
+from mattock.jit import inline, kernel
+from mattock.jit.random import between, uniform
+
+_TURN_RATE = 25.0  # degrees a tick
+_SAFE_DROP = 3
+_PATIENCE = 14  # ticks against an obstacle: enough for one jump
+
+
+@inline
+def turn_to(mob: Entity, heading: float) -> None:
+    turn = wrap_angle(heading - mob.body.yaw)
+    mob.body.yaw = wrap_angle(mob.body.yaw + min(max(turn, -_TURN_RATE), _TURN_RATE))
+
+
+@kernel
+def _is_safe_ahead(world: WorldState, mob: Entity) -> bool:
+    """No cliff and nothing that burns or pricks. Only a hunter will wade in."""
+    body, reach, yaw = mob.body, mob.body.width / 2 + 0.4, math.radians(mob.body.yaw)
+    x, z = math.floor(body.position.x - reach * math.sin(yaw)), math.floor(body.position.z + reach * math.cos(yaw))
+    feet = math.floor(body.position.y + 0.5)
+    for y in range(feet, feet - _SAFE_DROP - 2, -1):
+        rule = rule_at(world, x, y, z)
+        if rule.contact_damage or rule.fluid != Fluid.NONE:
+            return not rule.contact_damage and mob.mind.prey != NOBODY
+        if is_solid(rule):
+            return True
+    return False
+
+
+@kernel
+def _start_detour(world: WorldState, mob: Entity) -> None:
+    random, mind = world.core.random, mob.mind
+    swerve = (60 + 60 * uniform(random)) * (2 * between(random, 0, 1) - 1)
+    mind.heading, mind.walk, mind.stuck = mob.body.yaw + swerve, between(random, 12, 30), 0
+
+
+@kernel
+def walk(world: WorldState, mob: Entity, rule: MobRule, pace: float) -> None:
+    """One tick of physics. `pace` multiplies the mob's speed, and is 0 to stand."""
+    body, mind, gait = mob.body, mob.mind, Gait()
+    begin_move(world, body)
+    if pace > 0 and body.on_ground and not _is_safe_ahead(world, mob):
+        pace, mind.stuck = 0.0, mind.stuck + 3
+    elif pace > 0 and body.blocked and not rule.climbs:
+        mind.stuck += 1
+    elif body.on_ground:
+        mind.stuck = 0
+    if mind.stuck > _PATIENCE:
+        _start_detour(world, mob)
+    if body.fluid != Fluid.NONE:
+        body.velocity.y += 0.04
+    elif pace > 0 and body.blocked and body.on_ground:
+        body.velocity.y = jump_speed(mob.vitals)
+    effort = rule.speed if body.on_ground else 0.6
+    gait.forward, gait.speed, gait.haste = 0.98 * effort * (pace > 0), rule.speed, pace
+    gait.climbs_walls, gait.flutters = rule.climbs and mind.prey != NOBODY, rule.flutters
+    travel(world, body, mob.vitals, gait)
+    is_well = body.fall == 0 and mob.vitals.immunity == 0 and mob.vitals.breath_held == 0
+    mob.resting = 0
+    if pace == 0 and is_well:
+        rest_if_still(world, mob)
