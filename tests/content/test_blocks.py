@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mattock.content import load_content
-from mattock.content.rules import MAX_BOXES, Facing, Fluid, Layer
+from mattock.content.rules import MAX_BOXES, Facing, Fluid, Layer, Station, Support
+from mattock.jit import as_numpy
 
 content = load_content()
 rules = content.rules
@@ -116,6 +117,40 @@ def test_fluids():
     assert (lava.layer, lava.fluid, lava.opaque, lava.shades) == (Layer.OPAQUE, Fluid.LAVA, False, True)
     assert (water.layer, water.fluid, water.replaceable) == (Layer.WATER, Fluid.WATER, True)
     assert (kelp.layer, kelp.fluid) == (Layer.CROSS, Fluid.WATER)
+
+
+def test_how_fluids_flow():
+    water, lava, *hardened = map(content.block_state, ("water", "lava", "obsidian", "cobblestone", "stone"))
+    assert as_numpy(rules.fluids[Fluid.WATER]).item() == (water, 5, 1, 4, True, 0, 0, 0)
+    assert as_numpy(rules.fluids[Fluid.LAVA]).item() == (lava, 30, 2, 2, False, *hardened)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "expected"),
+    [
+        ("sand", True, "sand red_sand"),
+        ("falls", True, "sand red_sand gravel anvil"),
+        ("climbable", True, "ladder vine"),
+        ("sustains_leaves", True, "oak_log spruce_log birch_log jungle_log acacia_log dark_oak_log"),
+        ("opens_by_hand", True, "oak_door oak_trapdoor oak_fence_gate"),
+        ("ignites", True, "lava fire campfire"),
+        ("contact_damage", 4, "lava"),
+        ("contact_damage", 1, "fire campfire cactus magma_block"),
+        ("station", Station.TABLE, "crafting_table"),
+        ("station", Station.FURNACE, "furnace blast_furnace smoker"),
+        ("station", Station.CHEST, "chest barrel"),
+        ("support", Support.SANDY_STALK, "cactus sugar_cane bamboo"),
+    ],
+)
+def test_which_blocks_have_a_trait(field, value, expected):
+    assert {content.block_names[block] for block in blocks["block"][blocks[field] == value]} == set(
+        expected.split()
+    )
+
+
+def test_blast_resistance_is_hardness_unless_given():
+    assert [rule(name).blast_resistance for name in ("air", "dirt", "stone", "water")] == [0, 0.5, 6, 100]
+    assert rule("bedrock").blast_resistance > rule("obsidian").blast_resistance == 1200
 
 
 def test_a_torch_has_a_wall_form():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mattock.content import load_content
-from mattock.content.rules import Tool
+from mattock.content.rules import Fluid, Tool
 
 FACTS = Path(__file__).parents[1] / "facts"
 BLOCKS, FOODS, RECIPES = (
@@ -17,6 +17,10 @@ NEED_SHEARS = {"vine", "seagrass"}
 
 content = load_content()
 rules = content.rules
+
+
+def item(name):
+    return rules.items[content.item_id(name)]
 
 
 def loot(state):
@@ -81,9 +85,68 @@ def test_every_item_of_a_recipe_exists():
     assert named <= set(content.item_names)
 
 
-def test_foods_stack_as_in_minecraft():
-    ours = {name: rules.items[content.item_id(name)].stack for name in FOODS}
-    assert ours == {name: food["stack"] for name, food in FOODS.items()}
+@pytest.mark.parametrize("name", FOODS)
+def test_food_agrees(name):
+    assert {key: getattr(item(name), key) for key in ("food", "saturation", "stack")} == FOODS[name]
+
+
+@pytest.mark.parametrize(
+    ("kind", "damages", "rates"),
+    [
+        ("sword", [4, 5, 6, 7, 4], [1.6] * 5),
+        ("pickaxe", [2, 3, 4, 5, 2], [1.2] * 5),
+        ("axe", [7, 9, 9, 9, 7], [0.8, 0.8, 0.9, 1, 1]),
+        ("shovel", [2.5, 3.5, 4.5, 5.5, 2.5], [1] * 5),
+    ],
+)
+def test_weapons(kind, damages, rates):
+    weapons = [item(f"{material}_{kind}") for material in (*TIERS[1:], "golden")]
+    assert [weapon.damage for weapon in weapons] == damages
+    assert [weapon.attacks_per_second for weapon in weapons] == rates
+
+
+def test_anything_else_hits_like_a_hand():
+    assert {(item(name).damage, item(name).attacks_per_second) for name in ("air", "dirt", "bow")} == {(1, 4)}
+
+
+@pytest.mark.parametrize(
+    ("material", "points", "toughness"),
+    [("leather", 7, 0), ("golden", 11, 0), ("iron", 15, 0), ("diamond", 20, 8)],
+)
+def test_a_suit_of_armour(material, points, toughness):
+    suit = [item(f"{material}_{piece}") for piece in ("boots", "leggings", "chestplate", "helmet")]
+    assert [piece.worn_on for piece in suit] == [1, 2, 3, 4]
+    assert (sum(piece.armour for piece in suit), sum(piece.toughness for piece in suit)) == (
+        points,
+        toughness,
+    )
+
+
+def test_fuel():
+    ticks = {"lava_bucket": 20000, "coal_block": 16000, "charcoal": 1600, "birch_log": 300, "oak_planks": 300}
+    ticks |= {"wooden_hoe": 200, "stick": 100, "oak_sapling": 100, "stone_hoe": 0}
+    assert {name: item(name).fuel for name in ticks} == ticks
+
+
+def test_smelting():
+    results = {"iron_ore": "iron_ingot", "gold_ore": "gold_ingot", "cobblestone": "stone", "sand": "glass"}
+    results |= {"spruce_log": "charcoal", "clay_ball": "brick", "potato": "baked_potato", "dirt": "air"}
+    results |= {name.removeprefix("cooked_"): name for name in FOODS if name.startswith("cooked_")}
+    assert {name: content.item_names[item(name).smelts_to] for name in results} == results
+
+
+@pytest.mark.parametrize("fluid", ["water", "lava"])
+def test_a_bucket_is_filled_and_emptied(fluid):
+    full = rules.items[item("bucket").scoops[Fluid[fluid.upper()]]]
+    assert (content.state_names[full.pours], content.item_names[full.leftover]) == (
+        f"{fluid}[level=0]",
+        "bucket",
+    )
+
+
+def test_containers_are_left_over():
+    left = {"milk_bucket": "bucket", "mushroom_stew": "bowl", "honey_bottle": "glass_bottle", "bread": "air"}
+    assert {name: content.item_names[item(name).leftover] for name in left} == left
 
 
 @pytest.mark.parametrize(
@@ -103,8 +166,14 @@ def test_tools(name, expected):
 
 
 @pytest.mark.parametrize(
-    ("item", "block"),
-    [("wheat_seeds", "wheat"), ("carrot", "carrots"), ("wheat", "air"), ("oak_door", "oak_door")],
+    ("name", "block"),
+    [
+        ("wheat_seeds", "wheat"),
+        ("carrot", "carrots"),
+        ("wheat", "air"),
+        ("oak_door", "oak_door"),
+        ("flint_and_steel", "fire"),
+    ],
 )
-def test_what_an_item_places(item, block):
-    assert rules.items[content.item_id(item)].places == content.block_state(block)
+def test_what_an_item_places(name, block):
+    assert item(name).places == content.block_state(block)

@@ -8,6 +8,7 @@ from mattock.errors import InputError
 
 content = load_content()
 LOOKUPS = [content.block_state, content.item_id, content.state_mask, content.item_mask]
+LOOKUPS += [content.selection_id, content.recipes, content.mob_id, content.mob_mask]
 
 
 def test_air_comes_first():
@@ -68,6 +69,13 @@ def test_a_caller_cannot_spoil_a_cached_mask():
         (content.state_mask, "#log", "did you mean '#logs'"),
         (content.state_mask, "#planks[axis=x]", "no property 'axis'"),
         (content.item_mask, "stik", "did you mean 'stick'"),
+        (content.selection_id, "#plank", "did you mean '#planks'"),
+        (content.selection_id, "#logs[axis=x]", "no properties"),
+        (content.recipes, "#planks", "unknown item"),
+        (content.mob_id, "shamber", "did you mean 'shambler'"),
+        (content.mob_id, "#animals", "unknown mob"),
+        (content.mob_id, "cow[age=1]", "no properties"),
+        (content.mob_mask, "#monster", "did you mean '#monsters'"),
     ],
 )
 def test_a_mistake_is_explained(look_up, text, message):

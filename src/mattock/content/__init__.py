@@ -1,5 +1,6 @@
-"""Blocks, items, models and textures as data, compiled to the tables that kernels read."""
+"""Blocks, items, recipes, mobs and their art as data, compiled to the tables that kernels read."""
 
 from mattock.content.catalog import Content, load_content
+from mattock.content.recipes import NamedRecipe
 
-__all__ = ["Content", "load_content"]
+__all__ = ["Content", "NamedRecipe", "load_content"]

@@ -7,9 +7,11 @@ import msgspec
 
 from mattock.content import states
 from mattock.content.atlas import Atlas
-from mattock.content.rules import BlockRule, Box, Fluid, Layer, Loot, Support, Tool
-from mattock.content.schema import Block, Boxes, Drop
+from mattock.content.loot import LootTable
+from mattock.content.rules import AIR, BlockRule, Box, Fluid, Layer, Station, Support, Tool
+from mattock.content.schema import Block, Boxes, Drop, Drops
 from mattock.content.shapes import FULL, SHAPES, form_of, quarter_turns
+from mattock.content.sources import named
 from mattock.content.states import SIDES, BlockStates, State, parse_properties
 from mattock.errors import InputError, unknown_name
 
@@ -18,6 +20,7 @@ _EXTRA_CHOICES = {
     for choice in (states.AXIS, states.FACING, states.LIT, states.PLACED, states.TALL_HALF)
 }
 _SHAPE_LAYERS = {"empty": Layer.HIDDEN, "cross": Layer.CROSS}
+_BLASTPROOF = 1e9
 
 
 def number_states(blocks: Mapping[str, Block]) -> dict[str, BlockStates]:
@@ -34,22 +37,22 @@ def number_states(blocks: Mapping[str, Block]) -> dict[str, BlockStates]:
 
 
 class BlockTables:
-    """The rows of `Rules.blocks`, and the boxes and loot that they point into."""
+    """The rows of `Rules.blocks`, and the boxes that they point into."""
 
-    def __init__(
-        self, numbered: Mapping[str, BlockStates], item_ids: Mapping[str, int], atlas: Atlas
-    ) -> None:
+    def __init__(self, numbered: Mapping[str, BlockStates], loot: LootTable, atlas: Atlas) -> None:
         self.rows: list[BlockRule] = []
         self.boxes: list[Box] = []
-        self.loot: list[Loot] = []
-        self._numbered, self._item_ids, self._atlas = numbered, item_ids, atlas
+        self.numbered, self._loot, self._atlas = numbered, loot, atlas
         self._box_ranges: dict[Boxes, tuple[int, int]] = {}
-        self._loot_ranges: dict[tuple[str | Drop, ...], tuple[int, int]] = {}
+
+    def default_state(self, name: str) -> int:
+        """Air for an empty name."""
+        return named("block", name, self.numbered).first if name else AIR
 
     def add(self, block_id: int, name: str, block: Block) -> None:
-        numbered = self._numbered[name]
-        if block.on_wall and block.on_wall not in self._numbered:
-            raise unknown_name("block", block.on_wall, self._numbered)
+        numbered = self.numbered[name]
+        if block.opens_by_hand and "open" not in numbered.choices:
+            raise InputError(f"opens_by_hand needs a shape that opens, and {block.shape} does not")
         for state, variant in zip(numbered.states, _variants(block, numbered), strict=True):
             row = self._row(name, variant, state)
             row.block = block_id
@@ -81,11 +84,20 @@ class BlockTables:
             hardness=block.hardness,
             tool=Tool[block.tool.upper()],
             tier=block.tier,
-            loot=self._loot_range(_drops(name, block, state)),
+            loot=self._loot.range_of(_drops(name, block, state)),
             replaceable=bool(block.replaceable),
             support=Support[(block.support or "none").upper()],
             soil=block.soil,
-            wall_state=self._numbered[block.on_wall].first if block.on_wall else 0,
+            sand=block.sand,
+            falls=block.falls,
+            climbable=block.climbable,
+            sustains_leaves=block.sustains_leaves,
+            opens_by_hand=block.opens_by_hand,
+            ignites=block.ignites,
+            contact_damage=block.contact_damage,
+            station=Station[block.station.upper()],
+            blast_resistance=_blast_resistance(block),
+            wall_state=self.default_state(block.on_wall),
         )
 
     def _textures(self, name: str, block: Block, state: State) -> tuple[int, ...]:
@@ -115,18 +127,6 @@ class BlockTables:
             self.boxes += [Box(box[:3], box[3:]) for box in boxes]
         return self._box_ranges[boxes]
 
-    def _loot_range(self, drops: tuple[str | Drop, ...]) -> tuple[int, int]:
-        if drops not in self._loot_ranges:
-            self._loot_ranges[drops] = len(self.loot), len(self.loot) + len(drops)
-            self.loot += [self._loot(Drop(drop) if isinstance(drop, str) else drop) for drop in drops]
-        return self._loot_ranges[drops]
-
-    def _loot(self, drop: Drop) -> Loot:
-        if drop.item not in self._item_ids:
-            raise unknown_name("item", drop.item, self._item_ids)
-        most = max(drop.count, drop.up_to)
-        return Loot(self._item_ids[drop.item], drop.count, most, drop.chance, drop.instead)
-
 
 def _variants(block: Block, numbered: BlockStates) -> list[Block]:
     """The definition for each state, with its `when` entries applied. "age=0|1" names two values."""
@@ -143,7 +143,13 @@ def _variants(block: Block, numbered: BlockStates) -> list[Block]:
     return variants
 
 
-def _drops(name: str, block: Block, state: State) -> tuple[str | Drop, ...]:
+def _blast_resistance(block: Block) -> float:
+    if block.blast_resistance is not None:
+        return block.blast_resistance
+    return block.hardness if block.hardness >= 0 else _BLASTPROOF
+
+
+def _drops(name: str, block: Block, state: State) -> Drops:
     if state.get("half") == "upper":
         return ()
     if block.drops is not None:

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.content.blocks import number_states
+from mattock.content.items import all_items, item_selections
+from mattock.content.mobs import mob_tags, number_mobs
+from mattock.content.recipes import NamedRecipe, read_recipes
 from mattock.content.rules import Rules
-from mattock.content.schema import Block, Definitions, Item
-from mattock.content.sources import BUILT_IN, read_definitions
+from mattock.content.schema import Block, Definitions
+from mattock.content.sources import BUILT_IN, named, read_definitions
 from mattock.content.states import State, parse_properties
-from mattock.content.tables import all_items, compile_rules
+from mattock.content.tables import compile_rules
 from mattock.errors import InputError, unknown_name
 
 T = TypeVar("T")
@@ -28,17 +31,26 @@ class Content:
     block_names: tuple[str, ...]
     state_names: tuple[str, ...]
     item_names: tuple[str, ...]
+    selection_names: tuple[str, ...]  # the items, and then their "#tags"
+    mob_names: tuple[str, ...]
 
     def __init__(self, definitions: Definitions) -> None:
         self._blocks, self._items = definitions.blocks, all_items(definitions)
         self._numbered = number_states(self._blocks)
-        self.rules = compile_rules(definitions, self._numbered, self._items)
+        self._selections = item_selections(self._items)
+        self._recipes = read_recipes(definitions.recipes, self._selections)
+        self._mobs, self._mob_tags = number_mobs(definitions.mobs), mob_tags(definitions.mobs)
+        self.rules = compile_rules(definitions, self._numbered, self._items, self._selections, self._recipes)
         self.block_names, self.item_names = tuple(self._blocks), tuple(self._items)
+        self.selection_names, self.mob_names = tuple(self._selections), tuple(definitions.mobs)
         self.state_names = tuple(name for block in self._numbered.values() for name in block.names())
         self._block_states = _cached("block", self._find_state)
         self._item_ids = _cached("item", self._find_item)
         self._state_masks = _cached("block", self._find_state_mask)
         self._item_masks = _cached("item", self._find_item_mask)
+        self._selection_ids = _cached("item", self._find_selection)
+        self._mob_ids = _cached("mob", self._find_mob, "cow")
+        self._mob_masks = _cached("mob", self._find_mob_mask, "cow")
 
     def block_state(self, text: str) -> int:
         """The state that "oak_log" or "oak_log[axis=x]" names. Omitted properties take their defaults."""
@@ -55,6 +67,23 @@ class Content:
         """Which items match a name or a tag, such as "stick" or "#planks". Read-only."""
         return self._item_masks(pattern)
 
+    def selection_id(self, text: str) -> int:
+        """The row of `Rules.selections` for an item, which is its own id, or for a tag such as "#planks"."""
+        return self._selection_ids(text)
+
+    def recipes(self, item: str) -> tuple[NamedRecipe, ...]:
+        """The ways to craft an item, in the order of `Rules.recipes`; none if it cannot be crafted."""
+        recipes = self._recipes[self.item_names[self.item_id(item)]]
+        return tuple(recipe._replace(ingredients=dict(recipe.ingredients)) for recipe in recipes)
+
+    def mob_id(self, text: str) -> int:
+        """The mob with this name or alias."""
+        return self._mob_ids(text)
+
+    def mob_mask(self, pattern: str) -> NDArray[np.bool_]:
+        """Which mobs match a name, an alias, "#animals" or "#monsters". Read-only."""
+        return self._mob_masks(pattern)
+
     def _find_state(self, name: str, wanted: State) -> int:
         if name not in self._numbered:
             raise unknown_name("block", name, self.block_names)
@@ -63,19 +92,38 @@ class Content:
     def _find_item(self, name: str, wanted: State) -> int:
         if name not in self._items:
             raise unknown_name("item", name, self.item_names)
-        if wanted:
-            raise InputError(f"an item has no properties; write {name!r} alone")
+        _refuse_properties("an item", name, wanted)
         return self.item_names.index(name)
 
     def _find_state_mask(self, name: str, wanted: State) -> NDArray[np.bool_]:
-        blocks = [self._numbered[member] for member in _members("block", name, self._blocks)]
+        blocks = [self._numbered[member] for member in _members(name, self._blocks)]
         # In a mixed tag, a block without the property does not match. If none has it, that is an error.
         blocks = [block for block in blocks if wanted.keys() <= block.choices.keys()] or blocks
         return _mask(len(self.state_names), [state for block in blocks for state in block.matching(wanted)])
 
     def _find_item_mask(self, name: str, wanted: State) -> NDArray[np.bool_]:
-        members = _members("item", name, self._items)
-        return _mask(len(self.item_names), [self._find_item(member, wanted) for member in members])
+        selection = self.selection_names[self._find_selection(name, wanted)]
+        return _mask(len(self.item_names), self._selections[selection])
+
+    def _find_selection(self, name: str, wanted: State) -> int:
+        if not name.startswith("#"):
+            return self._find_item(name, wanted)
+        if name not in self._selections:
+            raise unknown_name("item tag", name, self.selection_names[len(self.item_names) :])
+        _refuse_properties("an item", name, wanted)
+        return self.selection_names.index(name)
+
+    def _find_mob(self, name: str, wanted: State) -> int:
+        if name not in self._mobs:
+            raise unknown_name("mob", name, self.mob_names)
+        _refuse_properties("a mob", name, wanted)
+        return self._mobs[name]
+
+    def _find_mob_mask(self, name: str, wanted: State) -> NDArray[np.bool_]:
+        tagged = name.startswith("#")
+        members = named("mob tag", name, self._mob_tags) if tagged else [self._find_mob(name, wanted)]
+        _refuse_properties("a mob", name, wanted)
+        return _mask(len(self.mob_names), members)
 
 
 @functools.cache
@@ -84,7 +132,7 @@ def load_content() -> Content:
     return Content(read_definitions(BUILT_IN))
 
 
-def _cached(kind: str, find: Callable[[str, State], T]) -> Callable[[str], T]:
+def _cached(kind: str, find: Callable[[str, State], T], example: str = "stone") -> Callable[[str], T]:
     @functools.lru_cache(maxsize=4096)
     def parse_and_find(text: str) -> T:
         if not (parts := _NAME.fullmatch(text.strip().lower())):
@@ -93,21 +141,26 @@ def _cached(kind: str, find: Callable[[str, State], T]) -> Callable[[str], T]:
 
     def look_up(text: object) -> T:
         if not isinstance(text, str):
-            raise InputError(f"expected the {kind}'s name, such as 'stone', but got {text!r}")
+            raise InputError(f"expected the {kind}'s name, such as {example!r}, but got {text!r}")
         return parse_and_find(text)
 
     return look_up
 
 
-def _members(kind: str, name: str, entries: Mapping[str, Block | Item]) -> list[str]:
-    if name in entries:
+def _refuse_properties(kind: str, name: str, wanted: State) -> None:
+    if wanted:
+        raise InputError(f"{kind} has no properties; write {name!r} alone")
+
+
+def _members(name: str, blocks: Mapping[str, Block]) -> list[str]:
+    if name in blocks:
         return [name]
     if not name.startswith("#"):
-        raise unknown_name(kind, name, entries)
-    if members := [key for key, entry in entries.items() if name[1:] in entry.tags]:
+        raise unknown_name("block", name, blocks)
+    if members := [key for key, block in blocks.items() if name[1:] in block.tags]:
         return members
     raise unknown_name(
-        f"{kind} tag", name, sorted({f"#{tag}" for entry in entries.values() for tag in entry.tags})
+        "block tag", name, sorted({f"#{tag}" for block in blocks.values() for tag in block.tags})
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from mattock.content.rules import MAX_BOXES
+from mattock.content.rules import MAX_BOXES, MAX_LOOT_ROWS
 
 Sixteenth = Annotated[int, Meta(ge=0, le=16)]
 Corners = tuple[Sixteenth, Sixteenth, Sixteenth, Sixteenth, Sixteenth, Sixteenth]
@@ -14,6 +14,10 @@ Count = Annotated[int, Meta(ge=0, le=64)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Light = Annotated[int, Meta(ge=0, le=15)]
 Tier = Annotated[int, Meta(ge=0, le=255)]
+Points = Annotated[int, Meta(ge=0, le=20)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]  # the limit keeps out infinity
+MobSize = Annotated[float, Meta(ge=0.1, le=3)]
+FluidName = Literal["water", "lava"]
 Span = Literal[1, 2, 4, 8, 16]
 ToolName = Literal["none", "pickaxe", "axe", "shovel", "hoe", "sword", "shears"]
 Palette = Annotated[str, Meta(pattern="^#[0-9a-f]{6}( #[0-9a-f]{6})+$")]
@@ -46,6 +50,9 @@ class Drop(Entry, frozen=True):
     instead: bool = False
 
 
+Drops = Annotated[tuple[str | Drop, ...], Meta(max_length=MAX_LOOT_ROWS)]
+
+
 class Variant(Entry, frozen=True):
     """The keys that may differ between the states of a block."""
 
@@ -55,11 +62,11 @@ class Variant(Entry, frozen=True):
     front: str | None = None
     light: Light | None = None
     replaceable: bool | None = None
-    drops: tuple[str | Drop, ...] | None = None
+    drops: Drops | None = None
     boxes: Boxes | None = None
     collision: Boxes | None = None
     outline: Corners | None = None
-    support: Literal["none", "floor", "soil", "stalk", "wall", "water"] | None = None
+    support: Literal["none", "floor", "soil", "stalk", "sandy_stalk", "wall", "water"] | None = None
 
 
 class Block(Variant, frozen=True):
@@ -72,12 +79,33 @@ class Block(Variant, frozen=True):
     fluid: Literal["none", "water", "lava"] = "none"
     shades: bool = False
     soil: bool = False
+    sand: bool = False
+    falls: bool = False
+    climbable: bool = False
+    sustains_leaves: bool = False
+    opens_by_hand: bool = False
+    ignites: bool = False
+    contact_damage: Points = 0
+    station: Literal["none", "table", "furnace", "chest"] = "none"
+    blast_resistance: Amount | None = None  # its hardness unless given
     item: bool = True
     on_wall: str = ""
     properties: tuple[Literal["axis", "facing", "lit", "placed", "half"], ...] = ()
     max_age: Annotated[int, Meta(ge=0, le=25)] = 0
     tags: tuple[str, ...] = ()
     when: dict[str, Variant] = {}
+
+
+class Flow(Entry, frozen=True):
+    """How the fluid block of the same name spreads."""
+
+    delay: Annotated[int, Meta(ge=1, le=255)]
+    thinning: Annotated[int, Meta(ge=1, le=7)]
+    lookahead: Annotated[int, Meta(ge=0, le=4)]
+    renews: bool = False
+    source_sets_to: str = ""
+    flow_sets_to: str = ""
+    crust: str = ""
 
 
 class Item(Entry, frozen=True):
@@ -92,7 +120,44 @@ class Item(Entry, frozen=True):
     tier: Tier = 0
     speed: Annotated[float, Meta(gt=0)] = 1
     uses: Annotated[int, Meta(ge=0, le=32767)] = 0
+    damage: Amount = 1
+    attacks_per_second: Annotated[float, Meta(gt=0, le=20)] = 4
+    worn_on: Literal["none", "feet", "legs", "chest", "head"] = "none"
+    armour: Points = 0
+    toughness: Points = 0
+    food: Points = 0
+    saturation: Amount = 0
+    fuel: Annotated[int, Meta(ge=0, le=32767)] = 0
+    leftover: str = ""
+    smelts_to: str = ""
+    pours: str = ""
+    scoops: dict[FluidName, str] = {}
     tags: tuple[str, ...] = ()
+
+
+class RecipeEntry(Entry, frozen=True):
+    needs: str  # such as "3 #planks, stick"
+    result: str = ""  # the entry's name unless given
+    count: Annotated[int, Meta(ge=1, le=64)] = 1
+    table: bool = False
+
+
+class Mob(Entry, frozen=True):
+    width: MobSize
+    height: MobSize
+    health: Annotated[float, Meta(gt=0, le=1e9)]
+    speed: Share
+    attack: Literal["none", "melee", "arrow", "blast"] = "none"
+    damage: Amount = 0
+    follow_range: Annotated[float, Meta(ge=0, le=128)] = 16
+    burns_in_daylight: bool = False
+    calm_in_light: bool = False
+    climbs: bool = False
+    flutters: bool = False
+    spawn_weight: Amount = 0
+    drops: Drops = ()
+    model: str = ""  # its own name unless given
+    aliases: tuple[str, ...] = ()
 
 
 class ModelPart(Entry, frozen=True):
@@ -106,6 +171,7 @@ class ModelPart(Entry, frozen=True):
     motion: Literal[
         "fixed", "head", "stride", "counter_stride", "working_arm", "scuttle", "counter_scuttle"
     ] = "fixed"
+    paired: bool = False  # with a twin on the other side of x = 0, which walks out of step
 
 
 class Definitions(Entry, frozen=True):
@@ -113,5 +179,8 @@ class Definitions(Entry, frozen=True):
     sprites: dict[str, str]
     textures: dict[str, Texture]
     blocks: dict[str, Block]
+    fluids: dict[str, Flow]
     items: dict[str, Item]
+    recipes: dict[str, RecipeEntry]
+    mobs: dict[str, Mob]
     models: dict[str, dict[str, ModelPart]]

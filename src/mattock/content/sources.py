@@ -1,20 +1,35 @@
 """Reads TOML files into checked definitions: expands families, and merges later entries over earlier ones."""
 
+import contextlib
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import msgspec
 
 from mattock.content.schema import Definitions
 from mattock.errors import InputError, unknown_name
 
+T = TypeVar("T")
+
 # The order fixes the ids.
 BUILT_IN = tuple(
     Path(__file__).parent / "data" / f"{name}.toml"
-    for name in ("blocks", "items", "models", "palettes", "textures", "block_sprites", "item_sprites")
+    for name in (
+        "blocks",
+        "items",
+        "recipes",
+        "mobs",
+        "models",
+        "mob_models",
+        "palettes",
+        "textures",
+        "block_sprites",
+        "item_sprites",
+        "mob_textures",
+    )
 )
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -41,6 +56,21 @@ def read_definitions(paths: Iterable[Path]) -> Definitions:
                 except msgspec.ValidationError as error:
                     raise InputError(f"{path}: {section}.{name}: {error}") from None
     return Definitions(**checked)
+
+
+@contextlib.contextmanager
+def blaming(key: str) -> Iterator[None]:
+    """Names the entry that a mistake is in."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def named(kind: str, name: str, entries: Mapping[str, T]) -> T:
+    if name not in entries:
+        raise unknown_name(kind, name, entries)
+    return entries[name]
 
 
 def _parse(path: Path) -> dict[str, Any]:

@@ -1,0 +1,101 @@
+"""Compiles item definitions, and gathers the items under their tags."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from mattock.content.atlas import Atlas
+from mattock.content.blocks import BlockTables
+from mattock.content.icons import block_icon
+from mattock.content.rules import NO_ITEM, Fluid, ItemRule, Layer, Tool
+from mattock.content.schema import Block, Definitions, Item, Texture
+from mattock.content.shapes import form_of
+from mattock.content.sources import named
+from mattock.errors import InputError
+
+_WORN_ON = ("none", "feet", "legs", "chest", "head")
+
+
+def all_items(definitions: Definitions) -> dict[str, Item]:
+    """The empty hand, an item for each block that has one, and then the rest."""
+    items = {"air": definitions.items["air"]}
+    for name, block in definitions.blocks.items():
+        if block.item:
+            item = definitions.items.get(name, Item())
+            items[name] = msgspec.structs.replace(
+                item, places=item.places or name, tags=item.tags + block.tags
+            )
+    return items | {name: item for name, item in definitions.items.items() if name not in items}
+
+
+def item_selections(items: Mapping[str, Item]) -> dict[str, list[int]]:
+    """The items that each name and then each "#tag" stands for, in the order of `Rules.selections`."""
+    tagged: dict[str, list[int]] = {}
+    for at, item in enumerate(items.values()):
+        implied = {"foods": item.food, "fuels": item.fuel, "armour": item.worn_on != "none"}
+        for tag in {*item.tags, *filter(implied.get, implied)}:
+            tagged.setdefault(f"#{tag}", []).append(at)
+    return {name: [at] for at, name in enumerate(items)} | dict(sorted(tagged.items()))
+
+
+def item_rule(
+    name: str,
+    item: Item,
+    item_ids: Mapping[str, int],
+    definitions: Definitions,
+    blocks: BlockTables,
+    atlas: Atlas,
+) -> ItemRule:
+    """All but its `recipes`."""
+
+    def item_id(other: str) -> int:
+        return named("item", other, item_ids) if other else NO_ITEM
+
+    places, pours = blocks.default_state(item.places), blocks.default_state(item.pours)
+    if pours and not blocks.rows[pours].fluid:
+        raise InputError(f"it can only pour a fluid, and {item.pours} is none")
+    if (item.armour or item.toughness) and item.worn_on == "none":
+        raise InputError(f"armour needs worn_on, one of {', '.join(_WORN_ON[1:])}")
+    if item.palette:
+        icon = atlas.add(atlas.paint(name, Texture(item.palette, sprite=item.sprite, fit="icon")))
+    elif item.texture:
+        icon = atlas.index(item.texture)
+    else:
+        placed = item.places or "air"
+        icon = _block_icon(placed, definitions.blocks[placed], blocks, atlas)
+
+    rule = ItemRule(
+        stack=item.stack,
+        places=places,
+        icon=icon,
+        cube=blocks.rows[places].cube,
+        tool=Tool[item.tool.upper()],
+        tier=item.tier,
+        speed=item.speed,
+        uses=item.uses,
+        damage=item.damage,
+        attacks_per_second=item.attacks_per_second,
+        worn_on=_WORN_ON.index(item.worn_on),
+        armour=item.armour,
+        toughness=item.toughness,
+        food=item.food,
+        saturation=item.saturation,
+        fuel=item.fuel,
+        leftover=item_id(item.leftover),
+        smelts_to=item_id(item.smelts_to),
+        pours=pours,
+    )
+    for fluid, filled in item.scoops.items():
+        rule.scoops[Fluid[fluid.upper()]] = item_id(filled)
+    return rule
+
+
+def _block_icon(name: str, block: Block, blocks: BlockTables, atlas: Atlas) -> int:
+    numbered = blocks.numbered[name]
+    rule = blocks.rows[numbered.first]
+    if rule.layer == Layer.CROSS:
+        return rule.textures[0]
+    boxes = form_of(block, numbered.states[0]).boxes
+    if not boxes:
+        raise InputError("it needs a palette or a texture for its icon")
+    return atlas.add(block_icon(boxes, [atlas.pictures[face] for face in rule.textures]))

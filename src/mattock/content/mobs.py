@@ -1,0 +1,55 @@
+"""Compiles mob definitions, and gathers their names."""
+
+import re
+from collections.abc import Mapping
+
+from mattock.content.loot import LootTable
+from mattock.content.rules import MAX_BLAST_POWER, Attack, MobRule, Range
+from mattock.content.schema import Mob
+from mattock.content.sources import named
+from mattock.errors import InputError
+
+
+def number_mobs(mobs: Mapping[str, Mob]) -> dict[str, int]:
+    """The id for each name and alias."""
+    ids: dict[str, int] = {}
+    for at, (name, mob) in enumerate(mobs.items()):
+        for word in (name, *mob.aliases):
+            if not re.fullmatch("[a-z0-9_]+", word):
+                raise InputError(f"mobs.{name}: write {word!r} in lower-case letters, digits and _")
+            if word in ids:
+                raise InputError(f"mobs.{name}: {word!r} already names {list(mobs)[ids[word]]}")
+            ids[word] = at
+    return ids
+
+
+def mob_tags(mobs: Mapping[str, Mob]) -> dict[str, list[int]]:
+    tagged: dict[str, list[int]] = {"#animals": [], "#monsters": []}
+    for at, mob in enumerate(mobs.values()):
+        tagged["#animals" if mob.attack == "none" else "#monsters"].append(at)
+    return tagged
+
+
+def mob_rule(name: str, mob: Mob, models: Mapping[str, Range], loot: LootTable) -> MobRule:
+    if (mob.attack == "none") != (mob.damage == 0):
+        raise InputError("a monster needs both an attack and damage, and an animal has neither")
+    if mob.attack == "blast" and mob.damage > MAX_BLAST_POWER:
+        raise InputError(f"a blast's damage is its power, at most {MAX_BLAST_POWER}, but got {mob.damage:g}")
+    if not mob.model and name not in models:
+        raise InputError(f"it needs a [models.{name}] table, or another's name as its `model`")
+    return MobRule(
+        width=mob.width,
+        height=mob.height,
+        health=mob.health,
+        speed=mob.speed,
+        attack=Attack[mob.attack.upper()],
+        damage=mob.damage,
+        follow_range=mob.follow_range,
+        burns_in_daylight=mob.burns_in_daylight,
+        calm_in_light=mob.calm_in_light,
+        climbs=mob.climbs,
+        flutters=mob.flutters,
+        spawn_weight=mob.spawn_weight,
+        loot=loot.range_of(mob.drops),
+        model=named("model", mob.model or name, models),
+    )
