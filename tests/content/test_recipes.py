@@ -1,7 +1,7 @@
 import pytest
+from scenes import facts
 
 from mattock.content import load_content
-from scenes import facts
 
 RECIPES = facts("recipes")["recipes"]
 
