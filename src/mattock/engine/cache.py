@@ -56,12 +56,18 @@ class Column(Struct):
     next: i32  # in the same bucket, plus one
     section_count: u8  # those above hold only air
     tree_count: u8
+    highest_ground: u8
+    highest_roof: u8
     sky_known: bool
     last_used: int  # 0 if free
     slots: Annotated[Array[i32], SECTIONS]
     edits: Annotated[Array[i32], SECTIONS]  # index into the world's edits, plus one
     ground: Annotated[Array[u8], 256]  # height of the natural surface block
     biomes: Annotated[Array[u8], 256]
+    soils: Annotated[Array[u8], 256]
+    roofs: Annotated[Array[u8], 256]  # caves stay below these heights
+    plants: Annotated[Array[u8], 256]
+    plant_heights: Annotated[Array[u8], 256]  # 0 where there is none
     sky_floor: Annotated[Array[u16], 256]  # the lowest height that sky light falls straight to
     trees: Annotated[Array[Tree], TREE_CELLS**2]
     meshes: Annotated[Array[Mesh], SECTIONS]

@@ -11,7 +11,8 @@ from mattock.engine.state import Terrain, WorldState
 from mattock.engine.updates import is_solid
 from mattock.jit import Array, inline, kernel
 
-_SEARCH_POINTS = 200_000
+_NEAR_POINTS, _FAR_POINTS = 4000, 200_000  # out to about 900 and 6,000 blocks
+_WIDE_MARGIN, _NARROW_MARGIN = 12, 2  # few rivers and beaches have room for the first
 _VOID_HEIGHT = 64.0
 
 
@@ -50,15 +51,9 @@ def _biome_fits(world: WorldState, x: int, z: int, wanted: Array[bool], margin: 
 
 
 @kernel
-def find_spawn(world: WorldState, wanted: Array[bool], may_swim: bool) -> bool:
-    """Set the spawn point to open ground, near the origin and well inside one of the wanted biomes."""
-    if world.core.terrain != Terrain.DEFAULT:
-        is_void = world.core.terrain == Terrain.VOID
-        set_vector(world.core.spawn, 0.5, _VOID_HEIGHT if is_void else surface_height(world, 0, 0), 0.5)
-        return True
-    for index in range(_SEARCH_POINTS):
+def _search(world: WorldState, wanted: Array[bool], may_swim: bool, points: int, margin: int) -> bool:
+    for index in range(points):
         x, z = _spiral(index, 14.0)
-        margin = 12 if index < 2000 else 1  # rivers and beaches are narrower than that
         if not (_biome_fits(world, x, z, wanted, margin) and _biome_fits(world, x, z, wanted, 0)):
             continue
         column, y = column_at(world, x >> 4, z >> 4), surface_height(world, x, z)
@@ -69,3 +64,15 @@ def find_spawn(world: WorldState, wanted: Array[bool], may_swim: bool) -> bool:
             set_vector(world.core.spawn, x + 0.5, y, z + 0.5)
             return True
     return False
+
+
+@kernel
+def find_spawn(world: WorldState, wanted: Array[bool], may_swim: bool) -> bool:
+    """Set the spawn point to open ground, near the origin and well inside one of the wanted biomes."""
+    if world.core.terrain != Terrain.DEFAULT:
+        is_void = world.core.terrain == Terrain.VOID
+        set_vector(world.core.spawn, 0.5, _VOID_HEIGHT if is_void else surface_height(world, 0, 0), 0.5)
+        return True
+    return _search(world, wanted, may_swim, _NEAR_POINTS, _WIDE_MARGIN) or _search(
+        world, wanted, may_swim, _FAR_POINTS, _NARROW_MARGIN
+    )
