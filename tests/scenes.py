@@ -16,7 +16,7 @@ GROUND = 4  # where feet stand on flat terrain
 
 def quiet_world(terrain="flat", **options):
     """A world in which nothing happens unless the test does it."""
-    return mattock.World(terrain=terrain, **options)
+    return mattock.World(terrain=terrain, **{"spawn_mobs": False} | options)
 
 
 def seeded(examples):

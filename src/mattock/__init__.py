@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from mattock.envs.scenario import Scenario
     from mattock.experiments.policies import load_policy
     from mattock.policy import Policy
-    from mattock.world import Camera, Event, Frame, Player, Snapshot, World
+    from mattock.world import Camera, Entity, Event, Frame, Player, Snapshot, World
 
 __all__ = [
     "Camera",
+    "Entity",
     "Event",
     "FormatError",
     "Frame",
@@ -37,7 +38,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(["Camera", "Event", "Frame", "Player", "Snapshot", "World"], "mattock.world"),
+    **dict.fromkeys(["Camera", "Entity", "Event", "Frame", "Player", "Snapshot", "World"], "mattock.world"),
     "Policy": "mattock.policy",
     "Scenario": "mattock.envs.scenario",
     "load_policy": "mattock.experiments.policies",

@@ -22,6 +22,12 @@ def integer(name: str, value: Any, least: int, most: int) -> int:
     return whole
 
 
+def flag(name: str, value: Any) -> bool:
+    if getattr(value, "size", 1) != 1 or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     try:
         finite = math.isfinite(value)

@@ -26,7 +26,9 @@ def _point_along_flight(body: Body) -> None:
 @kernel
 def shoot(world: WorldState, mob: Entity, target: Body) -> None:
     ray, random = Ray(), world.core.random
-    distance = join_points(mob.body.position, 0.8 * mob.body.height, target.position, 0.6 * target.height, ray)
+    distance = join_points(
+        mob.body.position, 0.8 * mob.body.height, target.position, 0.6 * target.height, ray
+    )
     arrow = add_entity(world, EntityKind.ARROW, ray.origin[0], ray.origin[1], ray.origin[2])
     arrow.species, arrow.transient, arrow.body.width, arrow.body.height = mob.species, True, _SIZE, _SIZE
     scatter, lift = _SCATTER[world.core.difficulty], _GRAVITY * distance / _SPEED / 2

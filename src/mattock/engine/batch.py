@@ -12,14 +12,20 @@ from mattock.content import Content
 from mattock.content.landscape import compile_landscape
 from mattock.engine.cache import Blocks, Column
 from mattock.engine.chunks import clear_cache, index_edits
+from mattock.engine.room import Room, room_needed
 from mattock.engine.senses import collect_events
 from mattock.engine.state import Controls, Core, Event, Player, WorldState
-from mattock.engine.tick import room_needed, run_ticks
+from mattock.engine.tick import run_ticks
 from mattock.errors import InputError
 from mattock.jit import Pool, as_numpy
 from mattock.jit.layout import refer, zeros
 
-_COUNTED_POOLS = {"entities": "entity_count", "edits": "edit_count", "updates": "update_count"}
+COUNTED_POOLS = {
+    "entities": "entity_count",
+    "edits": "edit_count",
+    "updates": "update_count",
+    "containers": "container_count",
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class CacheSize:
     @classmethod
     def for_players(cls, players: int) -> "CacheSize":
         """For a world that is not drawn."""
-        return cls(64 * players, 96 + 32 * players, 0)
+        return cls(64 * players, 96 + 64 * players, 0)
 
     @classmethod
     def for_view(cls, distance: float, image_height: int, players: int) -> "CacheSize":
@@ -116,14 +122,14 @@ class Batch:
             cache.faces.resize(max(size.face_words, len(cache.faces)))
             clear_cache(world)
 
-    def make_room(self, world: WorldState, entities: int = 0, edits: int = 0, updates: int = 0) -> None:
-        """For this many more of each, and then for one tick."""
-        *needed, events = room_needed(world)
-        for (name, counter), least, extra in zip(
-            _COUNTED_POOLS.items(), needed, (entities, edits, updates), strict=True
-        ):
-            _grow(getattr(world, name), least + extra, keep=getattr(world.core, counter))
-        _grow(world.events, events + entities, keep=world.event_count)
+    def make_room(self, world: WorldState, **extra: int) -> None:
+        """For this many more rows in the named pools, and then for one tick."""
+        room = Room()
+        room_needed(world, room)
+        for name, counter in COUNTED_POOLS.items():
+            least = getattr(room, name) + extra.get(name, 0)
+            _grow(getattr(world, name), least, keep=getattr(world.core, counter))
+        _grow(world.events, room.events, keep=world.event_count)
         if len(world.cache.edit_buckets) < len(world.edits):
             world.cache.edit_buckets.resize(len(world.edits))
             index_edits(world)
@@ -141,14 +147,14 @@ class Batch:
 
     def snapshot(self, world: WorldState) -> Snapshot:
         pools = {"players": _copy(as_numpy(world.players))}
-        for name, counter in _COUNTED_POOLS.items():
+        for name, counter in COUNTED_POOLS.items():
             pools[name] = _copy(as_numpy(getattr(world, name))[: getattr(world.core, counter)])
         return Snapshot(bytes(world.core), pools)
 
     def restore(self, world: WorldState, snapshot: Snapshot) -> None:
         _check_fit(world, snapshot)
         for name, rows in snapshot.pools.items():
-            if name in _COUNTED_POOLS:
+            if name in COUNTED_POOLS:
                 _grow(getattr(world, name), len(rows), keep=0)
             as_numpy(getattr(world, name))[: len(rows)] = rows
         world.core = Core.from_buffer_copy(snapshot.core)
@@ -159,12 +165,12 @@ class Batch:
 
 def _check_fit(world: WorldState, snapshot: Snapshot) -> None:
     """Kernels trust the layout and the counts, and a pickle can outlive the release that made it."""
-    layouts = {name: as_numpy(getattr(world, name)).dtype for name in ("players", *_COUNTED_POOLS)}
+    layouts = {name: as_numpy(getattr(world, name)).dtype for name in ("players", *COUNTED_POOLS)}
     found = {name: rows.dtype for name, rows in snapshot.pools.items()}
     if len(snapshot.core) != Core.dtype.itemsize or found != layouts:
         raise InputError("the snapshot is damaged, or was made by another release")
     core = Core.from_buffer_copy(snapshot.core)
-    if any(getattr(core, counter) != len(snapshot.pools[name]) for name, counter in _COUNTED_POOLS.items()):
+    if any(getattr(core, counter) != len(snapshot.pools[name]) for name, counter in COUNTED_POOLS.items()):
         raise InputError("the snapshot is damaged: its tables do not match its counts")
     if (players := len(snapshot.pools["players"])) != len(world.players):
         raise InputError(f"the snapshot has {players} players, and this world has {len(world.players)}")

@@ -8,7 +8,17 @@ from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.digging import break_block
 from mattock.engine.events import log_event
 from mattock.engine.geometry import block_position, set_cell, set_vector
-from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Cell, Entity, EntityKind, EventKind, Vec3, WorldState
+from mattock.engine.state import (
+    FIRST_MOB_CAUSE,
+    NOBODY,
+    Body,
+    Cell,
+    Entity,
+    EntityKind,
+    EventKind,
+    Vec3,
+    WorldState,
+)
 from mattock.engine.vitals import hurt_mob, hurt_player
 from mattock.jit import Array, Struct, kernel
 from mattock.jit.random import uniform
@@ -71,7 +81,11 @@ def _make_crater(world: WorldState, body: Body, power: float) -> None:
 
 @kernel
 def explode(world: WorldState, mob: Entity) -> None:
-    centre, power, cause = mob.body.position, world.rules.mobs[mob.species].damage, FIRST_MOB_CAUSE + mob.species
+    centre, power, cause = (
+        mob.body.position,
+        world.rules.mobs[mob.species].damage,
+        FIRST_MOB_CAUSE + mob.species,
+    )
     mob.kind, world.core.last_blast = EntityKind.GONE, world.core.tick
     log_event(world, EventKind.EXPLODE, NOBODY, cause, power, centre)
     for player in world.players:

@@ -35,7 +35,9 @@ def _reach_container(world: WorldState, player: Player, first: int, last: int) -
 
 
 @kernel
-def _transfer(world: WorldState, player: Player, kind: int, stack: Stack, slots: Array[Stack], count: int) -> int:
+def _transfer(
+    world: WorldState, player: Player, kind: int, stack: Stack, slots: Array[Stack], count: int
+) -> int:
     item = stack.item
     moved = move_items(world.rules, stack, slots, count)
     if moved:
@@ -112,7 +114,9 @@ def smelt(world: WorldState, player: Player, wanted: Range, count: int) -> None:
     if row < 0:
         return
     furnace = world.containers[row]
-    _transfer(world, player, EventKind.TAKE, furnace.slots[COOKED], bag_of(player), furnace.slots[COOKED].count)
+    _transfer(
+        world, player, EventKind.TAKE, furnace.slots[COOKED], bag_of(player), furnace.slots[COOKED].count
+    )
     for stack in bag_of(player):
         if _smelts_into(world, stack, wanted):
             count -= _transfer(world, player, EventKind.STORE, stack, furnace.slots[RAW : RAW + 1], count)

@@ -2,12 +2,22 @@
 
 from mattock.content.rules import NO_ITEM, Fluid, Range
 from mattock.engine.collision import fits_at, move_body
-from mattock.engine.touch import drift, sense_blocks
 from mattock.engine.events import log_event
 from mattock.engine.geometry import look_vector, set_vector
 from mattock.engine.inventory import add_items, bag_of, take_from
 from mattock.engine.movement import ground_slipperiness
-from mattock.engine.state import NOBODY, VOID_DEPTH, Body, Entity, EntityKind, EventKind, Player, Stack, WorldState
+from mattock.engine.state import (
+    NOBODY,
+    VOID_DEPTH,
+    Body,
+    Entity,
+    EntityKind,
+    EventKind,
+    Player,
+    Stack,
+    WorldState,
+)
+from mattock.engine.touch import drift, sense_blocks
 from mattock.jit import Array, inline, kernel
 from mattock.jit.random import between, uniform
 
@@ -138,7 +148,9 @@ def rest_if_still(world: WorldState, entity: Entity) -> None:
 @kernel
 def remove_entity(world: WorldState, entity: Entity) -> None:
     if entity.kind == EntityKind.ITEM:
-        log_event(world, EventKind.VANISH, NOBODY, entity.stack.item, entity.stack.count, entity.body.position)
+        log_event(
+            world, EventKind.VANISH, NOBODY, entity.stack.item, entity.stack.count, entity.body.position
+        )
     entity.kind = EntityKind.GONE
 
 

@@ -100,7 +100,11 @@ def _ways_to_drop(world: WorldState, x: int, y: int, z: int, fluid: int) -> int:
     taken, queued, found = 0, 1, 0
     while taken < queued:
         place, taken = search.queue[taken], taken + 1
-        east, south, steps = x + place % _SIDE - _FURTHEST, z + place // _SIDE - _FURTHEST, search.steps[place]
+        east, south, steps = (
+            x + place % _SIDE - _FURTHEST,
+            z + place // _SIDE - _FURTHEST,
+            search.steps[place],
+        )
         if steps > lookahead:
             break
         if steps and _is_drain(rule_at(world, east, y - 1, south), fluid):
@@ -124,7 +128,9 @@ def _spread(world: WorldState, x: int, y: int, z: int, rule: BlockRule) -> None:
     if below.fluid != Fluid.NONE and below.fluid != rule.fluid and fluid.crust != AIR:
         set_block(world, x, y - 1, z, fluid.crust)
         return
-    keeps_falling = y == 0 or (_is_passable(below, rule.fluid) if rule.level.value == _SOURCE else below.fluid == rule.fluid)
+    keeps_falling = y == 0 or (
+        _is_passable(below, rule.fluid) if rule.level.value == _SOURCE else below.fluid == rule.fluid
+    )
     if keeps_falling or fluid_depth(rule) <= fluid.thinning:
         return
     open_ways = 0

@@ -24,15 +24,17 @@ class Harm(Struct):
 
 
 @inline
-def _threaten(harm: Harm, amount: float, cause: Cause) -> None:
+def _threaten(harm: Harm, amount: float, cause: int) -> None:
     if amount > harm.amount:
-        harm.amount, harm.cause = amount, cause.value
+        harm.amount, harm.cause = amount, cause
 
 
 @kernel
 def _land(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
     if body.on_ground and body.fluid == Fluid.NONE and world.core.game_rules.fall_damage:
-        _threaten(harm, math.ceil(body.fall - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST), Cause.FALL)
+        _threaten(
+            harm, math.ceil(body.fall - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST), Cause.FALL
+        )
     if body.on_ground or body.fluid != Fluid.NONE:
         body.fall = 0.0
     if body.position.y < VOID_DEPTH:
@@ -70,15 +72,15 @@ def _breathe(world: WorldState, body: Body, vitals: Vitals, eye_height: float, h
 
 
 @inline
-def _strength(vitals: Vitals, effect: Effect) -> int:
+def _strength(vitals: Vitals, effect: int) -> int:
     """0, 1, 2, 4 and so on."""
     return 1 << min(effect_level(vitals, effect), 20) >> 1
 
 
 @inline
-def _pulses(vitals: Vitals, effect: Effect, period: int) -> bool:
+def _pulses(vitals: Vitals, effect: int, period: int) -> bool:
     strength = _strength(vitals, effect)
-    return strength > 0 and vitals.effects[effect.value].ticks % max(period // strength, 1) == 0
+    return strength > 0 and vitals.effects[effect].ticks % max(period // strength, 1) == 0
 
 
 @kernel

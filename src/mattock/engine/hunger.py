@@ -75,7 +75,9 @@ def digest(world: WorldState, player: Player) -> None:
     _nourish(hunger, sated + (core.difficulty == Difficulty.PEACEFUL and core.tick % 10 == 0), 2.0 * sated)
     hunger.exhaustion += 0.005 * effect_level(vitals, Effect.HUNGER)
     _tire(hunger, core.difficulty)
-    heals = core.game_rules.natural_regeneration and 0 < vitals.health < MAX_HEALTH and hunger.food >= _WELL_FED
+    heals = (
+        core.game_rules.natural_regeneration and 0 < vitals.health < MAX_HEALTH and hunger.food >= _WELL_FED
+    )
     quick = heals and hunger.food == MAX_FOOD and hunger.saturation > 0
     hunger.timer = hunger.timer + 1 if heals or hunger.food == 0 else 0
     if hunger.timer < (_QUICK_PERIOD if quick else _SLOW_PERIOD):

@@ -53,7 +53,14 @@ def _feed(world: WorldState, cell: Cell, radius: int, grove: _Grove) -> None:
     fed, wider = grove.fed, grove.spare
     for _ in range(_REACH):  # an even number, so the result ends in `grove.fed`
         for row in range((_CENTRE - extent) * _SIDE, (_CENTRE + extent + 1) * _SIDE):
-            beside = fed[row] << 1 | fed[row] >> 1 | fed[row - 1] | fed[row + 1] | fed[row - _SIDE] | fed[row + _SIDE]
+            beside = (
+                fed[row] << 1
+                | fed[row] >> 1
+                | fed[row - 1]
+                | fed[row + 1]
+                | fed[row - _SIDE]
+                | fed[row + _SIDE]
+            )
             wider[row] = fed[row] | beside & grove.leaves[row]
         fed, wider = wider, fed
 

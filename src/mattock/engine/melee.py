@@ -5,7 +5,16 @@ from mattock.engine.aiming import Ray, distance_to_body, distance_to_solid, star
 from mattock.engine.events import log_event
 from mattock.engine.geometry import distance_between
 from mattock.engine.inventory import held_rule, held_stack, wear_down
-from mattock.engine.state import FIRST_MOB_CAUSE, Body, Cause, Effect, EntityKind, EventKind, Player, WorldState
+from mattock.engine.state import (
+    FIRST_MOB_CAUSE,
+    Body,
+    Cause,
+    Effect,
+    EntityKind,
+    EventKind,
+    Player,
+    WorldState,
+)
 from mattock.engine.vitals import effect_level, hurt_mob, hurt_player, knock_back
 from mattock.jit import inline, kernel
 
@@ -26,7 +35,9 @@ def _find_victim(world: WorldState, player: Player) -> int:
     ray, nearest, victim, players = Ray(), MOB_REACH, _NO_VICTIM, len(world.players)
     start_ray(player.body, player.eye_height, ray)
     for index in range(players + world.core.entity_count):
-        if index == player.index or (index >= players and world.entities[index - players].kind != EntityKind.MOB):
+        if index == player.index or (
+            index >= players and world.entities[index - players].kind != EntityKind.MOB
+        ):
             continue
         body = world.players[index].body if index < players else world.entities[index - players].body
         if distance_between(body.position, player.body.position) < MOB_REACH + 2 + body.width + body.height:
@@ -68,7 +79,9 @@ def swing(world: WorldState, player: Player) -> bool:
     damage, player.swing_recovery = _damage(world, player), _FULL_RECOVERY
     if victim < len(world.players):
         other = world.players[victim]
-        _follow_through(world, player, other.body, Cause.PLAYER, hurt_player(world, other, damage, Cause.PLAYER))
+        _follow_through(
+            world, player, other.body, Cause.PLAYER, hurt_player(world, other, damage, Cause.PLAYER)
+        )
     else:
         mob = world.entities[victim - len(world.players)]
         dealt = hurt_mob(mob, damage, Cause.PLAYER, player.index)

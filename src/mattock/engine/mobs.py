@@ -11,7 +11,16 @@ from mattock.engine.drops import is_resting
 from mattock.engine.geometry import block_position, distance_between, yaw_towards
 from mattock.engine.hazards import FIRE_BURN, Harm, endure, wear_off_effects
 from mattock.engine.light import is_under_sky
-from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Difficulty, Entity, EntityKind, Player, WorldState
+from mattock.engine.state import (
+    FIRST_MOB_CAUSE,
+    NOBODY,
+    Body,
+    Difficulty,
+    Entity,
+    EntityKind,
+    Player,
+    WorldState,
+)
 from mattock.engine.steering import turn_to, walk
 from mattock.engine.vitals import hurt_mob, hurt_player, knock_back
 from mattock.jit import inline, kernel
@@ -71,7 +80,10 @@ def _think(world: WorldState, mob: Entity, rule: MobRule) -> None:
         mind.heading, mind.walk = 360 * uniform(random), between(random, 20, 70)
         if mind.attacker != NOBODY:
             threat, at = world.players[mind.attacker].body.position, mob.body.position
-            mind.heading, mind.walk = yaw_towards(at.x - threat.x, at.z - threat.z) + mind.heading / 4 - 45, 20
+            mind.heading, mind.walk = (
+                yaw_towards(at.x - threat.x, at.z - threat.z) + mind.heading / 4 - 45,
+                20,
+            )
 
 
 @inline

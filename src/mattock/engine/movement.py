@@ -5,10 +5,10 @@ import math
 from mattock.content.rules import Fluid
 from mattock.engine.chunks import rule_at
 from mattock.engine.collision import Bounds, bound_body, fits_at, move_body, shift
-from mattock.engine.touch import drift, sense_blocks, touches_fluid
-from mattock.engine.vitals import effect_level
 from mattock.engine.geometry import block_position, set_vector, wrap_angle
 from mattock.engine.state import EYE_HEIGHT, PLAYER_HEIGHT, Body, Controls, Effect, Player, Vitals, WorldState
+from mattock.engine.touch import drift, sense_blocks, touches_fluid
+from mattock.engine.vitals import effect_level
 from mattock.jit import Struct, inline, kernel
 
 GRAVITY = 0.08
@@ -118,7 +118,9 @@ def travel(world: WorldState, body: Body, vitals: Vitals, gait: Gait) -> None:
     if _is_on_ladder(world, body):
         _hold_ladder(body, gait.sneaking)
     move_body(world, body, STEP_HEIGHT, gait.sneaking)
-    if (body.blocked and gait.climbs_walls) or ((body.blocked or gait.jumping) and _is_on_ladder(world, body)):
+    if (body.blocked and gait.climbs_walls) or (
+        (body.blocked or gait.jumping) and _is_on_ladder(world, body)
+    ):
         velocity.y, body.fall = _CLIMBING_SPEED, 0.0
     velocity.x, velocity.z = velocity.x * friction, velocity.z * friction
     velocity.y = (velocity.y - GRAVITY) * VERTICAL_DRAG
@@ -170,9 +172,7 @@ def move_player(world: WorldState, player: Player, controls: Controls) -> None:
     sneaking = _crouch(world, player, controls.sneak)
     forward, leftward = controls.forward - controls.back, controls.left - controls.right
     can_sprint = forward > 0 and not sneaking and player.hunger.food > _HUNGRY
-    player.sprinting = (
-        can_sprint and (controls.sprint or (player.sprinting and not body.blocked))
-    )
+    player.sprinting = can_sprint and (controls.sprint or (player.sprinting and not body.blocked))
     if controls.jump:
         _jump(player)
     else:

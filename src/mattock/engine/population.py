@@ -27,7 +27,11 @@ _DARK = 7
 def add_mob(world: WorldState, species: int, x: float, y: float, z: float) -> Entity:
     mob, rule = add_entity(world, EntityKind.MOB, x, y, z), world.rules.mobs[species]
     mob.species, mob.vitals.health, mob.mind.prey, mob.mind.attacker = species, rule.health, NOBODY, NOBODY
-    mob.body.width, mob.body.height, mob.body.yaw = rule.width, rule.height, 360 * uniform(world.core.random) - 180
+    mob.body.width, mob.body.height, mob.body.yaw = (
+        rule.width,
+        rule.height,
+        360 * uniform(world.core.random) - 180,
+    )
     come_to_rest(world, mob.body)
     return mob
 

@@ -5,8 +5,11 @@ import math
 from mattock.content.rules import Fluid
 from mattock.engine.aiming import Ray, advance_ray, start_ray
 from mattock.engine.chunks import column_at, get_block, read_blocks, section_of
+from mattock.engine.daylight import daylight
 from mattock.engine.geometry import block_position
-from mattock.engine.state import MAX_HEALTH, Event, Player, WorldState
+from mattock.engine.hazards import BREATH
+from mattock.engine.melee import attack_charge
+from mattock.engine.state import MAX_FOOD, MAX_HEALTH, Body, EntityKind, Event, Player, WorldState
 from mattock.jit import Array, f32, kernel, u16
 from mattock.jit.simd import lowest_bit
 
@@ -25,7 +28,13 @@ STATE_FEATURES = (
     "in_fluid",
     "dig_progress",
     "health",
+    "food",
+    "breath",
+    "burning",
+    "attack_charge",
+    "daylight",
 )
+NEAREST_ENTITIES, ENTITY_FEATURES = 8, 5
 
 
 @kernel
@@ -121,7 +130,12 @@ def describe_players(worlds: Array[WorldState], out: Array[f32]) -> None:
             1.0 * body.on_ground,
             1.0 * (body.fluid != Fluid.NONE),
             player.digging.progress,
-            player.health / MAX_HEALTH,
+            player.vitals.health / MAX_HEALTH,
+            player.hunger.food / MAX_FOOD,
+            1 - player.vitals.breath_held / BREATH,
+            1.0 * (player.vitals.burning > 0),
+            attack_charge(world, player),
+            daylight(world),
         )
         for feature in range(len(features)):
             out[world.index * len(features) + feature] = min(max(features[feature], -1.0), 1.0)
@@ -133,3 +147,35 @@ def count_items(worlds: Array[WorldState], counts: Array[f32]) -> None:
     for world in worlds:
         for stack in world.players[0].inventory:
             counts[world.index * len(world.rules.items) + stack.item] += stack.count
+
+
+@kernel
+def _list_nearest(world: WorldState, body: Body, kind: int, rows: Array[f32]) -> None:
+    sine, cosine = math.sin(math.radians(body.yaw)), math.cos(math.radians(body.yaw))
+    for entity in world.entities[: world.core.entity_count]:
+        at = entity.body.position
+        x, y, z = at.x - body.position.x, at.y - body.position.y, at.z - body.position.z
+        squared, row = x * x + y * y + z * z, NEAREST_ENTITIES
+        if entity.kind != kind or squared > world.core.simulation_distance**2:
+            continue
+        while row > 0:  # an insertion sort, in which empty rows come last
+            above = rows[(row - 1) * ENTITY_FEATURES :]
+            if above[0] and above[1] ** 2 + above[2] ** 2 + above[3] ** 2 <= squared:
+                break
+            for feature in range(ENTITY_FEATURES * (row < NEAREST_ENTITIES)):
+                above[ENTITY_FEATURES + feature] = above[feature]
+            row -= 1
+        if row < NEAREST_ENTITIES:
+            out, is_mob = rows[row * ENTITY_FEATURES :], kind == EntityKind.MOB
+            out[0] = entity.species + 1 if is_mob else entity.stack.item
+            out[1], out[2], out[3] = z * cosine - x * sine, -x * cosine - z * sine, y
+            out[4] = entity.vitals.health if is_mob else entity.stack.count
+
+
+@kernel
+def describe_entities(worlds: Array[WorldState], kind: int, out: Array[f32]) -> None:
+    """Zeroed rows get the nearest mobs or items: id, distance ahead, right and up, health or count."""
+    for world in worlds:
+        _list_nearest(
+            world, world.players[0].body, kind, out[world.index * NEAREST_ENTITIES * ENTITY_FEATURES :]
+        )

@@ -26,7 +26,9 @@ def find_station(world: WorldState, player: Player, first: int, last: int, cell:
     for y in range(eye_y - span, eye_y + span + 1):
         for z in range(eye_z - span, eye_z + span + 1):
             for x in range(eye_x - span, eye_x + span + 1):
-                squared = (x + 0.5 - at.x) ** 2 + (y + 0.5 - at.y - player.eye_height) ** 2 + (z + 0.5 - at.z) ** 2
+                squared = (
+                    (x + 0.5 - at.x) ** 2 + (y + 0.5 - at.y - player.eye_height) ** 2 + (z + 0.5 - at.z) ** 2
+                )
                 if squared < nearest and first <= rule_at(world, x, y, z).station <= last:
                     found, nearest = rule_at(world, x, y, z).station, squared
                     set_cell(cell, x, y, z)

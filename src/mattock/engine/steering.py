@@ -26,7 +26,10 @@ def turn_to(mob: Entity, heading: float) -> None:
 def _is_safe_ahead(world: WorldState, mob: Entity) -> bool:
     """No cliff and nothing that burns or pricks. Only a hunter will wade in."""
     body, reach, yaw = mob.body, mob.body.width / 2 + 0.4, math.radians(mob.body.yaw)
-    x, z = math.floor(body.position.x - reach * math.sin(yaw)), math.floor(body.position.z + reach * math.cos(yaw))
+    x, z = (
+        math.floor(body.position.x - reach * math.sin(yaw)),
+        math.floor(body.position.z + reach * math.cos(yaw)),
+    )
     feet = math.floor(body.position.y + 0.5)
     for y in range(feet, feet - _SAFE_DROP - 2, -1):
         rule = rule_at(world, x, y, z)

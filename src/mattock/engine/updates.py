@@ -3,9 +3,9 @@
 from mattock.content.rules import AIR, BlockRule, Fluid, Support
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.digging import break_block
-from mattock.engine.geometry import facing_step, is_simulated, is_solid, with_value
 from mattock.engine.falling import start_falling
 from mattock.engine.fluids import flow
+from mattock.engine.geometry import facing_step, is_simulated, is_solid, with_value
 from mattock.engine.leaves import decay_leaves, survey_leaves
 from mattock.engine.schedule import is_flame, is_living_leaves, pop_update, schedule_update, set_block
 from mattock.engine.state import NOBODY, Cell, Update, WorldState

@@ -52,7 +52,11 @@ def _pour(world: WorldState, player: Player, bucket: Stack, hit: Hit) -> bool:
     cell, state = Cell(), world.rules.items[bucket.item].pours
     dx, dy, dz = face_normal(6 if world.rules.blocks[hit.state].replaceable else hit.face)
     set_cell(cell, hit.cell.x + dx, hit.cell.y + dy, hit.cell.z + dz)
-    if hit.state == AIR or not 0 <= cell.y < WORLD_HEIGHT or not rule_at(world, cell.x, cell.y, cell.z).replaceable:
+    if (
+        hit.state == AIR
+        or not 0 <= cell.y < WORLD_HEIGHT
+        or not rule_at(world, cell.x, cell.y, cell.z).replaceable
+    ):
         return False
     set_block(world, cell.x, cell.y, cell.z, state)
     log_block_event(world, EventKind.PLACE, player.index, state, cell)

@@ -29,8 +29,8 @@ _KNOCKBACK = 0.4
 
 
 @inline
-def effect_level(vitals: Vitals, effect: Effect) -> int:
-    return vitals.effects[effect.value].level
+def effect_level(vitals: Vitals, effect: int) -> int:
+    return vitals.effects[effect].level
 
 
 @kernel

@@ -7,9 +7,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from mattock.engine.state import Controls
+from mattock.content import Content
+from mattock.engine.state import Controls, Request
 from mattock.errors import InputError, unknown_name
-from mattock.world.actions import BUTTONS, HOTBAR_KEYS, parse_action
+from mattock.jit import as_numpy
+from mattock.world.actions import BUTTONS, HOTBAR_KEYS, VERBS, parse_action, parse_request
+
+Table = Mapping[str, Mapping[str, Any]]
 
 _MAX_TURN = 180
 
@@ -17,34 +21,36 @@ _MAX_TURN = 180
 class DiscreteActions:
     """Each action is one of the scenario's named sets of keys."""
 
-    def __init__(self, table: Mapping[str, Mapping[str, Any]], locked: Mapping[str, Any], ticks: int) -> None:
+    def __init__(self, content: Content, table: Table, locked: Mapping[str, Any], ticks: int) -> None:
         if not isinstance(table, Mapping) or not table:
             raise InputError(
                 "a scenario's actions must be a dict of names to keys, such as {'walk': {'forward': 1}}"
             )
         self.space: spaces.Space[Any] = spaces.Discrete(len(table))
-        rows = [bytes(parse_action({**keys, **locked}, ticks)) for keys in table.values()]
+        rows = [bytes(parse_action(content, {**keys, **locked}, ticks)) for keys in table.values()]
         self._table = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
 
     def write(self, actions: Any, controls: NDArray[np.void]) -> None:
-        chosen = _as_array("actions", actions, controls.shape)
-        if chosen.dtype.kind not in "iu":
-            raise InputError(
-                f"actions must be integers, not {chosen.dtype}; for keys, use actions='keyboard'"
-            )
-        if chosen.min() < 0 or chosen.max() >= len(self._table):
-            wrong = chosen.min() if chosen.min() < 0 else chosen.max()
-            raise InputError(f"an action must be from 0 to {len(self._table) - 1}, not {wrong}")
+        chosen = _indices("actions", actions, len(controls), len(self._table))
         controls.view(np.uint8)[:] = self._table[chosen].reshape(-1)
 
 
 class KeyboardActions:
-    """MineRL's keys. One that is left out is not pressed."""
+    """MineRL's keys. One that is left out is not pressed.
 
-    def __init__(self, locked: Mapping[str, Any], ticks: int) -> None:
-        parse_action(locked)
-        self._locked, self._ticks = locked, ticks
+    A key such as "craft" is an index: 0 for nothing, and then its values in the scenario's discrete actions.
+    """
+
+    def __init__(self, content: Content, table: Table, locked: Mapping[str, Any], ticks: int) -> None:
+        self._locked_requests = as_numpy(parse_action(content, locked).requests)
+        self._locked = {key: value for key, value in locked.items() if key not in VERBS}
+        self._ticks, self._menus = ticks, {}
+        for key in VERBS:
+            requests = [parse_request(content, key, keys.get(key)) for keys in table.values()]
+            if menu := dict.fromkeys((each.selection, each.count) for each in requests if each):
+                self._menus[key] = np.array([(0, 0), *menu], Request.dtype)
         keys: dict[str, spaces.Space[Any]] = {key: spaces.Discrete(2) for key in (*BUTTONS, *HOTBAR_KEYS)}
+        keys |= {key: spaces.Discrete(len(menu)) for key, menu in self._menus.items()}
         self.space: spaces.Space[Any] = spaces.Dict(
             keys | {"camera": spaces.Box(-_MAX_TURN, _MAX_TURN, (2,))}
         )
@@ -68,9 +74,24 @@ class KeyboardActions:
                 wanted[key] = _pressed(key, value, size)
             elif key in HOTBAR_KEYS:
                 wanted["hotbar"] = np.maximum(wanted["hotbar"], HOTBAR_KEYS[key] * _pressed(key, value, size))
+            elif key in self._menus:
+                menu = self._menus[key]
+                wanted["requests"][:, VERBS[key]] = menu[_indices(key, value, size, len(menu))]
             else:
-                raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS])
+                raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *self._menus])
+        np.copyto(wanted["requests"], self._locked_requests, where=self._locked_requests["count"] > 0)
         controls[:] = wanted
+
+
+def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:
+    chosen = _as_array(name, value, (size,))
+    if chosen.dtype.kind not in "iu":
+        hint = "; for keys, use actions='keyboard'" if name == "actions" else ""
+        raise InputError(f"{name} must be integers, not {chosen.dtype}{hint}")
+    if chosen.min() < 0 or chosen.max() >= choices:
+        wrong = chosen.min() if chosen.min() < 0 else chosen.max()
+        raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}")
+    return chosen
 
 
 def _pressed(key: str, value: Any, size: int) -> NDArray[np.bool_]:

@@ -51,12 +51,17 @@ class Episodes:
         self.scenario = rules = load_scenario(self.source)()
         observe, max_ticks = given.observe or rules.observe, given.max_ticks or rules.max_ticks
         self.options = chosen = msgspec.structs.replace(given, observe=observe, max_ticks=max_ticks)
-        self._settings = Settings(rules.terrain, rules.biome)
+        self._settings = Settings(
+            rules.terrain, rules.biome, difficulty=rules.difficulty, spawn_mobs=rules.spawn_mobs
+        )
         self.actions: DiscreteActions | KeyboardActions
         if chosen.actions == "keyboard":
-            self.actions, pitch_range = KeyboardActions(chosen.locked, chosen.frame_skip), (-90.0, 90.0)
+            self.actions, pitch_range = (
+                KeyboardActions(content, rules.actions, chosen.locked, chosen.frame_skip),
+                (-90.0, 90.0),
+            )
         else:
-            self.actions = DiscreteActions(rules.actions, chosen.locked, chosen.frame_skip)
+            self.actions = DiscreteActions(content, rules.actions, chosen.locked, chosen.frame_skip)
             pitch_range = checks.parts("pitch_range", rules.pitch_range, "lowest, highest")
         self._pitch_range = [checks.number("pitch_range", limit, -90, 90) for limit in pitch_range]
 

@@ -7,9 +7,17 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from mattock.checks import MAX_VIEW_DISTANCE
 from mattock.content import Content
-from mattock.engine.senses import STATE_FEATURES, count_items, describe_players
-from mattock.engine.state import BAG_SLOTS
+from mattock.engine.senses import (
+    ENTITY_FEATURES,
+    NEAREST_ENTITIES,
+    STATE_FEATURES,
+    count_items,
+    describe_entities,
+    describe_players,
+)
+from mattock.engine.state import PLAYER_SLOTS, EntityKind
 from mattock.envs.options import EnvOptions
 from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS, Work
@@ -21,6 +29,7 @@ from mattock.tasks import Step
 Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, highest
 
 DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
+_LISTED = {"mobs": EntityKind.MOB, "drops": EntityKind.ITEM}
 _UNBOUNDED = float(np.finfo(np.float32).max)
 
 
@@ -33,7 +42,10 @@ def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[s
         "labels": ((height, width), np.uint16, 0, blocks + len(figure_labels(content)) - 1),
         "state": ((len(STATE_FEATURES),), np.float32, -1, 1),
         "blocks": ((2 * BLOCKS_HALF_HEIGHT + 1, side, side), np.uint16, 0, blocks - 1),
-        "inventory": ((len(content.item_names),), np.float32, 0, 64 * (BAG_SLOTS + 4)),
+        "inventory": ((len(content.item_names),), np.float32, 0, 64 * PLAYER_SLOTS),
+        **dict.fromkeys(
+            _LISTED, ((NEAREST_ENTITIES, ENTITY_FEATURES), np.float32, -MAX_VIEW_DISTANCE, 2**16)
+        ),
         "task": ((scenario.task_size,), np.float32, -_UNBOUNDED, _UNBOUNDED),
     }
     assert options.observe is not None
@@ -70,6 +82,9 @@ class Observer:
         if "inventory" in self.buffers:
             self.buffers["inventory"][:] = 0
             count_items(step.batch.pool, Pool.over(self.buffers["inventory"], f32))
+        for name in _LISTED.keys() & self.buffers.keys():
+            self.buffers[name][:] = 0
+            describe_entities(step.batch.pool, _LISTED[name], Pool.over(self.buffers[name], f32))
         if "task" in self.buffers:
             values = np.asarray(self._scenario.observe_task(step))
             if values.shape != self.buffers["task"].shape:

@@ -8,7 +8,7 @@ import msgspec
 from mattock import checks
 from mattock.errors import InputError, unknown_name
 
-OBSERVATIONS = ("image", "depth", "labels", "state", "blocks", "inventory", "task")
+OBSERVATIONS = ("image", "depth", "labels", "state", "blocks", "inventory", "mobs", "drops", "task")
 
 
 class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,11 +39,11 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "fov": checks.field_of_view(self.fov),
             "frame_skip": checks.integer("frame_skip", self.frame_skip, 1, 1000),
             "frame_stack": checks.integer("frame_stack", self.frame_stack, 1, 64),
-            "gray": bool(checks.integer("gray", self.gray, 0, 1)),
+            "gray": checks.flag("gray", self.gray),
             "locked": dict(self.locked),
             "actions": checks.choice("actions", self.actions, ("discrete", "keyboard")),
             "split": checks.choice("split", self.split, ("train", "eval")),
-            "copy": bool(checks.integer("copy", self.copy, 0, 1)),
+            "copy": checks.flag("copy", self.copy),
         }
         for name in "world_pool", "max_ticks":
             if getattr(self, name) is not None:

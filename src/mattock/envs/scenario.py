@@ -30,6 +30,8 @@ class Scenario:
 
     terrain: ClassVar[str] = "default"
     biome: ClassVar[str | None] = None
+    difficulty: ClassVar[str] = "normal"
+    spawn_mobs: ClassVar[bool] = False
     max_ticks: ClassVar[int] = 1000
 
     actions: ClassVar[Mapping[str, Mapping[str, Any]]] = WALKING_ACTIONS

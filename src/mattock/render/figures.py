@@ -1,26 +1,27 @@
-"""Draws what is not a block: players, dropped items and the cracks of digging."""
+"""Draws what is not a block: players, entities and the cracks of digging."""
 
 import math
 from typing import Annotated
 
 from mattock.content import Content
-from mattock.content.rules import CRACK_STAGES, Motion, Part, Range
+from mattock.content.rules import CRACK_STAGES, Attack, Motion, Part, Range
 from mattock.engine.chunks import get_block
 from mattock.engine.geometry import block_position
 from mattock.engine.light import light_at
-from mattock.engine.state import PLAYER_HEIGHT, Body, Entity, Player, WorldState
+from mattock.engine.mobs import STRIKE_PAUSE
+from mattock.engine.state import PLAYER_HEIGHT, Body, Entity, EntityKind, Player, Vitals, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u16
-from mattock.render.canvas import FULL_SHADE, Canvas
+from mattock.render.canvas import FLUSHED, FULL_SHADE, Canvas
 from mattock.render.projection import visible_depth
 from mattock.render.quads import Pose, draw_box, draw_quad, rotate
 
-_ITEM_LABEL, _PLAYER_LABEL = 0, 1
+_ITEM_LABEL, _PLAYER_LABEL, _ARROW_LABEL, _FIRST_MOB_LABEL = range(4)
 _CRACK_GAP = 0.003
 
 
 def figure_labels(content: Content) -> tuple[str, ...]:
     """The labels that follow the blocks' ids."""
-    return ("item", "player")
+    return ("item", "player", "arrow", *content.mob_names)
 
 
 class _Textures(Struct):
@@ -30,7 +31,7 @@ class _Textures(Struct):
 @kernel
 def _place(world: WorldState, canvas: Canvas, body: Body, label: int, pose: Pose) -> bool:
     """Fill in the pose of a body, unless it cannot be seen."""
-    eye, margin = canvas.lens.eye, body.width / 2 + 0.6
+    eye, margin = canvas.lens.eye, body.width / 2 + 0.9
     x, y, z = body.position.x - eye[0], body.position.y - eye[1], body.position.z - eye[2]
     if x * x + y * y + z * z > (canvas.lens.far + 3) ** 2:
         return False
@@ -77,10 +78,39 @@ def _draw_model(
         draw_box(world.rules, canvas, pose, low, high, part.textures)
 
 
+@inline
+def _show_harm(vitals: Vitals, flashing: bool, pose: Pose) -> None:
+    pose.flush = FLUSHED * (vitals.immunity > 0 or flashing)
+    if vitals.burning or flashing:
+        pose.surface |= 0xF0  # its own glow
+
+
+@kernel
+def _draw_mob(world: WorldState, canvas: Canvas, mob: Entity) -> None:
+    pose, rule, mind = Pose(), world.rules.mobs[mob.species], mob.mind
+    if _place(world, canvas, mob.body, _FIRST_MOB_LABEL + mob.species, pose):
+        _show_harm(mob.vitals, mind.fuse & 4 != 0, pose)
+        chop = -1.5 * (mind.reload > 0) if rule.attack == Attack.ARROW else -2.0 * mind.reload / STRIKE_PAUSE
+        _draw_model(world, canvas, mob.body, pose, rule.model, chop)
+
+
+@kernel
+def _draw_missile(world: WorldState, canvas: Canvas, entity: Entity) -> None:
+    pose, block = Pose(), world.rules.blocks[entity.block]
+    if not _place(world, canvas, entity.body, _ARROW_LABEL, pose):
+        return
+    if entity.kind == EntityKind.ARROW:
+        _draw_model(world, canvas, entity.body, pose, world.rules.arrow_model, 0.0)
+    else:
+        pose.surface = block.block << 16 | pose.surface & 0xFF
+        draw_box(world.rules, canvas, pose, (-0.49, 0.0, -0.49), (0.49, 0.98, 0.49), block.textures)
+
+
 @kernel
 def _draw_player(world: WorldState, canvas: Canvas, player: Player) -> None:
     pose = Pose()
     if _place(world, canvas, player.body, _PLAYER_LABEL, pose):
+        _show_harm(player.vitals, False, pose)
         pose.y -= (PLAYER_HEIGHT - player.body.height) / 2
         chop = player.swinging * (
             0.45 * math.sin(world.core.tick * math.pi / 3) - 1.3 + math.radians(player.body.pitch) / 2
@@ -130,4 +160,9 @@ def draw_figures(world: WorldState, canvas: Canvas, viewer: int) -> None:
         if player.index != viewer:
             _draw_player(world, canvas, player)
     for entity in world.entities[: world.core.entity_count]:
-        _draw_item(world, canvas, entity)
+        if entity.kind == EntityKind.ITEM:
+            _draw_item(world, canvas, entity)
+        elif entity.kind == EntityKind.MOB:
+            _draw_mob(world, canvas, entity)
+        else:
+            _draw_missile(world, canvas, entity)

@@ -110,7 +110,7 @@ def draw_frame(
     aim_camera(world, canvas, viewpoint)
     _draw_blocks(world, canvas)
     draw_figures(world, canvas, viewpoint.viewer)
-    shade(world, canvas, colours, depths, labels)
+    shade(world, canvas, viewpoint.viewer, colours, depths, labels)
 
 
 @inline

@@ -27,7 +27,16 @@ from mattock.jit.simd import (
 )
 from mattock.render.canvas import ANY_AXIS, FLUSHED, FULL_SHADE, Canvas
 from mattock.render.projection import tile_rays
-from mattock.render.sky import Atmosphere, Colours, blend, clamp, plain, set_atmosphere, sky_colours
+from mattock.render.sky import (
+    Atmosphere,
+    Colours,
+    blend,
+    clamp,
+    plain,
+    set_atmosphere,
+    sky_colours,
+    with_rain,
+)
 
 _TORCH_TINT = (1.0, 0.88, 0.68)
 _SHADOW_STEP = 0.17  # darkening at a corner for each block that hems it in
@@ -137,6 +146,8 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 seen, depth = seen | wet, select(wet, water_depth, depth)
                 surface = select(wet, water_rule.block << 16, surface)
                 store(canvas.water, at, ints(0))
+        if air.raining:
+            colours = with_rain(air, colours, (x, y, z), depth * length)
         store(canvas.nearness, at, floats(0.0))
         packed = ints(colours[0] + 0.5) | ints(colours[1] + 0.5) << 8 | ints(colours[2] + 0.5) << 16
         store_tile(canvas.strip_colours, 4 * tile_x, pitch, packed)
@@ -155,11 +166,11 @@ def _write_colours(packed: Array[i32], colours: Array[u8], width: int) -> None:
 
 @kernel
 def shade(
-    world: WorldState, canvas: Canvas, colours: Array[u8], depths: Array[f32], labels: Array[u16]
+    world: WorldState, canvas: Canvas, viewer: int, colours: Array[u8], depths: Array[f32], labels: Array[u16]
 ) -> None:
     """`depths` and `labels` may be empty."""
     air, width = Atmosphere(), canvas.width
-    set_atmosphere(world, canvas.lens, air)
+    set_atmosphere(world, canvas.lens, viewer, air)
     for y in range(canvas.height):
         if y & 3 == 0:
             _shade_strip(world, canvas, air, y >> 2, len(depths) + len(labels) > 0)

@@ -1,4 +1,4 @@
-"""The colour of the sky in each direction, and the light and fog that go with the time of day."""
+"""The colour of the sky in each direction, and the light and fog that go with the time and the weather."""
 
 import math
 from typing import Annotated
@@ -6,8 +6,10 @@ from typing import Annotated
 from mattock.content.rules import Fluid
 from mattock.engine.chunks import column_at, rule_at
 from mattock.engine.climate import mix, smooth_step
-from mattock.engine.daylight import daylight, sun_angle
-from mattock.engine.state import WorldState
+from mattock.engine.daylight import daylight, is_rained_on, sun_angle
+from mattock.engine.light import is_under_sky
+from mattock.engine.state import NOBODY, WORLD_HEIGHT, Effect, WorldState
+from mattock.engine.vitals import effect_level
 from mattock.jit import Array, Struct, f32, inline, kernel
 from mattock.jit.simd import (
     LANES,
@@ -21,6 +23,7 @@ from mattock.jit.simd import (
     minimum,
     round_down,
     select,
+    square_root,
 )
 from mattock.render.canvas import Lens, Triple
 
@@ -32,6 +35,7 @@ _DUSK_HORIZON = (250.0, 150.0, 84.0)
 _MOONLIGHT = (0.72, 0.8, 1.0)
 _UNDER_WATER, _UNDER_LAVA = (30.0, 84.0, 150.0), (210.0, 80.0, 16.0)
 _CLOUD_HEIGHT, _CLOUD_SIZE, _CLOUD_PERIOD = 150.0, 14.0, 1024
+_SHELTER = 6.0  # from under a roof, rain shows only against what is further than this
 _SUN_SIZE, _MOON_SIZE = 0.085, 0.06
 
 
@@ -51,6 +55,11 @@ class Atmosphere(Struct):
     cloud_z: f32
     cloud_rise: f32
     submerged: bool
+    raining: bool
+    rain: Triple
+    rain_start: f32  # the distance at which the eye's shelter ends
+    rain_fallen: f32
+    rain_fineness: f32  # streaks in a radian
 
 
 @inline
@@ -60,7 +69,21 @@ def _brightness(level: float) -> float:
 
 
 @kernel
-def set_atmosphere(world: WorldState, lens: Lens, air: Atmosphere) -> None:
+def _make_overcast(world: WorldState, lens: Lens, air: Atmosphere) -> None:
+    x, y, z = math.floor(lens.eye[0]), math.floor(lens.eye[1]), math.floor(lens.eye[2])
+    gray = (air.horizon[0] + air.horizon[1] + air.horizon[2]) / 3
+    for channel in range(3):
+        air.horizon[channel] = 0.72 * mix(air.horizon[channel], gray, 0.7)
+        air.zenith[channel] = 0.72 * air.horizon[channel]
+        air.rain[channel] = 30 + 1.25 * air.horizon[channel]
+    air.raining = is_rained_on(world, x, WORLD_HEIGHT, z)
+    air.rain_start = 1.0 if is_under_sky(world, x, y, z) else _SHELTER
+    air.rain_fallen, air.rain_fineness = world.core.tick % 1000 * 0.173, min(lens.focal_length, 220.0)
+    air.submerged = True  # no sun, moon or stars
+
+
+@kernel
+def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) -> None:
     x, y, z = math.floor(lens.eye[0]), math.floor(lens.eye[1]), math.floor(lens.eye[2])
     day, angle = daylight(world), sun_angle(world)
     air.sun_x, air.sun_y, air.stars = math.cos(angle), math.sin(angle), 1 - smooth_step(0.0, 0.4, day)
@@ -69,8 +92,10 @@ def set_atmosphere(world: WorldState, lens: Lens, air: Atmosphere) -> None:
     buried = smooth_step(
         4.0, 12.0, column_at(world, x >> 4, z >> 4).ground[(z & 15) << 4 | x & 15] - lens.eye[1]
     )
+    sees_in_dark = viewer != NOBODY and effect_level(world.players[viewer].vitals, Effect.NIGHT_VISION) > 0
     for level in range(LANES):
-        air.sky_brightness[level] = _brightness(level * mix(0.34, 1.0, day))
+        strength = mix(0.34, 0.85 if world.core.raining else 1.0, day)
+        air.sky_brightness[level] = 1.0 if sees_in_dark else _brightness(level * strength)
         air.block_brightness[level] = _brightness(level + 1.0) - 0.05 if level else 0.0
     fluid = rule_at(world, x, y, z).fluid
     if rule_at(world, x, math.floor(lens.eye[1] + 0.125), z).fluid != fluid:  # above the surface
@@ -93,6 +118,8 @@ def set_atmosphere(world: WorldState, lens: Lens, air: Atmosphere) -> None:
     air.cloud_z = lens.eye[2] / _CLOUD_SIZE % _CLOUD_PERIOD
     air.cloud_rise = max(_CLOUD_HEIGHT - lens.eye[1], 20.0) / _CLOUD_SIZE
     air.submerged |= buried == 1  # nothing in the sky can be seen either way
+    if world.core.raining and not air.submerged:
+        _make_overcast(world, lens, air)
 
 
 @inline
@@ -164,3 +191,19 @@ def sky_colours(air: Atmosphere, x: Floats, y: Floats, z: Floats) -> Colours:
     cell_z = ints(round_down(z * reach + air.cloud_z)) & _CLOUD_PERIOD - 1
     density = _random_bytes(cell_x, cell_z) + 2 * _random_bytes((cell_x >> 2) + _CLOUD_PERIOD, cell_z >> 1)
     return blend(colours, plain(air.cloud), select(density > 520, 0.85 * clamp(y * 5 - 0.5), 0.0))
+
+
+@inline
+def with_rain(air: Atmosphere, colours: Colours, ray: Colours, distance: Floats) -> Colours:
+    """Streaks that fall on a cylinder around the eye."""
+    x, y, z = ray
+    level = 1 / maximum(square_root(x * x + z * z), 0.05)
+    east, south = (
+        ints(round_down(x * level * air.rain_fineness)),
+        ints(round_down(z * level * air.rain_fineness)),
+    )
+    phase = 1.3 * y * level + air.rain_fallen + floats(_random_bytes(south, east)) * (1 / 256)
+    is_streak = (
+        (_random_bytes(east, south) < 110) & (phase - round_down(phase) < 0.14) & (distance > air.rain_start)
+    )
+    return blend(colours, plain(air.rain), select(is_streak, floats(0.45), 0.0))

@@ -2,15 +2,31 @@
 
 from mattock.tasks.measures import Change, Measure, Once, Total
 from mattock.tasks.step import Step
-from mattock.tasks.voxel import Broke, DistanceTo, Happened, Has, InView, Nearest, PickedUp, Placed, Ticks
+from mattock.tasks.voxel import (
+    Broke,
+    Crafted,
+    Died,
+    DistanceTo,
+    Happened,
+    Has,
+    InView,
+    Killed,
+    Nearest,
+    PickedUp,
+    Placed,
+    Ticks,
+)
 
 __all__ = [
     "Broke",
     "Change",
+    "Crafted",
+    "Died",
     "DistanceTo",
     "Happened",
     "Has",
     "InView",
+    "Killed",
     "Measure",
     "Nearest",
     "Once",

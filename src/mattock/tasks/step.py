@@ -57,4 +57,8 @@ class Step:
 
     @property
     def health(self) -> NDArray[np.float64]:
-        return np.array(self.batch.players[:, 0]["health"])
+        return np.array(self.batch.players[:, 0]["vitals"]["health"])
+
+    @property
+    def food(self) -> NDArray[np.int64]:
+        return np.array(self.batch.players[:, 0]["hunger"]["food"], np.int64)

@@ -52,6 +52,27 @@ class PickedUp(Happened):
         super().__init__("pick_up", item)
 
 
+class Crafted(Happened):
+    """Items that the player crafted in this step."""
+
+    def __init__(self, item: str | None = None) -> None:
+        super().__init__("craft", item)
+
+
+class Killed(Happened):
+    """Mobs that the player killed in this step."""
+
+    def __init__(self, mob: str | None = None) -> None:
+        super().__init__("kill", mob)
+
+
+class Died(Happened):
+    """1 in a step in which the player died. They are back at the spawn point by its end."""
+
+    def __init__(self, cause: str | None = None) -> None:
+        super().__init__("die", cause)
+
+
 class Has(Measure):
     """How many of an item the player carries."""
 

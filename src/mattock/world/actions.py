@@ -1,19 +1,33 @@
 """Turns a dict with MineRL's keys into a player's controls."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from mattock import checks
-from mattock.engine.state import HOTBAR_SLOTS, Controls
+from mattock.content import Content
+from mattock.engine.crafting import MAX_CRAFTS
+from mattock.engine.state import HOTBAR_SLOTS, Controls, Request, Verb
 from mattock.errors import InputError, unknown_name
 
 BUTTONS = ("forward", "back", "left", "right", "jump", "sneak", "sprint", "attack", "use", "drop")
 HOTBAR_KEYS = {f"hotbar.{slot}": slot for slot in range(1, HOTBAR_SLOTS + 1)}
+VERBS = {verb.name.lower(): verb for verb in Verb} | {"nearbyCraft": Verb.CRAFT, "nearbySmelt": Verb.SMELT}
 MAX_TURN = 360
+_ALL = 4096  # more than any inventory holds
+_FITNESS = {
+    Verb.CRAFT: "crafted",
+    Verb.SMELT: "made in a furnace",
+    Verb.FUEL: "burnt",
+    Verb.EAT: "eaten",
+    Verb.PLACE: "placed",
+}
 _SCREEN_KEYS = ("inventory", "ESC", "pickItem", "swapHands")  # in MineRL's no-op, so they may be 0
 
 
-def parse_action(action: Any, ticks: int = 1) -> Controls:
+def parse_action(content: Content, action: Any, ticks: int = 1) -> Controls:
     """The camera's turn is spread over `ticks`."""
     if not isinstance(action, Mapping):
         raise InputError(f"an action must be a dict such as {{'forward': 1}}, not {action!r}")
@@ -27,8 +41,13 @@ def parse_action(action: Any, ticks: int = 1) -> Controls:
             controls.yaw = checks.number("the camera's yaw change", yaw, -MAX_TURN, MAX_TURN) / ticks
         elif key in HOTBAR_KEYS:
             controls.hotbar = max(controls.hotbar, HOTBAR_KEYS[key] * _is_pressed(key, value))
+        elif key in VERBS:
+            if request := parse_request(content, key, value):
+                if controls.requests[VERBS[key]].count:
+                    raise InputError(f"{key} and its other name cannot both be used in one step")
+                controls.requests[VERBS[key]] = request
         elif key not in _SCREEN_KEYS:
-            raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS])
+            raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *VERBS])
         elif _is_pressed(key, value):
             raise InputError(f"{key} must be 0: there are no screens or off-hand here")
     return controls
@@ -38,3 +57,39 @@ def _is_pressed(key: str, value: Any) -> bool:
     if getattr(value, "size", 1) != 1 or value not in (0, 1):
         raise InputError(f"{key} must be 0 or 1, not {value!r}")
     return bool(value)
+
+
+def parse_request(content: Content, key: str, value: Any) -> Request | None:
+    """From an item, a tag, or `(item, count)`. MineRL's "none" asks for nothing."""
+    verb = VERBS[key]
+    if value is None or (isinstance(value, str | int) and value in ("none", 0)):
+        return None
+    if isinstance(value, list | tuple):
+        item, count = checks.parts(key, value, "item, count")
+        most = MAX_CRAFTS if verb == Verb.CRAFT else 1 if verb >= Verb.EQUIP else _ALL
+        count = checks.integer(f"the count to {key}", count, 1, most)
+    else:
+        item, count = value, _ALL if verb in (Verb.TAKE, Verb.SMELT, Verb.STORE) else 1
+    if not isinstance(item, str):
+        raise InputError(f"{key} takes an item's name, or (name, count), not {value!r}")
+    return Request(_selection(content, verb, item), count)
+
+
+@functools.lru_cache(maxsize=1024)
+def _selection(content: Content, verb: Verb, name: str) -> int:
+    if name not in content.item_names and f"#{name}" in content.selection_names:  # as in MineRL's "planks"
+        name = f"#{name}"
+    items, wanted = content.rules.items.array, content.item_mask(name)
+    made_by_smelting = np.isin(np.arange(len(items)), items["smelts_to"][items["smelts_to"] > 0])
+    fit = {
+        Verb.CRAFT: items["recipes"]["stop"] > items["recipes"]["start"],
+        Verb.SMELT: made_by_smelting,
+        Verb.FUEL: items["fuel"] > 0,
+        Verb.EAT: items["food"] > 0,
+        Verb.PLACE: (items["places"] > 0) | (items["pours"] > 0),
+    }.get(verb, wanted)
+    if not (fit & wanted).any():
+        result = items["smelts_to"][wanted].max() if verb == Verb.SMELT else 0
+        hint = f"; name what it becomes, {content.item_names[result]!r}" if result else ""
+        raise InputError(f"{name!r} cannot be {_FITNESS[verb]}{hint}")
+    return content.selection_id(name)

@@ -7,24 +7,15 @@ import numpy as np
 from mattock import checks
 from mattock.content.landscape import biome_names
 from mattock.engine.chunks import clear_cache
-from mattock.engine.movement import come_to_rest
+from mattock.engine.deaths import spawn_player
 from mattock.engine.spawning import find_spawn
-from mattock.engine.state import (
-    EYE_HEIGHT,
-    MAX_HEALTH,
-    PLAYER_HEIGHT,
-    PLAYER_WIDTH,
-    Body,
-    Core,
-    Player,
-    Terrain,
-    WorldState,
-)
+from mattock.engine.state import Core, Difficulty, GameRules, Player, Terrain, WorldState
 from mattock.errors import InputError
 from mattock.jit import Pool
 from mattock.jit.random import Generator
 
-KERNELS = (clear_cache, come_to_rest, find_spawn)
+KERNELS = (clear_cache, find_spawn, spawn_player)
+DIFFICULTIES = tuple(level.name.lower() for level in Difficulty)
 _MORNING = 2000
 _WATERY_BIOMES = ("ocean", "river")
 _POOR_STARTS = (*_WATERY_BIOMES, "beach")
@@ -35,12 +26,17 @@ class Settings:
     terrain: str = "default"
     biome: str | None = None
     simulation_distance: float = 32
+    difficulty: str = "normal"
+    spawn_mobs: bool | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(
             self, "terrain", checks.choice("terrain", self.terrain, [kind.name.lower() for kind in Terrain])
         )
         checks.number("simulation_distance", self.simulation_distance, 8, checks.MAX_VIEW_DISTANCE)
+        object.__setattr__(self, "difficulty", checks.choice("difficulty", self.difficulty, DIFFICULTIES))
+        spawn_mobs = self.terrain == "default" if self.spawn_mobs is None else self.spawn_mobs
+        object.__setattr__(self, "spawn_mobs", checks.flag("spawn_mobs", spawn_mobs))
         if self.biome is not None:
             object.__setattr__(self, "biome", checks.choice("biome", self.biome, sorted(set(biome_names()))))
             if self.terrain != "default":
@@ -52,6 +48,11 @@ def begin(world: WorldState, seed: int, settings: Settings) -> None:
     world.core = Core(
         seed, terrain, Generator(seed), time=_MORNING, simulation_distance=settings.simulation_distance
     )
+    world.core.difficulty = DIFFICULTIES.index(settings.difficulty)
+    rules = dict.fromkeys(GameRules.dtype.names or (), True)
+    world.core.game_rules = GameRules(
+        **rules | {"keep_inventory": False, "do_mob_spawning": settings.spawn_mobs}
+    )
     world.event_count = 0
     clear_cache(world)
     wanted = [
@@ -60,6 +61,5 @@ def begin(world: WorldState, seed: int, settings: Settings) -> None:
     if not find_spawn(world, Pool.over(np.array(wanted), bool), settings.biome in _WATERY_BIOMES):
         raise InputError(f"seed {seed} has no {settings.biome} within reach of the origin; try another seed")
     for index in range(len(world.players)):
-        body = Body(world.core.spawn, width=PLAYER_WIDTH, height=PLAYER_HEIGHT)
-        come_to_rest(world, body)
-        world.players[index] = Player(body, index, MAX_HEALTH, EYE_HEIGHT, lowest_pitch=-90, highest_pitch=90)
+        world.players[index] = Player(index=index, lowest_pitch=-90, highest_pitch=90)
+        spawn_player(world, world.players[index])

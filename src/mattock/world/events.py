@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from mattock.content import Content
 from mattock.engine import state
-from mattock.engine.state import NOBODY, EventKind
+from mattock.engine.state import NOBODY, Cause, EventKind
 
 EVENT_KINDS = tuple(kind.name.lower() for kind in EventKind)
-_BLOCK_EVENTS = (EventKind.BREAK, EventKind.PLACE)
+CAUSES = tuple(cause.name.lower() for cause in Cause)
 
 
 class Event(NamedTuple):
@@ -27,12 +27,18 @@ class Event(NamedTuple):
 
 def object_names(content: Content, kind: int) -> Sequence[str]:
     """What the ids in events of this kind stand for."""
-    return content.state_names if kind in _BLOCK_EVENTS else content.item_names
+    if kind >= EventKind.HURT:
+        return CAUSES + content.mob_names
+    return content.item_names if kind >= EventKind.PICK_UP else content.state_names
 
 
 def object_mask(content: Content, kind: int, pattern: str) -> NDArray[np.bool_]:
     """Which of the `object_names` match a name or a tag."""
-    return content.state_mask(pattern) if kind in _BLOCK_EVENTS else content.item_mask(pattern)
+    if kind < EventKind.HURT:
+        return content.item_mask(pattern) if kind >= EventKind.PICK_UP else content.state_mask(pattern)
+    if pattern in CAUSES:
+        return np.array([name == pattern for name in object_names(content, kind)])
+    return np.concatenate([np.zeros(len(CAUSES), np.bool_), content.mob_mask(pattern)])
 
 
 def describe_event(content: Content, event: state.Event) -> Event:
@@ -40,3 +46,7 @@ def describe_event(content: Content, event: state.Event) -> Event:
     actor = None if event.actor == NOBODY else event.actor
     count = int(event.count) if event.count.is_integer() else event.count
     return Event(EVENT_KINDS[event.kind], actor, name, count, (at.x, at.y, at.z), event.tick)
+
+
+def events_since(content: Content, world: state.WorldState, first: int) -> list[Event]:
+    return [describe_event(content, world.events[row]) for row in range(first, world.event_count)]

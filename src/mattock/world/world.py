@@ -15,17 +15,20 @@ from mattock.engine.chunks import clear_cache, get_block, read_blocks
 from mattock.engine.daylight import DAY_LENGTH
 from mattock.engine.edits import fill_blocks
 from mattock.engine.light import light_at
-from mattock.engine.schedule import set_block
+from mattock.engine.schedule import UPDATES_PER_CHANGE, set_block, wake_surface
 from mattock.engine.spawning import biome_at, surface_height
-from mattock.engine.state import WORLD_HEIGHT, Cell
+from mattock.engine.state import WORLD_HEIGHT, Cell, Vec3
 from mattock.errors import InputError
 from mattock.jit import Pool, prepare, u16
 from mattock.render.figures import figure_labels
 from mattock.world import beginning
 from mattock.world.actions import parse_action
-from mattock.world.beginning import Settings, begin
+from mattock.world.beginning import DIFFICULTIES, Settings, begin
 from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
-from mattock.world.events import Event, describe_event
+from mattock.world.entities import Entity, drop_item, find_entities, summon
+from mattock.world.events import Event, events_since
+from mattock.world.game_rules import GameRules
+from mattock.world.inventory import Inventory, container_at
 from mattock.world.player import Player
 
 Action = Mapping[str, Any]
@@ -33,14 +36,24 @@ Action = Mapping[str, Any]
 MAX_PLAYERS = 64
 MAX_BOX_SECTIONS = 8192  # 64 MB of blocks: a box of about 300 on each side
 MAX_TICKS_AT_ONCE = 1_000_000
-KERNELS = (*Batch.KERNELS, *beginning.KERNELS, *Player.KERNELS, fill_blocks, read_blocks, set_block)
+KERNELS = (
+    *Batch.KERNELS,
+    *beginning.KERNELS,
+    *Player.KERNELS,
+    fill_blocks,
+    read_blocks,
+    set_block,
+    wake_surface,
+)
+_WEATHERS = ("clear", "rain")
 
 
 class World:
     """A world with no edge, 256 blocks high. The same seed and actions always give the same world.
 
     `terrain` is "default", "flat" or "void". With a `biome`, the players start in it. Only what is within
-    `simulation_distance` of a player moves.
+    `simulation_distance` of a player moves. Mobs appear by themselves on the default terrain, unless
+    `spawn_mobs` says otherwise.
     """
 
     memory: Any = None  # inside an env: this world's row of the scenario's memory
@@ -52,10 +65,12 @@ class World:
         players: int = 1,
         *,
         biome: str | None = None,
+        difficulty: str = "normal",
+        spawn_mobs: bool | None = None,
         simulation_distance: float = 32,
     ) -> None:
         seed, players = checks.world_seed(seed), checks.integer("players", players, 1, MAX_PLAYERS)
-        settings = Settings(terrain, biome, simulation_distance)
+        settings = Settings(terrain, biome, simulation_distance, difficulty, spawn_mobs)
         prepare(*KERNELS)
         self._attach(Batch(load_content(), 1, players, CacheSize.for_players(players)), 0)
         begin(self._state, seed, settings)
@@ -63,6 +78,7 @@ class World:
     def _attach(self, batch: Batch, index: int) -> None:
         self._batch, self._state = batch, batch.worlds[index]
         self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
+        self.game_rules = GameRules(self._state)
 
     @property
     def seed(self) -> int:
@@ -81,6 +97,45 @@ class World:
     @time.setter
     def time(self, time: int) -> None:
         self._state.core.time = checks.integer("time", time, 0, 2**31)
+
+    @property
+    def weather(self) -> str:
+        """Either "clear" or "rain". Setting it starts a spell of random length."""
+        return _WEATHERS[self._state.core.raining]
+
+    @weather.setter
+    def weather(self, weather: str) -> None:
+        self.set_weather(weather)
+
+    def set_weather(self, weather: str, ticks: int | None = None) -> None:
+        raining = checks.choice("weather", weather, _WEATHERS) == "rain"
+        ticks = 0 if ticks is None else checks.integer("ticks", ticks, 1, 2**31)
+        self._state.core.raining, self._state.core.weather_ticks = raining, ticks
+
+    @property
+    def difficulty(self) -> str:
+        return DIFFICULTIES[self._state.core.difficulty]
+
+    @difficulty.setter
+    def difficulty(self, difficulty: str) -> None:
+        self._state.core.difficulty = DIFFICULTIES.index(
+            checks.choice("difficulty", difficulty, DIFFICULTIES)
+        )
+
+    @property
+    def spawn_point(self) -> tuple[float, float, float]:
+        """Where a player returns after a death."""
+        at = self._state.core.spawn
+        return at.x, at.y, at.z
+
+    @spawn_point.setter
+    def spawn_point(self, position: Sequence[float]) -> None:
+        self._state.core.spawn = Vec3(*checks.point("spawn_point", position))
+
+    @property
+    def mob_names(self) -> tuple[str, ...]:
+        """The "mobs" observation shows each as its index here plus one."""
+        return self._batch.content.mob_names
 
     @property
     def label_names(self) -> tuple[str, ...]:
@@ -113,7 +168,7 @@ class World:
         (x, y, z), state = checks.block_position("position", position), self._batch.content.block_state(block)
         checks.integer("a block's y", y, 0, WORLD_HEIGHT - 1)
         with self._batch.lock:
-            self._batch.make_room(self._state, edits=1, updates=7)
+            self._batch.make_room(self._state, edits=1, updates=UPDATES_PER_CHANGE)
             set_block(self._state, x, y, z, state)
 
     def fill(self, corner: Sequence[float], opposite: Sequence[float], block: str) -> None:
@@ -123,7 +178,27 @@ class World:
             checks.integer("a block's y", y, 0, WORLD_HEIGHT - 1)
         with self._batch.lock:
             self._batch.make_room(self._state, edits=sections)
-            fill_blocks(self._state, Cell(*low), Cell(*high), state)
+            box = Cell(*low), Cell(*high)
+            fill_blocks(self._state, *box, state)
+            if responding := wake_surface(self._state, *box, True):
+                self._batch.make_room(self._state, updates=responding)
+                wake_surface(self._state, *box, False)
+
+    def container(self, position: Sequence[float]) -> Inventory:
+        """A chest's 27 slots, or a furnace's three: what cooks, the fuel and the result."""
+        return container_at(self._batch, self._state, checks.block_position("position", position))
+
+    def entities(self, name: str | None = None) -> list[Entity]:
+        """All but the players, oldest first; or those with a name such as "cow", "#monsters" or "item"."""
+        return find_entities(self._batch, self._state, name)
+
+    def summon(self, mob: str, position: Sequence[float], yaw: float | None = None) -> Entity:
+        """Unlike a mob that appeared by itself, it stays when the players leave."""
+        return summon(self._batch, self._state, mob, position, yaw)
+
+    def drop_item(self, item: str, position: Sequence[float], count: int = 1) -> Entity:
+        """Lay down at most one stack."""
+        return drop_item(self._batch, self._state, item, position, count)
 
     def surface_height(self, x: float, z: float) -> int:
         """The height at which one would stand or float there, leaves aside."""
@@ -152,15 +227,13 @@ class World:
             raise InputError(
                 f"expected one action for each of {len(self.players)} players, but got {len(actions)}"
             )
-        controls = [parse_action(each, ticks) for each in actions]
+        controls = [parse_action(self._batch.content, each, ticks) for each in actions]
         with self._batch.lock:
             for index, each in enumerate(controls):
                 world.controls[index] = each
             world.event_count = 0
             self._batch.run(world, ticks)
-            return [
-                describe_event(self._batch.content, world.events[row]) for row in range(world.event_count)
-            ]
+            return events_since(self._batch.content, world, 0)
 
     def render(
         self,

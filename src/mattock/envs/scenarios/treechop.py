@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from mattock.envs.scenario import WALKING_ACTIONS, Scenario
-from mattock.tasks import Broke, InView, Measure, Nearest, Ticks
+from mattock.tasks import Broke, Died, InView, Measure, Nearest, Ticks
 from mattock.world import World
 
 GROWN_LOGS = "#logs[placed=false]"
@@ -19,6 +19,7 @@ class Treechop(Scenario):
     actions = {name: {**keys, "attack": 1} for name, keys in WALKING_ACTIONS.items()}
     pitch_range = (-60, 30)  # any lower, and an agent that always digs would dig itself in
     reward: ClassVar[Measure] = Broke(GROWN_LOGS)
+    terminated = Died()
     reference_policy = "mattock.agents.chopper:Chopper"
     training_options = {"frame_skip": 4}
 
