@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from mattock.jit.functions import Function, Kernel
 from mattock.loading import load_object
@@ -17,7 +17,7 @@ _MAX_PROCESSES = 8
 _lock = threading.Lock()
 
 
-def prepare(*entries: Callable[..., Any]) -> None:
+def prepare(*entries: Callable[..., Any], callable_now: bool = False) -> None:
     """Make these kernels, and all that they call, ready. A first call does this by itself."""
     with _lock:
         reached: dict[Function, None] = {}
@@ -30,7 +30,11 @@ def prepare(*entries: Callable[..., Any]) -> None:
         for one in kernels:
             one.compile()
         for one in kernels:
-            one.enable()
+            one.link()
+        for one in kernels:
+            one.is_ready = True
+        for entry in entries if callable_now else ():
+            cast("Kernel", entry).enable()
 
 
 def available_cores() -> int:
@@ -38,7 +42,7 @@ def available_cores() -> int:
 
 
 def _visit(value: Any, reached: dict[Function, None]) -> None:
-    if isinstance(value, Function) and value not in reached and getattr(value, "entry", None) is None:
+    if isinstance(value, Function) and value not in reached and not getattr(value, "is_ready", False):
         reached[value] = None
         for used in value.uses.values():
             _visit(used, reached)

@@ -5,12 +5,14 @@ compile. A kernel is compiled once, on its own, and other kernels call it throug
 compile time linear, lets processes share the work, and recompiles only what an edit touches.
 """
 
+import contextlib
 import ctypes
 import enum
 import functools
 import hashlib
 import os
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -86,6 +88,7 @@ class Kernel(Function):
     def __init__(self, source: Any) -> None:
         super().__init__(source)
         self.entry: Callable[..., Any] | None = None
+        self.is_ready = False  # it is linked, and so is all that it reaches
         self._compiled: Any = None
         self._symbol = "mattock_" + _digest(self.name)
         self._address = ctypes.c_void_p()
@@ -101,7 +104,7 @@ class Kernel(Function):
         if self.entry is None:
             from mattock.jit.compiler import prepare
 
-            prepare(self)
+            prepare(self, callable_now=True)
         assert self.entry is not None
         native = list(args)
         for position, ctype in self._by_address:
@@ -130,32 +133,47 @@ class Kernel(Function):
 
     @property
     def is_cached(self) -> bool:
-        return (self._folder / "complete").exists()
+        return self._folder.exists()
 
-    def compile(self) -> None:
-        """Compile this kernel alone, or read it from the cache."""
-        if self._compiled is not None:
-            return
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StateError(
-                f"cannot store compiled code ({error}); set MATTOCK_CACHE_DIR to a writable folder"
-            ) from None
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
+    def _through_numba(self, folder: Path) -> Any:
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             dispatcher = numba.njit(self.signature, cache=True, nogil=True, **_OPTIONS)(self.source)
         finally:
             numba.config.CACHE_DIR = previous
-        self._compiled = dispatcher.overloads[self.signature.args]
-        self._address.value = self._compiled.library.get_pointer_to_function(
-            self._compiled.fndesc.llvm_func_name
-        )
-        if not self.is_cached:
-            (self._folder / "complete").touch()
+        return dispatcher.overloads[self.signature.args]
+
+    def compile(self) -> None:
+        """Compile this kernel alone into the cache, unless it is there."""
+        if self.is_cached:
+            return
+        try:
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            scratch = tempfile.TemporaryDirectory(dir=self._folder.parent)
+        except OSError as error:
+            raise StateError(
+                f"cannot store compiled code ({error}); set MATTOCK_CACHE_DIR to a writable folder"
+            ) from None
+        with scratch:
+            folder = Path(scratch.name, "kernel")
+            self._compiled = self._through_numba(folder)
+            _, _, (machine_code, _) = self._compiled.library.serialize_using_object_code()
+            folder.mkdir(exist_ok=True)
+            (folder / "code.o").write_bytes(machine_code)
+            (folder / "symbol").write_text(self._compiled.fndesc.llvm_func_name)
+            with contextlib.suppress(OSError):  # another process was quicker
+                folder.rename(self._folder)
+
+    def link(self) -> None:
+        """Allow calls from kernels. Loading the bare machine code is far quicker than asking Numba."""
+        _linker().add_object_file(str(self._folder / "code.o"))
+        self._address.value = _linker().get_function_address((self._folder / "symbol").read_text())
+        if not self._address.value:
+            raise StateError(f"the compiled code in {self._folder} is damaged; delete that folder")
 
     def enable(self) -> None:
-        """Allow calls from Python. Every kernel that this one reaches must have been compiled."""
+        """Allow calls from Python. Every kernel that this one reaches must have been linked."""
+        self._compiled = self._compiled or self._through_numba(self._folder)
         self.entry = self._compiled.entry_point
 
 
@@ -188,6 +206,12 @@ def _toolchain_digest() -> str:
     target = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
     sources = [_file_digest(str(path)) for path in sorted(here.glob("*.py"))]
     return _digest(str(here), sys.version, numba.__version__, repr(target), repr(_OPTIONS), *sources)
+
+
+@functools.cache
+def _linker() -> Any:
+    machine = llvmlite.binding.Target.from_default_triple().create_target_machine(jit=True)
+    return llvmlite.binding.create_mcjit_compiler(llvmlite.binding.parse_assembly(""), machine)
 
 
 def _describe_hint(hint: Any) -> str:
