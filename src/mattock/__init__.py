@@ -13,11 +13,16 @@ from mattock.errors import FormatError, InputError, MattockError, StateError
 if TYPE_CHECKING:
     from mattock import tasks
     from mattock.envs.scenario import Scenario
+    from mattock.experiments.evaluation import evaluate
     from mattock.experiments.policies import load_policy
+    from mattock.experiments.video import record_video
+    from mattock.learn.config import Budget
+    from mattock.learn.training import train
     from mattock.policy import Policy
     from mattock.world import Camera, Entity, Event, Frame, Player, Snapshot, World
 
 __all__ = [
+    "Budget",
     "Camera",
     "Entity",
     "Event",
@@ -31,10 +36,13 @@ __all__ = [
     "Snapshot",
     "StateError",
     "World",
+    "evaluate",
     "load_policy",
     "make",
     "make_vec",
+    "record_video",
     "tasks",
+    "train",
 ]
 
 _HOMES = {
@@ -42,10 +50,16 @@ _HOMES = {
     "Policy": "mattock.policy",
     "Scenario": "mattock.envs.scenario",
     "load_policy": "mattock.experiments.policies",
+    "evaluate": "mattock.experiments.evaluation",
+    "record_video": "mattock.experiments.video",
+    "Budget": "mattock.learn.config",
+    "train": "mattock.learn.training",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("mattock")
     if name == "tasks":
         return importlib.import_module("mattock.tasks")
     if name not in _HOMES:

@@ -44,6 +44,8 @@ def _import_file(path: Path) -> ModuleType:
     # Two files of one name in different folders must not replace each other, or a real package.
     name = f"{path.stem.replace('.', '_')}_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:8]}"
     if name not in sys.modules:
+        if (folder := str(path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)  # for its siblings; last, so that they hide no installed package
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec is not None and spec.loader is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -103,3 +103,12 @@ def test_a_sealed_room_is_dark_until_a_torch_or_night_vision():
     world.players[0].clear_effects()
     world.set_block((0, GROUND, 2), "torch")
     assert world.render((32, 32)).mean() > 40
+
+
+def test_others_see_what_a_player_holds():
+    world = quiet_world()
+    player, sizes = world.players[0], []
+    for item in None, "dirt", "diamond_sword":
+        player.inventory[0] = item
+        sizes.append(seen(world, "player", camera=player.chase_camera(3, turn=-90))[1].sum())
+    assert sizes[0] < min(sizes[1:]) - 20

@@ -4,9 +4,10 @@ import math
 from typing import Annotated
 
 from mattock.content import Content
-from mattock.content.rules import CRACK_STAGES, Attack, Motion, Part, Range
+from mattock.content.rules import CRACK_STAGES, NO_ITEM, Attack, ItemRule, Motion, Part, Range
 from mattock.engine.chunks import get_block
 from mattock.engine.geometry import block_position
+from mattock.engine.inventory import held_stack
 from mattock.engine.light import light_at
 from mattock.engine.mobs import STRIKE_PAUSE
 from mattock.engine.state import PLAYER_HEIGHT, Body, Entity, EntityKind, Player, Vitals, WorldState
@@ -31,7 +32,7 @@ class _Textures(Struct):
 @kernel
 def _place(world: WorldState, canvas: Canvas, body: Body, label: int, pose: Pose) -> bool:
     """Fill in the pose of a body, unless it cannot be seen."""
-    eye, margin = canvas.lens.eye, body.width / 2 + 0.9
+    eye, margin = canvas.lens.eye, body.width / 2 + 1.2
     x, y, z = body.position.x - eye[0], body.position.y - eye[1], body.position.z - eye[2]
     if x * x + y * y + z * z > (canvas.lens.far + 3) ** 2:
         return False
@@ -64,8 +65,22 @@ def _move_part(part: Part, body: Body, chop: float, pose: Pose) -> None:
 
 
 @kernel
+def _draw_held(world: WorldState, canvas: Canvas, arm: Pose, hand_y: float, item: ItemRule) -> None:
+    """An icon has its handle at the bottom left, so that diagonal points forward from the hand."""
+    if item.cube:
+        low, high = (-0.12, hand_y - 0.14, 0.04), (0.12, hand_y + 0.1, 0.28)
+        draw_box(world.rules, canvas, arm, low, high, world.rules.blocks[item.places].textures)
+        return
+    size = 0.48 if item.uses else 0.28
+    x, y, z = rotate(arm, 0.0, hand_y + 0.06 + size, 0.6 * size)
+    across, down = rotate(arm, 0.0, -size, size), rotate(arm, 0.0, -size, -size)
+    corner, paint = (arm.x + x, arm.y + y, arm.z + z), item.icon << 16 | FULL_SHADE << 10
+    draw_quad(world.rules, canvas, corner, across, down, arm.surface, paint)
+
+
+@kernel
 def _draw_model(
-    world: WorldState, canvas: Canvas, body: Body, whole: Pose, model: Range, chop: float
+    world: WorldState, canvas: Canvas, body: Body, whole: Pose, model: Range, chop: float, held: int
 ) -> None:
     for part in world.rules.parts[model.start : model.stop]:
         pose, pivot = Pose(), part.pivot
@@ -76,6 +91,8 @@ def _draw_model(
         low = part.low[0] - pivot[0], part.low[1] - pivot[1], part.low[2] - pivot[2]
         high = part.high[0] - pivot[0], part.high[1] - pivot[1], part.high[2] - pivot[2]
         draw_box(world.rules, canvas, pose, low, high, part.textures)
+        if held != NO_ITEM and part.motion == Motion.WORKING_ARM:
+            _draw_held(world, canvas, pose, low[1], world.rules.items[held])
 
 
 @inline
@@ -91,7 +108,7 @@ def _draw_mob(world: WorldState, canvas: Canvas, mob: Entity) -> None:
     if _place(world, canvas, mob.body, _FIRST_MOB_LABEL + mob.species, pose):
         _show_harm(mob.vitals, mind.fuse & 4 != 0, pose)
         chop = -1.5 * (mind.reload > 0) if rule.attack == Attack.ARROW else -2.0 * mind.reload / STRIKE_PAUSE
-        _draw_model(world, canvas, mob.body, pose, rule.model, chop)
+        _draw_model(world, canvas, mob.body, pose, rule.model, chop, NO_ITEM)
 
 
 @kernel
@@ -100,7 +117,7 @@ def _draw_missile(world: WorldState, canvas: Canvas, entity: Entity) -> None:
     if not _place(world, canvas, entity.body, _ARROW_LABEL, pose):
         return
     if entity.kind == EntityKind.ARROW:
-        _draw_model(world, canvas, entity.body, pose, world.rules.arrow_model, 0.0)
+        _draw_model(world, canvas, entity.body, pose, world.rules.arrow_model, 0.0, NO_ITEM)
     else:
         pose.surface = block.block << 16 | pose.surface & 0xFF
         draw_box(world.rules, canvas, pose, (-0.49, 0.0, -0.49), (0.49, 0.98, 0.49), block.textures)
@@ -115,7 +132,7 @@ def _draw_player(world: WorldState, canvas: Canvas, player: Player) -> None:
         chop = player.swinging * (
             0.45 * math.sin(world.core.tick * math.pi / 3) - 1.3 + math.radians(player.body.pitch) / 2
         )
-        _draw_model(world, canvas, player.body, pose, world.rules.player_model, chop)
+        _draw_model(world, canvas, player.body, pose, world.rules.player_model, chop, held_stack(player).item)
 
 
 @kernel
