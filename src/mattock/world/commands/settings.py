@@ -1,0 +1,72 @@
+"""time, weather, gamerule, difficulty and setworldspawn."""
+
+import math
+
+from mattock import checks
+from mattock.engine.daylight import DAY_LENGTH
+from mattock.errors import unknown_name
+from mattock.world.beginning import DIFFICULTIES
+from mattock.world.commands.actors import TICKS_PER_SECOND
+from mattock.world.commands.context import Change, Context
+from mattock.world.commands.coordinates import read_optional_place
+from mattock.world.commands.words import Word, Words
+
+_TIMES = {"day": 1000, "noon": 6000, "night": 13_000, "midnight": 18_000}
+_TICKS_PER_UNIT = {"t": 1, "s": TICKS_PER_SECOND, "d": DAY_LENGTH}
+_WEATHERS = {"clear": "clear", "rain": "rain", "thunder": "rain"}
+_CHAT_RULES = (
+    "announceAdvancements",
+    "commandBlockOutput",
+    "logAdminCommands",
+    "reducedDebugInfo",
+    "sendCommandFeedback",
+    "showDeathMessages",
+)
+
+
+def time(context: Context, words: Words) -> Change:
+    action, word = words.choice("action", ("set", "add")), words.take("a time")
+    if action == "add":
+        ticks = context.world.time + _ticks(word) * len(context.runs)
+    else:
+        ticks = _TIMES[word.choice("time", _TIMES)] if word.text[0].isalpha() else _ticks(word)
+    return lambda: setattr(context.world, "time", ticks % DAY_LENGTH)
+
+
+def _ticks(word: Word) -> int:
+    unit = _TICKS_PER_UNIT.get(word.text[-1])
+    return round((word.part(0, -1) if unit else word).number("the time", 0, 2**31) * (unit or 1))
+
+
+def weather(context: Context, words: Words) -> Change:
+    name = _WEATHERS[words.choice("weather", _WEATHERS)]
+    seconds = words.integer("the seconds", 0, 1_000_000, default=0)
+    return lambda: context.world.set_weather(name, seconds * TICKS_PER_SECOND or None)
+
+
+def game_rule(context: Context, words: Words) -> Change:
+    rules, word = context.world.game_rules, words.take("a game rule")
+    if word.name not in rules and word.name not in map(str.lower, _CHAT_RULES):
+        as_written = word.command[word.start : word.end]
+        raise word.error(unknown_name("game rule", as_written, (*rules, *_CHAT_RULES)))
+    value = words.take("true or false").flag()
+
+    def change() -> None:
+        if word.name in rules:
+            rules[word.name] = value
+
+    return change
+
+
+def difficulty(context: Context, words: Words) -> Change:
+    name = words.choice("difficulty", DIFFICULTIES)
+    return lambda: setattr(context.world, "difficulty", name)
+
+
+def set_world_spawn(context: Context, words: Words) -> Change:
+    place, points = read_optional_place(words), []
+    for run in context.runs:
+        x, y, z = map(math.floor, place.point(run))
+        with place.word.blamed():
+            points.append(checks.point("the position's", (x + 0.5, y, z + 0.5)))
+    return lambda: setattr(context.world, "spawn_point", points[-1])
