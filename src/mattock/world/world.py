@@ -1,8 +1,9 @@
 """`World`: one voxel world, to build in, step, look at and rewind."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -235,6 +236,12 @@ class World:
             self._batch.run(world, ticks)
             return events_since(self._batch.content, world, 0)
 
+    def command(self, text: str, player: int = 0) -> list[Event]:
+        """Run one of Minecraft's commands as a player, and return the events that it caused."""
+        from mattock.world.commands import run_command  # built on this class, as saving is
+
+        return run_command(self, text, player)
+
     def render(
         self,
         size: tuple[int, int] = (640, 360),
@@ -277,6 +284,21 @@ class World:
             raise InputError(f"expected what World.snapshot() returns, not a {type(snapshot).__name__}")
         with self._batch.lock:
             self._batch.restore(self._state, snapshot)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that, unlike a snapshot, later releases can load."""
+        from mattock.world.saving import save_world
+
+        save_world(self, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The world that `save` wrote. A file that cannot be trusted raises `FormatError`."""
+        from mattock.world.saving import load_snapshot
+
+        world = cls.__new__(cls)
+        world.__setstate__(load_snapshot(path))
+        return world
 
     def clear_cache(self) -> None:
         """Forget generated terrain, light and meshes. Only speed can tell the difference."""
