@@ -5,6 +5,8 @@ from difflib import get_close_matches
 
 __all__ = ["FormatError", "InputError", "MattockError", "StateError"]
 
+_MOST_LISTED = 20
+
 
 class MattockError(Exception):
     """Base of every error that names a cause which the user can fix."""
@@ -25,6 +27,9 @@ class FormatError(MattockError, ValueError):
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """An error for a name that is not among `valid`, with the nearest one that is."""
     names = list(valid)
-    if nearest := get_close_matches(str(name), names, n=1, cutoff=0.6 if len(names) <= 12 else 0.0):
+    if nearest := get_close_matches(str(name), names, n=1, cutoff=0.6 if len(names) <= 12 else 0.5):
         return InputError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
-    return InputError(f"unknown {kind} {name!r}; choose from {', '.join(names)}")
+    listed = ", ".join(names[:_MOST_LISTED]) + (
+        f" and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
+    )
+    return InputError(f"unknown {kind} {name!r}; choose from {listed}")
