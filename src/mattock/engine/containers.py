@@ -81,17 +81,18 @@ def add_fuel(world: WorldState, player: Player, wanted: Range, count: int) -> No
 
 @kernel
 def _top_up_fuel(world: WorldState, player: Player, furnace: Container) -> None:
-    """Add enough for what is loaded, of the fuel that burns longest. Tools and stations are spared."""
+    """Add enough for what is loaded, from the stack that gets furthest. Tools and stations are spared."""
     items, fuel = world.rules.items, furnace.slots[FUEL]
-    best = fuel.item
+    lacking = furnace.slots[RAW].count * COOKING_TICKS - furnace.progress - furnace.burning
+    best, furthest = fuel.item, 0
     for stack in bag_of(player):
         rule = items[stack.item]
         is_spare = rule.uses == 0 and rule.leftover == NO_ITEM and not world.rules.blocks[rule.places].station
-        if fuel.count == 0 and is_spare and rule.fuel > items[best].fuel:
-            best = stack.item
+        covered = min(stack.count * rule.fuel, lacking)
+        if fuel.count == 0 and is_spare and (covered, rule.fuel) > (furthest, items[best].fuel):
+            best, furthest = stack.item, covered
     if items[best].fuel == 0:
         return
-    lacking = furnace.slots[RAW].count * COOKING_TICKS - furnace.progress - furnace.burning
     count = -(-lacking // items[best].fuel) - fuel.count
     for stack in bag_of(player):
         if count > 0 and stack.item == best:
@@ -114,9 +115,10 @@ def smelt(world: WorldState, player: Player, wanted: Range, count: int) -> None:
     if row < 0:
         return
     furnace = world.containers[row]
-    _transfer(
-        world, player, EventKind.TAKE, furnace.slots[COOKED], bag_of(player), furnace.slots[COOKED].count
-    )
+    for slot in COOKED, FUEL:
+        done = furnace.slots[slot]
+        if slot == COOKED or world.rules.items[done.item].fuel == 0:  # an empty bucket would block the fuel
+            _transfer(world, player, EventKind.TAKE, done, bag_of(player), done.count)
     for stack in bag_of(player):
         if _smelts_into(world, stack, wanted):
             count -= _transfer(world, player, EventKind.STORE, stack, furnace.slots[RAW : RAW + 1], count)

@@ -106,7 +106,6 @@ def endure(
     world: WorldState, body: Body, vitals: Vitals, build: tuple[float, float], resting: bool, harm: Harm
 ) -> None:
     """Fill a new `harm`. `build` is the eye height and the full health."""
-    vitals.immunity = max(vitals.immunity - 1, 0)
     if not resting:
         sense_blocks(world, body)
         _land(world, body, vitals, harm)

@@ -42,7 +42,8 @@ def _find_victim(world: WorldState, player: Player) -> int:
         body = world.players[index].body if index < players else world.entities[index - players].body
         if distance_between(body.position, player.body.position) < MOB_REACH + 2 + body.width + body.height:
             distance = distance_to_body(ray, body, 0.0)
-            if distance <= nearest:
+            # Players share a spawn point and never push apart, so one who stands inside another is spared.
+            if distance <= nearest and (distance > 0 or index >= players):
                 nearest, victim = distance, index
     is_hidden = victim != _NO_VICTIM and distance_to_solid(world, ray, nearest) < nearest
     return _NO_VICTIM if is_hidden else victim

@@ -6,21 +6,13 @@ from mattock.content.rules import Attack, Fluid, MobRule
 from mattock.engine.aiming import can_see
 from mattock.engine.arrows import shoot
 from mattock.engine.blasts import explode
+from mattock.engine.chunks import rule_at
 from mattock.engine.daylight import brightness_at, sky_dimming
 from mattock.engine.drops import is_resting
 from mattock.engine.geometry import block_position, distance_between, yaw_towards
 from mattock.engine.hazards import FIRE_BURN, Harm, endure, wear_off_effects
 from mattock.engine.light import is_under_sky
-from mattock.engine.state import (
-    FIRST_MOB_CAUSE,
-    NOBODY,
-    Body,
-    Difficulty,
-    Entity,
-    EntityKind,
-    Player,
-    WorldState,
-)
+from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Entity, Player, WorldState
 from mattock.engine.steering import turn_to, walk
 from mattock.engine.vitals import hurt_mob, hurt_player, knock_back
 from mattock.jit import inline, kernel
@@ -72,9 +64,11 @@ def _think(world: WorldState, mob: Entity, rule: MobRule) -> None:
     mind, random, (x, y, z) = mob.mind, world.core.random, block_position(mob.body, mob.body.height)
     if rule.attack != Attack.NONE:
         _choose_prey(world, mob, rule)
-    if rule.burns_in_daylight and mob.vitals.burning == 0 and mob.body.fluid == Fluid.NONE:
+    if rule.burns_in_daylight and mob.vitals.burning == 0:
+        feet = math.floor(mob.body.position.y)  # a swimmer bobs in and out of `body.fluid`
         is_sunny = not world.core.raining and sky_dimming(world) <= 15 - _BRIGHT
-        mob.vitals.burning = FIRE_BURN * (is_sunny and is_under_sky(world, x, y, z))
+        is_exposed = is_sunny and is_under_sky(world, x, y, z)
+        mob.vitals.burning = FIRE_BURN * (is_exposed and rule_at(world, x, feet, z).fluid == Fluid.NONE)
     is_restless = mind.alarm > 0 or mob.body.fluid != Fluid.NONE
     if mind.prey == NOBODY and mind.walk == 0 and (is_restless or uniform(random) < _STROLL_CHANCE):
         mind.heading, mind.walk = 360 * uniform(random), between(random, 20, 70)
@@ -134,10 +128,7 @@ def _act(world: WorldState, mob: Entity, rule: MobRule) -> float:
 @kernel
 def tick_mob(world: WorldState, mob: Entity) -> None:
     rule, mind, vitals, harm = world.rules.mobs[mob.species], mob.mind, mob.vitals, Harm()
-    if rule.attack != Attack.NONE and world.core.difficulty == Difficulty.PEACEFUL:
-        mob.kind = EntityKind.GONE
-        return
-    resting = is_resting(world, mob)
+    resting, vitals.immunity = is_resting(world, mob), max(vitals.immunity - 1, 0)
     endure(world, mob.body, vitals, (_EYE_LEVEL * rule.height, rule.health), resting, harm)
     if harm.amount > 0:
         hurt_mob(mob, harm.amount, harm.cause, NOBODY)

@@ -12,7 +12,7 @@ from mattock.engine.light import FULL_LIGHT, is_under_sky, may_glow_near
 from mattock.engine.movement import come_to_rest
 from mattock.engine.state import NOBODY, Body, Difficulty, Entity, EntityKind, Player, WorldState
 from mattock.jit import inline, kernel
-from mattock.jit.random import uniform
+from mattock.jit.random import between, uniform
 
 MAX_ANIMALS, MAX_MONSTERS = 6, 10  # around each player
 FORGETTING_MARGIN = 16  # beyond the simulation distance, what is transient vanishes
@@ -36,13 +36,18 @@ def add_mob(world: WorldState, species: int, x: float, y: float, z: float) -> En
     return mob
 
 
+@inline
+def is_monster(world: WorldState, entity: Entity) -> bool:
+    return entity.kind == EntityKind.MOB and world.rules.mobs[entity.species].attack != Attack.NONE
+
+
 @kernel
 def _has_room(world: WorldState, player: Player, hostile: bool) -> bool:
     """Under the limit around this player, and under that of all players together."""
     limit, near, wild = MAX_MONSTERS if hostile else MAX_ANIMALS, 0, 0
     radius = world.core.simulation_distance + FORGETTING_MARGIN
     for mob in world.entities[: world.core.entity_count]:
-        if mob.kind == EntityKind.MOB and (world.rules.mobs[mob.species].attack != Attack.NONE) == hostile:
+        if mob.kind == EntityKind.MOB and is_monster(world, mob) == hostile:
             near += distance_between(mob.body.position, player.body.position) <= radius
             wild += mob.transient
     return near < limit and wild < limit * len(world.players)
@@ -79,7 +84,9 @@ def _is_dark(world: WorldState, x: int, y: int, z: int) -> bool:
     if FULL_LIGHT - sky_dimming(world) <= _DARK:
         return not may_glow_near(world, x, y, z) or brightness_at(world, x, y, z) <= _DARK
     column = column_at(world, x >> 4, z >> 4)
-    is_outdoors = y > column.ground[(z & 15) << 4 | x & 15] and not column.edits[min(y >> 4, 15)]
+    is_outdoors = y > column.ground[(z & 15) << 4 | x & 15]
+    for edit in column.edits[y >> 4 :]:  # any of them may hold a roof
+        is_outdoors &= edit == 0
     return not is_outdoors and not is_under_sky(world, x, y, z) and brightness_at(world, x, y, z) <= _DARK
 
 
@@ -95,7 +102,8 @@ def _try_spawn(world: WorldState, player: Player, hostile: bool) -> None:
     nearest, angle = _NEAREST_SHARE * furthest, 2 * math.pi * uniform(random)
     distance = nearest + (furthest - nearest) * uniform(random)
     x, z = math.floor(at.x + distance * math.cos(angle)), math.floor(at.z + distance * math.sin(angle))
-    y, species = _find_floor(world, x, math.floor(at.y) + _HEIGHT_RANGE, z), _draw_species(world, hostile)
+    rise = between(random, 0, _HEIGHT_RANGE) if hostile else _HEIGHT_RANGE  # to look under roofs as well
+    y, species = _find_floor(world, x, math.floor(at.y) + rise, z), _draw_species(world, hostile)
     if y < 0 or species < 0 or is_near_player(world, x + 0.5, y, z + 0.5, nearest):
         return
     set_vector(body.position, x + 0.5, y, z + 0.5)

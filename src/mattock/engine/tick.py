@@ -12,9 +12,9 @@ from mattock.engine.hazards import Harm, endure, wear_off_effects
 from mattock.engine.hunger import digest
 from mattock.engine.mobs import tick_mob
 from mattock.engine.movement import move_player, turn_player
-from mattock.engine.population import FORGETTING_MARGIN, populate
+from mattock.engine.population import FORGETTING_MARGIN, is_monster, populate
 from mattock.engine.room import has_room
-from mattock.engine.state import MAX_HEALTH, Controls, Entity, EntityKind, Player, WorldState
+from mattock.engine.state import MAX_HEALTH, Controls, Difficulty, Entity, EntityKind, Player, WorldState
 from mattock.engine.updates import run_updates
 from mattock.engine.vitals import hurt_player
 from mattock.jit import kernel
@@ -36,6 +36,9 @@ def _tick_player(world: WorldState, player: Player, controls: Controls) -> None:
 @kernel
 def _tick_entity(world: WorldState, entity: Entity) -> None:
     at = entity.body.position
+    if world.core.difficulty == Difficulty.PEACEFUL and is_monster(world, entity):
+        remove_entity(world, entity)
+        return
     if not is_simulated(world, at.x, at.y, at.z):
         remembered = world.core.simulation_distance + FORGETTING_MARGIN
         if entity.transient and not is_near_player(world, at.x, at.y, at.z, remembered):
@@ -55,6 +58,8 @@ def _tick_entity(world: WorldState, entity: Entity) -> None:
 @kernel
 def _tick(world: WorldState) -> None:
     pass_time(world)
+    for player in world.players:  # before any of them acts, so that whose turn is first cannot matter
+        player.vitals.immunity = max(player.vitals.immunity - 1, 0)
     for turn in range(len(world.players)):
         index = (turn + world.core.tick) % len(world.players)
         _tick_player(world, world.players[index], world.controls[index])

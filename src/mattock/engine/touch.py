@@ -37,7 +37,9 @@ def _immersion(world: WorldState, body: Body) -> int:
 def sense_blocks(world: WorldState, body: Body) -> None:
     bounds, near_fluid = Bounds(), False
     bound_body(body, -0.001, -0.001, bounds)
-    body.contact_damage, body.scorched = 0, False
+    x, y, z = block_position(body, -0.001)
+    floor = rule_at(world, x, y, z)
+    body.contact_damage, body.scorched = floor.contact_damage * floor.cube, False
     for y in range(math.floor(bounds.low[1]), math.floor(bounds.high[1]) + 1):
         for z in range(math.floor(bounds.low[2]), math.floor(bounds.high[2]) + 1):
             for x in range(math.floor(bounds.low[0]), math.floor(bounds.high[0]) + 1):

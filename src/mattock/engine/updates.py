@@ -10,6 +10,7 @@ from mattock.engine.leaves import decay_leaves, survey_leaves
 from mattock.engine.schedule import is_flame, is_living_leaves, pop_update, schedule_update, set_block
 from mattock.engine.state import NOBODY, Cell, Update, WorldState
 from mattock.jit import kernel
+from mattock.jit.random import hash_position
 
 UPDATES_PER_TICK = 64  # more have to wait, which bounds the cost of a tick
 SURVEY_COST = 16  # in updates
@@ -77,7 +78,9 @@ def run_updates(world: WorldState) -> None:
         if not is_last_copy:
             skips += 1
         elif not is_simulated(world, cell.x + 0.5, cell.y + 0.5, cell.z + 0.5):
-            schedule_update(world, cell.x, cell.y, cell.z, _FROZEN_RETRY, update.survey)
+            # A long queue is retried more slowly and evenly, so that it does not hold up what is near.
+            spread = (hash_position(0, cell.x, cell.y, cell.z) >> 8) % (world.core.update_count // 64 + 1)
+            schedule_update(world, cell.x, cell.y, cell.z, _FROZEN_RETRY + spread, update.survey)
             skips += 1
         elif update.survey:
             survey_leaves(world, cell)

@@ -94,7 +94,7 @@ def hurt_mob(mob: Entity, amount: float, cause: int, attacker: int) -> float:
     if amount > 0:
         mob.resting, mob.mind.alarm = 0, ALARM
         if attacker != NOBODY:
-            mob.mind.attacker = attacker
+            mob.mind.attacker, mob.mind.walk = attacker, 0
     return amount
 
 
