@@ -1,6 +1,7 @@
 """What the engine's and the renderer's tests build their scenes from."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +33,32 @@ def of_kind(events, kind):
 
 
 def lying_items(world):
-    """Rows of the entities' table, which `World` does not show."""
+    """Rows of the entities' table."""
     return world.snapshot().pools["entities"]
+
+
+def litter(world):
+    """How many of each item lie on the ground."""
+    return sum((Counter(dict([item.stack])) for item in world.entities("item")), Counter())
+
+
+def hurts(events):
+    """The tick, the cause and the amount of each harm to a player."""
+    return [(event.tick, event.object, event.count) for event in of_kind(events, "hurt")]
+
+
+def arena(time=18000, **options):
+    """A quiet world, by default at midnight, in which the clock stands still and wounds do not heal."""
+    world = quiet_world(**options)
+    world.time = time
+    for rule in "doDaylightCycle", "doWeatherCycle", "naturalRegeneration":
+        world.game_rules[rule] = False
+    return world
+
+
+def shield(actor):
+    """From all that armour or a fall could do."""
+    actor.add_effect("resistance", ticks=1_000_000, level=5)
 
 
 def block_states(world, low, high):

@@ -1,5 +1,5 @@
 import pytest
-from scenes import GROUND, facts, lying_items, of_kind, quiet_world
+from scenes import GROUND, facts, litter, of_kind, quiet_world
 
 FACTS = facts("dig_ticks")
 DISPUTED = {(pair["block"], pair["tool"]) for pair in FACTS["disputed"]}
@@ -36,7 +36,7 @@ def test_times_and_harvests(block):
         event = of_kind(world.step(ATTACK, ticks=max(ticks, 1) + 1), "break")[0]
         assert (event.object, event.position, event.actor) == (block, CELL, 0)
         worst = max(worst, abs(event.tick - max(ticks, 1)))  # even "at once" takes a tick of input
-        dropped[tool] = len(lying_items(world)) > 0, bool(harvests)
+        dropped[tool] = len(litter(world)) > 0, bool(harvests)
     print(f"{block}: worst error {worst} ticks")
     assert worst <= 1
     if block in ("glass", "ice"):  # no tool gets anything from these

@@ -1,5 +1,5 @@
 import pytest
-from scenes import GROUND, lying_items, of_kind, quiet_world
+from scenes import GROUND, litter, of_kind, quiet_world
 
 
 def test_a_drop_is_picked_up_after_ten_ticks():
@@ -30,7 +30,7 @@ def test_a_thrown_tool_reaches_another_player_with_its_wear():
     world = quiet_world(players=2)
     giver, taker = world.players
     giver.give("iron_axe")
-    taker.teleport((0.5, GROUND, 3.5))
+    taker.teleport((0.5, GROUND, 4.2))
     world.set_block((0, 5, 1), "glass")
     world.step([{"attack": 1}, {}], ticks=10)
     events = world.step([{"drop": 1}, {}], ticks=60)
@@ -51,7 +51,7 @@ def test_a_full_inventory_takes_only_what_fits():
     for _ in range(3):
         world.step({"drop": 1})
     assert player.inventory.count("dirt") == 36 * 64
-    assert sorted(lying_items(world)["stack"]["count"]) == [1, 1, 1, 7]
+    assert sorted(item.stack[1] for item in world.entities()) == [1, 1, 1, 7]
 
 
 def test_stacks_fill_in_order_and_the_hotbar_selects():
@@ -74,9 +74,9 @@ def test_items_vanish_after_6000_ticks_near_a_player():
     world.step(ticks=7000)
     player.teleport((10, GROUND, 0))
     world.step(ticks=5998)
-    assert len(lying_items(world)) == 1
-    world.step()
-    assert len(lying_items(world)) == 0
+    assert len(litter(world)) == 1
+    assert [(event.kind, event.object) for event in world.step()] == [("vanish", "dirt")]
+    assert len(litter(world)) == 0
 
 
 @pytest.mark.parametrize(("fluid", "left"), [("lava", 0), ("water", 1)])
@@ -85,7 +85,7 @@ def test_lava_destroys_items_and_water_does_not(fluid, left):
     world.fill((-2, 3, 2), (2, 3, 8), fluid)
     world.players[0].give("dirt")
     world.step({"drop": 1}, ticks=100)
-    assert len(lying_items(world)) == left
+    assert len(litter(world)) == left
 
 
 def test_a_buried_item_rises_to_the_surface():
@@ -94,7 +94,7 @@ def test_a_buried_item_rises_to_the_surface():
     world.step({"drop": 1}, ticks=30)
     world.fill((-2, GROUND, 2), (2, 6, 8), "stone")
     world.step(ticks=60)
-    assert lying_items(world)["body"]["position"]["y"].tolist() == [7]
+    assert [item.position[1] for item in world.entities()] == [7]
 
 
 def test_two_players_on_one_block_get_one_drop():

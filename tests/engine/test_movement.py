@@ -84,3 +84,21 @@ def test_the_camera_wraps_in_yaw_and_stops_in_pitch():
     world = quiet_world()
     world.step({"camera": (120, 200)}, ticks=4)
     assert (world.players[0].pitch, world.players[0].yaw) == (90, -160)
+
+
+def test_a_ladder_is_climbed_held_and_slid_down_unhurt():
+    world = quiet_world()
+    player = world.players[0]
+    world.fill((0, GROUND, 1), (0, 30, 1), "stone")
+    world.fill((0, GROUND, 0), (0, 30, 0), "ladder[facing=north]")
+
+    def speed(action, ticks):
+        assert world.step(action, ticks=ticks) == []
+        start = player.position[1]
+        world.step(action)
+        return player.position[1] - start
+
+    assert speed({"forward": 1}, 100) == pytest.approx((0.2 - 0.08) * 0.98)
+    assert speed({"sneak": 1}, 10) == 0
+    assert speed({}, 10) == pytest.approx(-0.15)
+    assert (speed({}, 100), player.position[1]) == (0, GROUND)

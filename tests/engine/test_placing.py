@@ -1,5 +1,5 @@
 import pytest
-from scenes import GROUND, lying_items, of_kind, quiet_world
+from scenes import GROUND, litter, of_kind, quiet_world
 
 USE = {"use": 1}
 # Where a player stands, the point on a stone at (0, 5, 0) that they aim at, and the cell that is filled.
@@ -25,6 +25,7 @@ def world():
     world = quiet_world()
     world.set_block((0, 5, 0), "stone")
     world.set_block((0, 3, 2), "air")
+    world.players[0].teleport((-5.5, GROUND, 0.5))
     return world
 
 
@@ -118,7 +119,7 @@ def test_either_half_of_a_door_takes_the_other_and_drops_one(world, y):
         world.players[0].look_at((0.1, y + 0.5, 0.5))
         world.step({"attack": 1})
     assert {world.block((0, 6, 0)), world.block((0, 7, 0))} == {"air"}
-    assert len(lying_items(world)) + world.players[0].inventory.count("oak_door") == 1
+    assert litter(world).total() + world.players[0].inventory.count("oak_door") == 1
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_blocks_pop_when_their_support_goes(world, block, cells):
     assert [(event.kind, event.actor, event.position) for event in world.step(ticks=5)] == [
         ("break", None, cell) for cell in cells
     ]
-    assert len(lying_items(world)) == len(cells)
+    assert litter(world).total() == len(cells)
 
 
 def test_updates_wait_beyond_the_simulation_distance(world):
@@ -155,3 +156,74 @@ def test_fences_join_and_part(world):
         world.set_block((6, GROUND, 0), neighbour)
         world.step(ticks=2)
         assert ("east=true" in world.block((5, GROUND, 0), properties=True)) == joined
+
+
+@pytest.mark.parametrize(("block", "opens"), [("oak_door", True), ("iron_door", False)])
+@pytest.mark.parametrize("aim_height", [0.5, 1.5])
+def test_a_door_bars_the_way_until_it_is_opened(block, opens, aim_height):
+    world = quiet_world()
+    player = world.players[0]
+    use(world, block, ((0.5, GROUND, 0.5), (0.5, GROUND, 2.5), None))
+    world.step({"forward": 1}, ticks=20)
+    assert player.position[2] == pytest.approx(1.7)
+    player.look_at((0.5, GROUND + aim_height, 2.1))
+    assert world.step({"use": 1, "sneak": 1}) + world.step() == []
+    assert [event.kind for event in world.step(USE)] == ["toggle"] * opens
+    assert ["open=true" in world.block((0, y, 2), properties=True) for y in (4, 5)] == [opens] * 2
+    world.step({"forward": 1}, ticks=20)
+    assert (player.position[2] > 3) == opens
+
+
+def test_a_block_is_placed_by_name_from_anywhere_in_the_bag():
+    world = quiet_world()
+    player = world.players[0]
+    player.inventory[0], player.inventory[30] = ("dirt", 5), ("birch_planks", 2)
+    player.look_at((0.5, GROUND, 2.5))
+    world.step({"place": "#planks"}, ticks=10)
+    assert world.block((0, GROUND, 2)) == "birch_planks"
+    assert player.inventory.counts() == {"dirt": 5, "birch_planks": 1}
+
+
+def test_not_inside_a_mob():
+    world = quiet_world()
+    cow = world.summon("cow", (0.5, GROUND, 2.5))
+    stance = (0.5, GROUND, 0.5), (0.5, GROUND, 2.5), None
+    assert use(world, "dirt", stance) == []
+    cow.teleport((5, GROUND, 5))
+    assert len(use(world, "dirt", stance)) == 1
+
+
+@pytest.mark.parametrize("fire_tick", [True, False])
+def test_flint_and_steel_strikes_a_fire_that_dies_down(fire_tick):
+    world = quiet_world()
+    world.game_rules["doFireTick"] = fire_tick
+    use(world, "flint_and_steel", ((0.5, GROUND, 0.5), (0.5, GROUND, 2.5), None))
+    world.step(ticks=190)
+    assert (world.block((0, GROUND, 2)), world.players[0].inventory.uses_left(0)) == ("fire", 63)
+    world.step(ticks=20)
+    assert world.block((0, GROUND, 2)) == ("air" if fire_tick else "fire")
+
+
+@pytest.mark.parametrize("fluid", ["water", "lava"])
+@pytest.mark.parametrize("buckets", [1, 3])
+def test_a_bucket_carries_a_source(fluid, buckets):
+    world = quiet_world()
+    player = world.players[0]
+    world.set_block((0, 3, 2), fluid)
+    player.give("bucket", buckets)
+    player.look_at((0.5, 3.9, 2.5))
+    assert [(event.kind, event.object) for event in world.step(USE)] == [("scoop", f"{fluid}_bucket")]
+    assert (world.block((0, 3, 2)), player.inventory.count("bucket")) == ("air", buckets - 1)
+    player.look_at((2.5, GROUND, 0.5))
+    world.step({"place": f"{fluid}_bucket"})
+    assert world.block((2, GROUND, 0), properties=True) == f"{fluid}[level=0]"
+    assert player.inventory.counts() == {"bucket": buckets}
+
+
+@pytest.mark.parametrize(("near", "far"), [("water[level=2]", "air"), ("glass", "water")])
+def test_a_bucket_takes_no_flow_and_nothing_through_a_wall(near, far):
+    world = quiet_world()
+    world.set_block((0, 5, 2), near)
+    world.set_block((0, 5, 3), far)
+    world.players[0].give("bucket")
+    assert world.step(USE) == []
