@@ -12,13 +12,13 @@ from mattock.content.landscape import Landscape
 from mattock.content.rules import AIR
 from mattock.engine.cache import Column
 from mattock.engine.climate import SEA_LEVEL
-from mattock.engine.survey import Survey, blend, ground_beside
-from mattock.jit import Array, Struct, f32, inline, kernel, u16
+from mattock.engine.noise import PLANE_ROWS, blend, solid_noise
+from mattock.engine.survey import Survey, ground_beside
+from mattock.jit import Array, Struct, f32, inline, kernel, u8, u16
 from mattock.jit.random import hash_position
 from mattock.jit.simd import (
     LANES,
     Floats,
-    Ints,
     bits,
     floats,
     ints,
@@ -33,91 +33,71 @@ from mattock.jit.simd import (
 
 LAVA_LEVEL = 10
 HIGHEST_BEDROCK = 4
-_CRUST = 11  # of rock and soil over the caves, away from openings; it keeps their faces out of most frames
+_CRUST = 12  # of rock and soil over the caves, away from openings; it keeps their faces out of most frames
 _SEAL = 4  # the least that is left under water or loose soil
 _TAPER = 3  # a cave narrows to nothing over this many blocks, under its roof and over the bedrock
 _TUNNEL_RADIUS, _CAVERN_RADIUS = 0.095, 0.36  # in units of noise
-_POINT = 3 * LANES
-_PLANE = 5 * _POINT
+_FIELD_LAYER = -3  # a height that no block has, to keep these hashes apart
+_PLANE = PLANE_ROWS * LANES
+_FIELD = 6 * _PLANE  # a section's top layer reads a sixth plane, and gives it no weight
 
 
 class _Lattice(Struct):
-    """The three fields, by y and then z. Planes lie where y + 1 is a multiple of 4."""
+    """Rows of each field, by y and then z. Planes lie where y + 1 is a multiple of 4."""
 
-    fields: Annotated[Array[f32], 6 * _PLANE]  # the top layer reads a sixth plane, and gives it no weight
+    sheet: Annotated[Array[f32], _FIELD]
+    wall: Annotated[Array[f32], _FIELD]
+    other_wall: Annotated[Array[f32], _FIELD]
+
+
+class _OpenSky(Struct):
+    roofs: Annotated[Array[u8], 256]
 
 
 class Hollows(Struct):
     """Bit x of row `y + 1 << 4 | z` is set in a cave. It starts a layer under its section."""
 
-    rows: Annotated[Array[u16], 17 * 16]
-
-
-@inline
-def stir(values: Ints) -> Ints:
-    """A hash of each lane, whose high bits are the most random."""
-    values = values * 0x2C9277B5
-    return (values ^ values >> 15) * 0x5F356495
-
-
-@inline
-def _slope(random: Ints, dx: Floats, dy: float, dz: float) -> Floats:
-    return (
-        (floats(random >> 24) - 127.5) * dx
-        + (floats(random >> 16 & 255) - 127.5) * dy
-        + (floats(random >> 8 & 255) - 127.5) * dz
-    )
+    rows: Annotated[Array[u16], 20 * 16]  # whole groups of four layers, of which 17 count
 
 
 @kernel
-def _add_noise(salt: int, at: tuple[int, int, int], width: int, height: int, out: Array[f32]) -> None:
-    """Gradient noise along a row. Positions count 65,536 to a wavelength, so none is too far out for it."""
-    u = (lane_numbers() + at[0]) * (65536 // width) + (salt & 0xFFFF)
-    v, w = at[1] * (65536 // height) + (salt >> 16 & 0xFFFF), at[2] * (65536 // width) + (salt >> 32 & 0xFFFF)
-    dx, dy, dz = floats(u & 0xFFFF) * (1 / 65536), (v & 0xFFFF) / 65536, (w & 0xFFFF) / 65536
-    east, up, south = dx * dx * (3 - 2 * dx), dy * dy * (3 - 2 * dy), dz * dz * (3 - 2 * dz)
-    total = load_floats(out, 0)
-    for corner in range(4):
-        j, k = corner & 1, corner >> 1
-        line = hash_position(salt, 0, (v >> 16) + j, (w >> 16) + k)
-        before = _slope(stir((u >> 16) + line), dx, dy - j, dz - k)
-        after = _slope(stir((u + 65536 >> 16) + line), dx - 1, dy - j, dz - k)
-        weight = (up if j else 1 - up) * (south if k else 1 - south) / 80
-        total = total + (before + (after - before) * east) * weight
-    store(out, 0, total)
+def _sample_fields(seed: int, corner: tuple[int, int, int], planes: int, lattice: _Lattice) -> None:
+    solid_noise(hash_position(seed, 0, _FIELD_LAYER, 0), corner, planes, (14, 13), lattice.sheet)
+    for at in range(0, planes * _PLANE, LANES):
+        roughness = load_floats(lattice.sheet, at) * 0.11
+        store(lattice.sheet, at, roughness)
+        store(lattice.wall, at, roughness)
+        store(lattice.other_wall, at, roughness)
+    solid_noise(hash_position(seed, 1, _FIELD_LAYER, 0), corner, planes, (80, 32), lattice.sheet)
+    solid_noise(hash_position(seed, 2, _FIELD_LAYER, 0), corner, planes, (56, 70), lattice.wall)
+    solid_noise(hash_position(seed, 3, _FIELD_LAYER, 0), corner, planes, (64, 50), lattice.other_wall)
+
+
+@inline
+def _row_of(field: Array[f32], plane: int, z: int) -> Floats:
+    first = plane * _PLANE + (z >> 2) * LANES
+    return blend(load_floats(field, first), load_floats(field, first + LANES), (z & 3) * 0.25)
 
 
 @kernel
-def _sample_row(seed: int, x: int, y: int, z: int, out: Array[f32]) -> None:
-    _add_noise(hash_position(seed, 1, -3, 0), (x, y, z), 13, 11, out)
-    roughness = load_floats(out, 0) * 0.1
-    for field in range(3):
-        store(out, field * LANES, roughness)
-    _add_noise(hash_position(seed, 2, -3, 0), (x, y, z), 80, 32, out)
-    _add_noise(hash_position(seed, 3, -3, 0), (x, y, z), 60, 70, out[LANES:])
-    _add_noise(hash_position(seed, 4, -3, 0), (x, y, z), 72, 50, out[2 * LANES :])
-
-
-@inline
-def _field(lattice: _Lattice, field: int, layer: int, z: int) -> Floats:
-    first, fields = (layer >> 2) * _PLANE + (z >> 2) * _POINT + field * LANES, lattice.fields
-    south = (z & 3) * 0.25
-    below = blend(load_floats(fields, first), load_floats(fields, first + _POINT), south)
-    above = blend(load_floats(fields, first + _PLANE), load_floats(fields, first + _PLANE + _POINT), south)
-    return blend(below, above, (layer & 3) * 0.25)
-
-
-@inline
-def _hollow_row(lattice: _Lattice, layer: int, z: int, scale: Floats) -> int:
-    """`scale` shrinks the caves, from 1 down to 0."""
-    sheet = _field(lattice, 0, layer, z)
-    wall, other_wall = _field(lattice, 1, layer, z) * 1.5, _field(lattice, 2, layer, z) * 1.7
-    narrow = scale * _TUNNEL_RADIUS
-    wide = scale * minimum(maximum(other_wall * 0.8 - 0.5, _TUNNEL_RADIUS), _CAVERN_RADIUS)
-    return bits(
-        (sheet * sheet + wall * wall < wide * wide)
-        | (sheet * sheet + other_wall * other_wall < narrow * narrow)
-    )
+def _hollow_out(lattice: _Lattice, roofs: Array[u8], bottom: int, layers: int, hollows: Hollows) -> None:
+    for z in range(16):
+        roof = floats(load_ints(roofs, z << 4))
+        for plane in range(layers + 3 >> 2):
+            sheets = _row_of(lattice.sheet, plane, z), _row_of(lattice.sheet, plane + 1, z)
+            walls = _row_of(lattice.wall, plane, z), _row_of(lattice.wall, plane + 1, z)
+            others = _row_of(lattice.other_wall, plane, z), _row_of(lattice.other_wall, plane + 1, z)
+            for step in range(4):
+                layer, up = 4 * plane + step, step * 0.25
+                sheet = blend(sheets[0], sheets[1], up)
+                wall, other = blend(walls[0], walls[1], up) * 1.5, blend(others[0], others[1], up) * 1.7
+                y = bottom - 1 + layer
+                scale = maximum(minimum(roof - y, min(y - HIGHEST_BEDROCK, _TAPER)), 0) * (1 / _TAPER)
+                wide = scale * minimum(maximum(other * 0.8 - 0.5, _TUNNEL_RADIUS), _CAVERN_RADIUS)
+                narrow, height = scale * _TUNNEL_RADIUS, sheet * sheet
+                hollows.rows[layer << 4 | z] = bits(
+                    (height + wall * wall < wide * wide) | (height + other * other < narrow * narrow)
+                )
 
 
 @inline
@@ -129,12 +109,11 @@ def natural_roof(ground: int, opening: float) -> int:
 @kernel
 def may_be_cave(seed: int, x: int, y: int, z: int) -> bool:
     """Whether a block would be hollow if there were no roof."""
-    lattice, layer = _Lattice(), y + 1 & 3
-    for corner in range(4):
-        up, south = corner & 1, corner >> 1
-        out = lattice.fields[up * _PLANE + south * _POINT :]
-        _sample_row(seed, x & ~15, y - layer + 4 * up, (z & ~3) + 4 * south, out)
-    return _hollow_row(lattice, layer, z & 3, floats(1.0)) >> (x & 15) & 1 == 1
+    lattice, hollows, sky, bottom = _Lattice(), Hollows(), _OpenSky(), y + 1 & ~3
+    sky.roofs[(z & 15) << 4 | x & 15] = 255
+    _sample_fields(seed, (x & ~15, bottom - 1, z & ~15), 2, lattice)
+    _hollow_out(lattice, sky.roofs, bottom, 4, hollows)
+    return hollows.rows[y + 1 - bottom << 4 | z & 15] >> (x & 15) & 1 == 1
 
 
 @kernel
@@ -151,13 +130,8 @@ def plan_roofs(landscape: Landscape, column: Column, survey: Survey) -> None:
 @kernel
 def find_hollows(seed: int, column: Column, bottom: int, hollows: Hollows) -> None:
     lattice, layers = _Lattice(), min(column.highest_roof - bottom + 1, 17)
-    for point in range(5 * ((layers + 6) >> 2)):
-        y, z = bottom - 1 + 4 * (point // 5), 16 * column.z + 4 * (point % 5)
-        _sample_row(seed, 16 * column.x, y, z, lattice.fields[point * _POINT :])
-    for row in range(16 * layers):
-        y, z = bottom - 1 + (row >> 4), row & 15
-        room = minimum(load_ints(column.roofs, z << 4) - y, min(y - HIGHEST_BEDROCK, _TAPER))
-        hollows.rows[row] = _hollow_row(lattice, row >> 4, z, floats(maximum(room, 0)) * (1 / _TAPER))
+    _sample_fields(seed, (16 * column.x, bottom - 1, 16 * column.z), layers + 6 >> 2, lattice)
+    _hollow_out(lattice, column.roofs, bottom, layers, hollows)
 
 
 @kernel

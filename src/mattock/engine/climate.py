@@ -1,13 +1,43 @@
 """The shape and the climate of the land, as a pure function of seed and position."""
 
-import math
+from enum import IntEnum
+from typing import Annotated
 
 from mattock.content.landscape import Biome, Choice, Climate, ClimateRange, Landscape, Trait
-from mattock.jit import Array, inline, kernel
-from mattock.jit.random import hash_position, unit_interval
-from mattock.jit.simd import bits, load_floats
+from mattock.engine.noise import CELL, flat_noise
+from mattock.jit import Array, Struct, f32, inline, kernel
+from mattock.jit.random import unit_interval
+from mattock.jit.simd import LANES, bits, ints, lane_numbers, load_floats, select, store
 
 SEA_LEVEL = 62  # the top water block
+
+
+class _Noise(IntEnum):
+    """The lane of each noise that the land is made from."""
+
+    CONTINENTS = 0
+    TEMPERATURE = 1
+    RIVERS = 2
+    RANGES = 3
+    HUMIDITY = 4
+    HILLINESS = 5
+    CRESTS = 6
+    OPENINGS = 7
+    LAKES = 8
+    BORDERS = 9
+    MEANDERS = 10
+    HILLS = 11
+    SPURS = 12
+    DETAIL = 13
+    CRAGS = 14
+    PATCHES = 15
+
+
+_WAVELENGTHS = (760, 520, 430, 400, 300, 170, 130, 100, 75, 70, 62, 56, 47, 19, 14, 11)  # by lane
+
+
+class _Noises(Struct):
+    values: Annotated[Array[f32], LANES]
 
 
 @inline
@@ -17,34 +47,16 @@ def mix(a: float, b: float, share: float) -> float:
 
 @inline
 def smooth_step(low: float, high: float, value: float) -> float:
-    share = min(max((value - low) / (high - low), 0.0), 1.0)
+    share = min(max((value - low) * (1 / (high - low)), 0.0), 1.0)  # the reciprocal is a constant
     return share * share * (3 - 2 * share)
 
 
-@inline
-def _slope(random: int, dx: float, dz: float) -> float:
-    return ((random & 255) - 127.5) * dx + ((random >> 8 & 255) - 127.5) * dz
-
-
 @kernel
-def noise(seed: int, layer: int, x: int, z: int, wavelength: float) -> float:
-    """Gradient noise, nearly always between -1 and 1, with a standard deviation of about 0.35."""
-    shift = hash_position(seed, layer, 0, 0)  # else every layer of every world would be zero at the origin
-    u, v = x / wavelength + (shift & 1023) / 1024, z / wavelength + (shift >> 10 & 1023) / 1024
-    i, j = math.floor(u), math.floor(v)
-    u, v = u - i, v - j
-    across = u * u * (3 - 2 * u)
-    near = mix(
-        _slope(hash_position(seed, i, layer, j), u, v),
-        _slope(hash_position(seed, i + 1, layer, j), u - 1, v),
-        across,
-    )
-    far = mix(
-        _slope(hash_position(seed, i, layer, j + 1), u, v - 1),
-        _slope(hash_position(seed, i + 1, layer, j + 1), u - 1, v - 1),
-        across,
-    )
-    return mix(near, far, v * v * (3 - 2 * v)) / 72
+def _sample_noises(seed: int, x: int, z: int, values: Array[f32]) -> None:
+    steps = ints(0)
+    for lane, wavelength in enumerate(_WAVELENGTHS):  # compiles to a constant
+        steps = select(lane_numbers() == lane, CELL // wavelength, steps)
+    store(values, 0, flat_noise(seed, x, z, steps))
 
 
 @inline
@@ -53,38 +65,36 @@ def _ridge(value: float) -> float:
     return max(1 - 1.3 * abs(value), 0.0) ** 2
 
 
-@kernel
-def _mountain_height(seed: int, x: int, z: int) -> float:
-    crest = _ridge(noise(seed, 12, x, z, 130.0))
-    spurs = 20 * _ridge(noise(seed, 13, x, z, 47.0)) + 7 * noise(seed, 14, x, z, 14.0)
+@inline
+def _mountain_height(noise: Array[f32]) -> float:
+    crest, spurs = _ridge(noise[_Noise.CRESTS]), 20 * _ridge(noise[_Noise.SPURS]) + 7 * noise[_Noise.CRAGS]
     return 12 + 52 * crest + (0.5 + 0.7 * crest) * spurs
 
 
 @kernel
 def sample_climate(seed: int, x: int, z: int, climate: Climate) -> None:
     """Everything but the slope. Rolling hills come first, and each other landform is blended over them."""
-    detail, bends = noise(seed, 1, x, z, 19.0), noise(seed, 8, x, z, 70.0)
-    patch = noise(seed, 9, x, z, 11.0)
-    temperature = noise(seed, 2, x, z, 520.0) + 0.04 * bends + 0.015 * patch
-    humidity = noise(seed, 3, x, z, 300.0) - 0.05 * bends - 0.03 * detail
-    inland = noise(seed, 4, x, z, 760.0) + 0.09 * bends + 0.015 * detail + 0.25
-    meander_x, meander_z = int(34 * bends + 3 * detail), int(34 * noise(seed, 16, x, z, 70.0))
-    from_river = abs(noise(seed, 10, x + meander_x, z + meander_z, 430.0))
+    noise = _Noises().values
+    _sample_noises(seed, x, z, noise)
+    detail, borders, patch = noise[_Noise.DETAIL], noise[_Noise.BORDERS], noise[_Noise.PATCHES]
+    temperature = noise[_Noise.TEMPERATURE] + 0.05 * borders + 0.015 * patch
+    humidity = noise[_Noise.HUMIDITY] - 0.05 * borders - 0.03 * detail
+    inland = noise[_Noise.CONTINENTS] + 0.09 * borders + 0.015 * detail + 0.25
+    from_river = abs(noise[_Noise.RIVERS] + 0.11 * noise[_Noise.MEANDERS] + 0.008 * detail)
 
-    hilliness = smooth_step(-0.3, 0.6, noise(seed, 5, x, z, 170.0))
-    height = 67.5 + 3 * hilliness + (3 + 9 * hilliness) * noise(seed, 6, x, z, 56.0) + 1.4 * detail
-    mountain = smooth_step(0.14, 0.6, noise(seed, 11, x, z, 400.0))
-    mountain *= smooth_step(0.02, 0.3, inland) * smooth_step(0.02, 0.24, from_river)
-    if mountain > 0:
-        height += mountain * _mountain_height(seed, x, z)
+    hilliness = smooth_step(-0.3, 0.6, noise[_Noise.HILLINESS])
+    height = 67.5 + 3 * hilliness + (3 + 9 * hilliness) * noise[_Noise.HILLS] + 1.4 * detail
+    mountain = smooth_step(0.14, 0.6, noise[_Noise.RANGES]) * smooth_step(0.02, 0.3, inland)
+    mountain *= smooth_step(0.03, 0.26, abs(noise[_Noise.RIVERS]))
+    height += mountain * _mountain_height(noise)
     lowland = 1 - smooth_step(0.0, 0.14, mountain)
-    marsh = smooth_step(0.24, 0.38, humidity) * smooth_step(-0.12, 0.0, temperature) * lowland
-    marsh *= smooth_step(0.05, 0.14, inland)
+    marsh = smooth_step(0.26, 0.4, humidity) * smooth_step(-0.06, 0.06, temperature)
+    marsh *= lowland * smooth_step(0.05, 0.14, inland)
     height = mix(height, 62.15 + 1.6 * detail + 1.1 * patch, marsh)
 
-    lake = smooth_step(0.5, 0.9, noise(seed, 7, x, z, 75.0)) * lowland
-    valley, channel = 1 - smooth_step(0.01, 0.1, from_river), 1 - smooth_step(0.0, 0.028, from_river)
-    height = mix(mix(height, min(height, 63.2), valley), 57.5 + 2 * detail, max(channel, lake))
+    lake = smooth_step(0.5, 0.9, noise[_Noise.LAKES]) * lowland
+    valley, river = 1 - smooth_step(0.01, 0.1, from_river), max(1 - smooth_step(0.0, 0.03, from_river), lake)
+    height = mix(mix(height, min(height, 63.2), valley), 57.5 + 2 * detail, river)
     coast = 62 + 50 * inland - smooth_step(0.0, 0.25, -inland) * (6 - 5 * detail)
     height = mix(min(max(coast, 38 + 5 * detail), height), height, smooth_step(0.02, 0.16, inland))
 
@@ -92,9 +102,8 @@ def sample_climate(seed: int, x: int, z: int, climate: Climate) -> None:
     traits[Trait.HEIGHT], traits[Trait.ALTITUDE] = height, height + 7 * patch + 8 * temperature
     traits[Trait.TEMPERATURE], traits[Trait.HUMIDITY] = temperature, humidity
     traits[Trait.INLAND], traits[Trait.PATCH] = inland, patch
-    traits[Trait.RIVER], traits[Trait.MOUNTAIN], traits[Trait.MARSH] = max(channel, lake), mountain, marsh
-    opening = smooth_step(0.36, 0.48, noise(seed, 15, x, z, 90.0))
-    traits[Trait.OPENING] = opening * smooth_step(63.0, 67.0, height)
+    traits[Trait.RIVER], traits[Trait.MOUNTAIN], traits[Trait.MARSH] = river, mountain, marsh
+    traits[Trait.OPENING] = smooth_step(0.22, 0.34, noise[_Noise.OPENINGS]) * smooth_step(63.0, 66.0, height)
 
 
 @inline
@@ -113,7 +122,7 @@ def choose_biome(landscape: Landscape, climate: Climate) -> int:
     return len(landscape.biomes) - 1
 
 
-@kernel
+@inline
 def choose_soil(landscape: Landscape, biome: Biome, climate: Climate) -> int:
     for row in biome.soils[: biome.soil_count - 1]:
         if _fits(climate, landscape.soils[row].where):

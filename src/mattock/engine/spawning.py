@@ -11,8 +11,8 @@ from mattock.engine.state import Terrain, WorldState
 from mattock.engine.updates import is_solid
 from mattock.jit import Array, inline, kernel
 
-_NEAR_POINTS, _FAR_POINTS = 4000, 200_000  # out to about 900 and 6,000 blocks
-_WIDE_MARGIN, _NARROW_MARGIN = 12, 2  # few rivers and beaches have room for the first
+# A margin, and the points tried with it: 4,000 reach about 900 blocks. Rivers and beaches need the second.
+_SEARCHES = (12, 4000), (2, 200_000)
 _VOID_HEIGHT = 64.0
 
 
@@ -40,11 +40,11 @@ def _spiral(index: int, spacing: float) -> tuple[int, int]:
 
 @kernel
 def _biome_fits(world: WorldState, x: int, z: int, wanted: Array[bool], margin: int) -> bool:
+    """On a grid of 5×5 points, which a river cannot easily slip through."""
     climate = Climate()
-    for corner in range(4):
-        sample_climate(
-            world.core.seed, x + margin * ((corner & 1) * 2 - 1), z + margin * ((corner & 2) - 1), climate
-        )
+    for point in range(25):
+        east, south = (point % 5 - 2) * margin // 2, (point // 5 - 2) * margin // 2
+        sample_climate(world.core.seed, x + east, z + south, climate)
         if not wanted[choose_biome(world.landscape, climate)]:
             return False
     return True
@@ -54,7 +54,7 @@ def _biome_fits(world: WorldState, x: int, z: int, wanted: Array[bool], margin: 
 def _search(world: WorldState, wanted: Array[bool], may_swim: bool, points: int, margin: int) -> bool:
     for index in range(points):
         x, z = _spiral(index, 14.0)
-        if not (_biome_fits(world, x, z, wanted, margin) and _biome_fits(world, x, z, wanted, 0)):
+        if not _biome_fits(world, x, z, wanted, margin):
             continue
         column, y = column_at(world, x >> 4, z >> 4), surface_height(world, x, z)
         ground = column.ground[(z & 15) << 4 | x & 15]
@@ -73,6 +73,7 @@ def find_spawn(world: WorldState, wanted: Array[bool], may_swim: bool) -> bool:
         is_void = world.core.terrain == Terrain.VOID
         set_vector(world.core.spawn, 0.5, _VOID_HEIGHT if is_void else surface_height(world, 0, 0), 0.5)
         return True
-    return _search(world, wanted, may_swim, _NEAR_POINTS, _WIDE_MARGIN) or _search(
-        world, wanted, may_swim, _FAR_POINTS, _NARROW_MARGIN
-    )
+    for margin, points in _SEARCHES:
+        if _search(world, wanted, may_swim, points, margin):
+            return True
+    return False

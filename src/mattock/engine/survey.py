@@ -6,9 +6,10 @@ from typing import Annotated
 from mattock.content.landscape import Climate, Trait
 from mattock.engine.cache import TREE_CELLS, Column
 from mattock.engine.climate import choose_biome, choose_soil, sample_climate
+from mattock.engine.noise import blend
 from mattock.engine.state import WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel, u8
-from mattock.jit.simd import Floats, lane_numbers, load_floats, select, store
+from mattock.jit.simd import lane_numbers, load_floats, select, store
 
 _LATTICE = TREE_CELLS + 1
 _BORDERED = 18
@@ -23,11 +24,6 @@ class Survey(Struct):
 
 
 @inline
-def blend(a: Floats, b: Floats, share: float) -> Floats:
-    return a + (b - a) * share
-
-
-@kernel
 def climate_at(survey: Survey, x: int, z: int, climate: Climate) -> None:
     """At chunk coordinates from -4 to 19."""
     first, east, south = ((z >> 2) + 1) * _LATTICE + (x >> 2) + 1, (x & 3) / 4, (z & 3) / 4
