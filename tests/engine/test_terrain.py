@@ -149,10 +149,10 @@ def test_trees_stand_on_soil_and_hold_their_leaves(biome):
 
 
 def test_no_tree_stands_over_a_cave_mouth():
-    land = land_of("forest", side=256)
+    land = land_of("forest", seed=2)  # a cave opens among these trees
     logs = land.where("_log")
     foot = beside(logs, (0, 1, 0)) & ~logs
-    assert np.any([beside(~land.where("air"), side) for side in SIDES], axis=0)[foot].all()
+    assert touching(~land.where("air") & ~logs)[foot].all()
 
 
 @pytest.mark.parametrize("biome", ["mountains", "river"])
