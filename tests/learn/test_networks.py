@@ -83,3 +83,12 @@ def test_observations_of_the_wrong_shape_are_told_the_right_one():
 def test_a_space_without_a_fixed_shape_is_refused():
     with pytest.raises(InputError, match="Text"):
         ActorCritic(spaces.Text(5), spaces.Discrete(2))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint16])
+@pytest.mark.parametrize(("shape", "is_picture"), [((8, 5), False), ((64, 5), False), ((16, 16), True)])
+def test_tables_are_read_densely_and_pictures_by_convolution(shape, dtype, is_picture):
+    space = spaces.Box(0, 9, shape, dtype)
+    network = ActorCritic(space, spaces.Discrete(2))
+    assert any(isinstance(layer, torch.nn.Conv2d) for layer in network.modules()) == is_picture
+    assert network(network.to_inputs(batch_space(space, 3).sample()))[1].shape == (3,)

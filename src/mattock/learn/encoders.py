@@ -15,6 +15,7 @@ _NATURE_MIN_SIDE = 36
 _SMALL_LAYERS = ((3, 1), (3, 2), (3, 1))
 _VECTOR_CHANNELS = 16  # A CPU convolves this many channels at once.
 _MAX_FEATURE_SIDE = 12  # Larger maps are pooled, or one dense layer would hold nearly all the weights.
+_MIN_MAP_SIDE = 16  # A narrower array is a table, whose neighbouring cells are unrelated.
 _MAX_IDS = 1 << 16  # Integers with a wider range are quantities, not names.
 
 
@@ -34,7 +35,7 @@ def make_encoder(space: Leaf, config: NetworkConfig) -> nn.Sequential:
         first, depth = Ids(int(low.min()), int(id_count), config.embedding), config.embedding
     else:
         first, depth = Quantities(), 1
-    if is_box and len(shape) == 2:
+    if is_box and len(shape) == 2 and min(shape) >= _MIN_MAP_SIDE:
         return nn.Sequential(first, *_convolutions(shape[0], shape[1], depth, config))
     return nn.Sequential(
         first,
