@@ -67,3 +67,27 @@ def test_a_run_remembers_every_kind_of_observation_and_the_keyboard(tmp_path):
     assert policy.network.observation_space["image"].shape == (16, 16, 2)
     assert set(policy.network.observation_space) == set(observe)
     assert "camera" in policy.network.actor.space.keys()  # noqa: SIM118
+
+
+def test_a_scenario_that_fails_at_once_does_not_use_up_the_folder(tmp_path):
+    source = """
+import mattock
+class Typo(mattock.Scenario):
+    def build(self, world, rng):
+        world.set_block((0, 9, 0), "stoen")
+"""
+    (tmp_path / "typo.py").write_text(source)
+    with pytest.raises(InputError, match="stoen"):
+        train(f"{tmp_path}/typo.py:Typo", tmp_path / "run", Budget(steps=8), TINY, env_options=OPTIONS)
+    assert logged_steps(train("treechop", tmp_path / "run", Budget(steps=8), TINY, env_options=OPTIONS)) == [
+        8
+    ]
+
+
+def test_a_later_failure_keeps_the_run(tmp_path):
+    def fail(stage, fraction, detail):
+        raise OSError
+
+    with pytest.raises(OSError):
+        train("treechop", tmp_path, Budget(steps=16), TINY, env_options=OPTIONS, report=fail)
+    assert logged_steps(Run.open(tmp_path)) == [8]

@@ -8,6 +8,8 @@ from mattock.errors import InputError
 
 __all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig"]
 
+_MAX_WIDTH = 8192
+
 
 def _require_positive(config: object, *names: str) -> None:
     for name in names:
@@ -73,10 +75,11 @@ class NetworkConfig:
     """Each pixel is then divided by this."""
 
     def __post_init__(self) -> None:
-        _require_positive(self, "hidden", "embedding", "pixel_scale")
+        _require_positive(self, "pixel_scale")
+        _require_between(self, 1, _MAX_WIDTH, "hidden", "embedding")
         _require_between(self, 0, 255, "pixel_mean")
-        if len(self.channels) != 3 or min(self.channels) < 1:
-            raise InputError(f"channels must be three widths above 0, not {self.channels}")
+        if len(self.channels) != 3 or not all(1 <= width <= _MAX_WIDTH for width in self.channels):
+            raise InputError(f"channels must be three widths from 1 to {_MAX_WIDTH}, not {self.channels}")
 
 
 @dataclass(frozen=True)

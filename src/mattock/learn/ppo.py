@@ -13,13 +13,15 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import psutil
 import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor, nn
 
-from mattock.errors import StateError
+from mattock.errors import InputError, StateError
 from mattock.learn.config import Budget, PPOConfig
 from mattock.learn.networks import ActorCritic, find_device
+from mattock.learn.spaces import bounds, leaf_spaces
 from mattock.learn.stepping import Episode, Stepper
 
 __all__ = ["PPO", "estimate_advantages"]
@@ -76,6 +78,7 @@ class PPO:
     ) -> None:
         self.envs, self.config, self.seed = envs, config, seed
         self.device = find_device(device)
+        _require_memory(envs, config.rollout_steps, self.device)
         network = network or ActorCritic(envs.single_observation_space, envs.single_action_space, seed=seed)
         self.network = network.to(self.device)
         self.optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, eps=1e-5, fused=True)
@@ -214,6 +217,18 @@ class PPO:
 
     def _tensor(self, values: Any) -> Tensor:
         return torch.from_numpy(np.asarray(values)).to(self.device)
+
+
+def _require_memory(envs: VectorEnv[Any, Any, Any], rollout_steps: int, device: torch.device) -> None:
+    """Refuse a rollout that cannot fit, before the system kills the process without a word."""
+    observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(envs.single_observation_space))
+    needed = 2 * rollout_steps * envs.num_envs * observation  # Joining the steps copies them.
+    free = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
+    if needed > free:
+        raise InputError(
+            f"a rollout would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
+            "lower rollout_steps, the number of worlds or the size of the image"
+        )
 
 
 def _has_bfloat16(device: torch.device) -> bool:

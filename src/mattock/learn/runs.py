@@ -1,5 +1,6 @@
 """A run folder: `config.json`, `metrics.jsonl`, `tensorboard/` and `checkpoints/`."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -51,6 +52,12 @@ class Run:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise FormatError(f"{path} is damaged: {error}") from None
 
+    @classmethod
+    def around(cls, path: Path) -> Self:
+        """The run that `path` is the folder of, or a checkpoint of."""
+        is_checkpoint = path.suffix == ".safetensors" and path.is_file()
+        return cls.open(path.resolve().parent.parent if is_checkpoint else path)
+
     def write_config(self) -> None:
         text = msgspec.json.format(msgspec.json.encode(self.config), indent=2)
         write_atomically(self.folder / "config.json", text + b"\n")
@@ -78,6 +85,13 @@ class Run:
     def prune_checkpoints(self) -> None:
         for path in self.checkpoints()[1:-_RECENT_CHECKPOINTS]:
             path.unlink()
+
+    def discard(self) -> None:
+        """Remove what training wrote, and nothing else."""
+        for name in "checkpoints", "tensorboard":
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+        for path in self.metrics_path, self.folder / "config.json":
+            path.unlink(missing_ok=True)
 
 
 def require_unused(folder: Path) -> None:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from gymnasium import Space
+from gymnasium.spaces import Dict
 from gymnasium.vector import VectorEnv
 
 from mattock.errors import FormatError, InputError
@@ -22,12 +24,11 @@ class TrainedPolicy(NetworkPolicy):
 
     def __init__(self, path: str | Path, device: str = "cpu") -> None:
         path = Path(path)
-        is_checkpoint = path.suffix == ".safetensors" and path.is_file()
-        self.run = Run.open(path.resolve().parent.parent if is_checkpoint else path)
+        self.run = Run.around(path)
         self.env = self.run.config.env
         self.env_options = self.run.config.env_options
 
-        candidates = [path] if is_checkpoint else self.run.checkpoints()
+        candidates = [path] if path.is_file() else self.run.checkpoints()
         if not candidates:
             raise FormatError(f"{path} has no checkpoint")
         network = new_network(self.run.config)
@@ -51,4 +52,13 @@ def require_same_spaces(run: Run, envs: VectorEnv[Any, Any, Any]) -> None:
         ("actions", run.config.action_space, envs.single_action_space),
     ):
         if describe(space) != stored:
-            raise InputError(f"{run.folder} was trained on the {kind} {rebuild(stored)}, not on {space}")
+            before, now = _differing_parts(rebuild(stored), space)
+            raise InputError(f"{run.folder} was trained on the {kind} {before}, not on {now}")
+
+
+def _differing_parts(first: Space[Any], second: Space[Any]) -> tuple[str, str]:
+    if isinstance(first, Dict) and isinstance(second, Dict) and first.keys() == second.keys():
+        for key in first:
+            if first[key] != second[key]:
+                return f"{key}: {first[key]}", str(second[key])
+    return str(first), str(second)

@@ -47,6 +47,8 @@ def train(
     settings. A budget then counts from the start of the run, and replaces the stored one.
     `threads` applies to the envs and to PyTorch alike.
     """
+    if isinstance(env, type):
+        raise InputError(f"a run must find its scenario again, so name it as 'my_file.py:{env.__name__}'")
     env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
     find_device(device)  # Fail before compiling anything.
     previous = Run.open(out) if resume and (out / "config.json").exists() else None
@@ -74,7 +76,13 @@ def train(
         if checkpoints := run.checkpoints():
             Checkpoint.read(checkpoints[-1]).restore(ppo)
         run.write_config()
-        _learn(ppo, run, checkpoint_seconds, report)
+        try:
+            _learn(ppo, run, checkpoint_seconds, report)
+        except Exception:
+            # Nothing is lost, and the same command must work once a faulty scenario is mended.
+            if not previous and ppo.steps == 0:
+                run.discard()
+            raise
     return run
 
 
