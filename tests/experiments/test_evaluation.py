@@ -79,6 +79,30 @@ def test_a_policy_in_a_file_gets_the_options_that_it_asks_for(tmp_path):
     assert [episode.steps for episode in result.episodes] == [5, 5]
 
 
+class Still:
+    env_options = {"frame_skip": 5}
+
+    def initial_state(self, batch_size):
+        return None
+
+    def act(self, observations, state, reset):
+        return np.zeros(len(reset), int), state
+
+
+class Forgetful(Still):
+    def act(self, observations, state, reset):
+        return np.zeros(len(reset), int)
+
+
+def test_a_policy_object_plays_in_a_scenario_class():
+    class Brief(mattock.Scenario):
+        terrain = "flat"
+        max_ticks = 15
+
+    summary = evaluate(Still(), Brief, episodes=2).summary()
+    assert (summary["policy"], summary["env"], summary["steps"]) == ("Still", "Brief", 3)
+
+
 def test_built_in_policies_load_for_given_envs():
     envs = Entrant.find("scripted", "treechop").make_envs(2)
     observations, _ = envs.reset(seed=0)
@@ -96,6 +120,9 @@ def test_built_in_policies_load_for_given_envs():
         (lambda: evaluate("scripted"), "--env"),
         (lambda: evaluate("random", "treechop", episodes=0), "episodes must be at least 1"),
         (lambda: evaluate("builtins:str", "treechop", episodes=1), "lacks initial_state or act"),
+        (lambda: evaluate(Still, "treechop", episodes=1), "Still must take the envs"),
+        (lambda: evaluate(Forgetful(), "treechop", episodes=2), r"must return \(actions, state\)"),
+        (lambda: evaluate("agent.py", "treechop"), "my_file.py:Name"),
         (lambda: mattock.load_policy("random"), "envs"),
     ],
 )

@@ -35,3 +35,15 @@ def test_panels_stand_side_by_side_with_the_inset_at_the_lower_left():
     frame = compose(["Before", "After"], shots, elapsed=0.5)
     assert frame.size == (644, 200)
     assert [frame.getpixel(point) for point in [(160, 100), (364, 160), (40, 160)]] == COLOURS
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".webp"])
+def test_a_still_background_is_stored_once(tmp_path, suffix):
+    rng = np.random.default_rng(0)
+    frames = np.repeat(rng.integers(0, 256, (1, 400, 400, 3), np.uint8), 30, axis=0)
+    # Two far corners change, so that the box around the changes is the whole picture.
+    frames[:, :4, :4], frames[:, -4:, -4:] = rng.integers(0, 256, (2, 30, 4, 4, 3))
+    one, all_of_them = tmp_path / f"one{suffix}", tmp_path / f"all{suffix}"
+    write_movie([Image.fromarray(frames[0])], one, fps=20)
+    write_movie(map(Image.fromarray, frames), all_of_them, fps=20)
+    assert all_of_them.stat().st_size < 4 * one.stat().st_size

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorEnv
 
+from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
-from mattock.experiments.policies import Entrant
+from mattock.experiments.policies import Entrant, PolicySource, act
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 
@@ -58,8 +59,8 @@ class Evaluation:
 
 
 def evaluate(
-    policy: str | Path,
-    env: str | None = None,
+    policy: PolicySource,
+    env: str | type[Scenario] | None = None,
     *,
     episodes: int = 100,
     seed: int = 0,
@@ -102,7 +103,7 @@ def play_round(
     count = len(seeds)
     playing = np.ones(count, bool)
     scores, rewards, steps = np.zeros(count), np.zeros(count), np.zeros(count, int)
-    for _, reward, ended, info in play(envs, policy, [*seeds, *[seeds[-1]] * (envs.num_envs - count)]):
+    for reward, ended, info in _play(envs, policy, [*seeds, *[seeds[-1]] * (envs.num_envs - count)]):
         rewards += np.where(playing, reward[:count], 0)
         steps += playing
         scores = np.where(playing, info.get("score", rewards)[:count], scores)
@@ -114,17 +115,16 @@ def play_round(
     return [EpisodeResult(*row) for row in zip(*columns, strict=True)]
 
 
-def play(
-    envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: list[int], **step_options: Any
-) -> Iterator[tuple[Any, Any, Any, dict[str, Any]]]:
-    """Step for ever, yielding the observations acted on, the rewards, where episodes ended, and info."""
+def _play(
+    envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: list[int]
+) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+    """Step for ever, yielding the rewards, where episodes ended, and info."""
     observations, _ = envs.reset(seed=seeds)  # type: ignore[arg-type]
     state = starting_state(policy, seeds)
     reset, ended = np.ones(envs.num_envs, bool), np.zeros(envs.num_envs, bool)
     while True:
-        actions, state = policy.act(observations, state, reset)
-        following, rewards, terminated, truncated, info = envs.step(actions, **step_options)
+        actions, state = act(policy, observations, state, reset)
+        observations, rewards, terminated, truncated, info = envs.step(actions)
         # The step after an episode's last is the one that returns the next episode's first observation.
         reset, ended = ended, terminated | truncated
-        yield observations, rewards, ended, info
-        observations = following
+        yield rewards, ended, info

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
-from PIL import Image
+from PIL import Image, ImageChops, ImageStat
 
 from mattock.errors import unknown_name
 from mattock.files import replacing
 
 _SUFFIXES = (".mp4", ".gif", ".webp")
+_NEW_SCENE = 10  # The mean change in a channel, out of 255.
 
 
 def require_movie_suffix(path: Path) -> None:
@@ -23,11 +25,26 @@ def write_movie(frames: Iterable[Image.Image], path: Path, fps: int) -> None:
     require_movie_suffix(path)
     rest = iter(frames)
     first = next(rest)
+    animation: dict[str, Any] = {"save_all": True, "duration": 1000 // fps, "loop": 0}
     with replacing(path) as scratch:
         if path.suffix == ".mp4":
             _write_h264(first, rest, scratch, fps)
+        elif path.suffix == ".gif":
+            images = _in_lasting_palettes(chain([first], rest))
+            next(images).save(scratch, append_images=images, **animation)
         else:
-            first.save(scratch, save_all=True, append_images=rest, duration=1000 // fps, loop=0, quality=70)
+            # Without key frames (kmax=0), each frame holds only what has changed.
+            first.save(scratch, append_images=rest, quality=72, method=4, kmin=0, kmax=0, **animation)
+
+
+def _in_lasting_palettes(frames: Iterable[Image.Image]) -> Iterator[Image.Image]:
+    """Keep a palette until the scene changes, since a GIF can skip only pixels that stay exactly alike."""
+    scene = palette = None
+    for frame in frames:
+        if scene is None or max(ImageStat.Stat(ImageChops.difference(frame, scene)).mean) > _NEW_SCENE:
+            # The spare entry marks the pixels to skip.
+            scene, palette = frame, frame.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+        yield frame.quantize(palette=palette, dither=Image.Dither.NONE)
 
 
 def _write_h264(first: Image.Image, rest: Iterator[Image.Image], path: Path, fps: int) -> None:

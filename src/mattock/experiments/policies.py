@@ -1,11 +1,15 @@
 """Finds the policy that a name stands for, and the envs that it plays in."""
 
+import inspect
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
 
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
@@ -14,7 +18,10 @@ from mattock.errors import InputError, unknown_name
 from mattock.loading import load_object
 from mattock.policy import Policy, PolicyFactory, RandomPolicy
 
-__all__ = ["Entrant", "load_policy"]
+__all__ = ["PolicySource", "load_policy"]
+
+PolicySource: TypeAlias = str | Path | Policy | PolicyFactory
+"""A name that `load_policy` takes, a policy, or its factory."""
 
 _BUILT_IN = ("random", "scripted")
 
@@ -41,38 +48,53 @@ class Entrant:
     source: str
     factory: PolicyFactory
     env: str
+    scenario: type[Scenario]
     env_options: dict[str, Any]
 
     @classmethod
     def find(
-        cls, source: str | Path, env: str | None = None, env_options: Mapping[str, Any] | None = None
+        cls,
+        policy: PolicySource,
+        env: str | type[Scenario] | None = None,
+        env_options: Mapping[str, Any] | None = None,
     ) -> "Entrant":
-        """Resolve any source that `load_policy` takes. Only a run can do without `env`.
+        """Only a trained policy can do without `env`.
 
         `env_options` win over those that the policy asks for, and those over the scenario's for training.
         """
-        source = str(source)
-        factory = _find_factory(source, load_scenario(env) if env else None)
-        env = env or getattr(factory, "env", None)
+        source = name_of(policy)
+        if isinstance(policy, str | Path):
+            policy = _find_factory(source, load_scenario(env) if env else None)
+        factory = policy if callable(policy) else lambda _: policy
+        env = env or getattr(policy, "env", None)
         if env is None:
             raise InputError(f"{source!r} can play in any env, so name one, such as --env Treechop-v0")
+        scenario = load_scenario(env)
         options = {
-            **load_scenario(env).training_options,
-            **getattr(factory, "env_options", {}),
+            **scenario.training_options,
+            **getattr(policy, "env_options", {}),
             "split": "eval",
             **(env_options or {}),
         }
-        return cls(source, factory, canonical_name(env), options)
+        return cls(
+            source, factory, canonical_name(env) if isinstance(env, str) else env.__name__, scenario, options
+        )
 
     def make_envs(self, worlds: int, threads: int | None = None) -> VoxelVectorEnv:
-        return make_vec(self.env, worlds, threads=threads, **self.env_options)
+        return make_vec(self.scenario, worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> Policy:
         return _build(self.source, self.factory, envs)
 
 
+def name_of(policy: PolicySource) -> str:
+    return str(
+        policy if isinstance(policy, str | Path) else getattr(policy, "__name__", type(policy).__name__)
+    )
+
+
 def _is_reference(source: str) -> bool:
-    return ":" in source and not Path(source).exists()
+    return source.endswith(".py") or (":" in source and not Path(source).exists())
 
 
 def _find_factory(source: str, scenario: Scenario | type[Scenario] | None) -> PolicyFactory:
@@ -104,7 +126,20 @@ def _load_trained(source: str) -> Any:
 
 
 def _build(source: str, factory: PolicyFactory, envs: VectorEnv[Any, Any, Any]) -> Policy:
+    try:
+        with suppress(ValueError):  # Compiled callables may have no signature.
+            inspect.signature(factory).bind(envs)
+    except TypeError:
+        raise InputError(f"{source} must take the envs as its one argument: `__init__(self, envs)`") from None
     policy: object = factory(envs)
     if not isinstance(policy, Policy):
         raise InputError(f"{source} returned a {type(policy).__name__}, which lacks initial_state or act")
     return policy
+
+
+def act(policy: Policy, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
+    """`policy.act`, checked: a bare batch of two actions would otherwise unpack as if it were the pair."""
+    result: object = policy.act(observations, state, reset)
+    if not isinstance(result, tuple) or len(result) != 2:
+        raise InputError(f"{type(policy).__name__}.act must return (actions, state), even if state is None")
+    return result

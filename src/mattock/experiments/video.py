@@ -3,21 +3,22 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
-from mattock.experiments.evaluation import play
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
-from mattock.experiments.policies import Entrant
-from mattock.experiments.tracking import TrackingCamera
+from mattock.experiments.policies import Entrant, PolicySource, act, name_of
+from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment, plan_cameras
 from mattock.learn.runs import Run
-from mattock.policy import Policy
+from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 
 __all__ = ["record_video"]
@@ -29,9 +30,9 @@ _MAX_SIDE = 2048
 
 
 def record_video(
-    policies: Sequence[str | Path],
+    policies: Sequence[PolicySource],
     path: str | Path,
-    env: str | None = None,
+    env: str | type[Scenario] | None = None,
     *,
     env_options: Mapping[str, Any] | None = None,
     seed: int = 0,
@@ -45,6 +46,8 @@ def record_video(
     """
     path = Path(path)
     require_movie_suffix(path)
+    if not isinstance(policies, Sequence) or isinstance(policies, str):
+        raise InputError(f"policies must be a list, such as [{name_of(policies)!r}]")
     if not policies:
         raise InputError("name at least one policy to film")
     if not 0 < seconds < math.inf:
@@ -55,8 +58,8 @@ def record_video(
         raise InputError(f"a panel's sides must be even, from 32 to {_MAX_SIDE}, not {size}")
 
     captions, sources = zip(*_cast(policies), strict=True)
-    runs = [Run.open(source) for source in policies if Path(source).is_dir()]
-    env = env or next((run.config.env for run in runs), None)
+    paths = [Path(policy) for policy in policies if isinstance(policy, str | Path)]
+    env = env or next((Run.around(each).config.env for each in paths if each.exists()), None)
     entrants = [Entrant.find(source, env, env_options) for source in sources]
     frame_count = math.ceil(seconds * _TICKS_PER_SECOND)
 
@@ -75,44 +78,69 @@ def record_video(
         films = []
         for entrant in entrants:
             envs = stack.enter_context(closing(entrant.make_envs(1, threads=1)))
-            films.append(_film(envs, entrant.make_policy(envs), seed, size))
+            films.append(_film(envs, entrant.make_policy(envs), seed, size, frame_count))
         write_movie(frames(films), path, _TICKS_PER_SECOND)
     report("Filming", 1, str(path))
 
 
-def _cast(policies: Sequence[str | Path]) -> list[tuple[str, str | Path]]:
+def _cast(policies: Sequence[PolicySource]) -> list[tuple[str, PolicySource]]:
     """The caption and the policy of each panel."""
-    if len(policies) == 1 and Path(policies[0]).is_dir():
+    if len(policies) == 1 and isinstance(policies[0], str | Path) and Path(policies[0]).is_dir():
         run = Run.open(policies[0])
         if (checkpoints := run.checkpoints()) and (rows := run.metrics()):
             seconds = rows[-1]["seconds"]
             time = f"{seconds:.0f} seconds" if seconds < 100 else f"{round(seconds / 60, 1):g} minutes"
             return [("Before training", checkpoints[0]), (f"After {time}", run.folder)]
-    return [(Path(policy).name, policy) for policy in policies]
+    return [(Path(name_of(policy)).name, policy) for policy in policies]
 
 
-def _film(envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int]) -> Iterator[Shot]:
+def _film(
+    envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int], ticks: int
+) -> Iterator[Shot]:
     """A shot for each tick of one episode, however many ticks an action lasts."""
+    observations, _ = envs.reset(seed=[seed])
+    inset, start = _newest_frame(observations, envs.options.gray), envs.snapshot(0)
+    actions, moments = _rehearse(envs, policy, observations, seed, ticks)
+    plan = plan_cameras(moments, aspect=size[0] / size[1])
+    cameras = (camera for camera in plan for _ in range(TICKS_PER_MOMENT))
+    envs.restore(start)
     views: list[Image.Image] = []
-    tracker: TrackingCamera | None = None
 
     def shoot() -> None:
-        nonlocal tracker
-        world = envs.worlds[0]
-        tracker = tracker or TrackingCamera(world.players[0])
         large = (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING)
-        pixels = world.render(size=large, camera=tracker.advance(), view_distance=_VIEW_DISTANCE)
+        pixels = envs.worlds[0].render(large, camera=next(cameras, None), view_distance=_VIEW_DISTANCE)
         views.append(Image.fromarray(pixels).reduce(_SUPERSAMPLING))
 
     score = 0.0
-    for observations, _, ended, info in play(envs, policy, [seed], on_tick=shoot):
-        inset = _newest_frame(observations, envs.options.gray)
+    for action in actions:
+        observations, *_, info = envs.step(action, on_tick=shoot)
         yield from (Shot(view, inset, score) for view in views[:-1])
-        score = float(info["score"][0])
+        inset, score = _newest_frame(observations, envs.options.gray), float(info["score"][0])
         yield Shot(views[-1], inset, score)
-        if ended[0]:
-            return
         views.clear()
+
+
+def _rehearse(
+    envs: VoxelVectorEnv, policy: Policy, observations: Any, seed: int, ticks: int
+) -> tuple[list[Any], list[Moment]]:
+    """Play until the episode ends or `ticks` have passed, noting the actions and where they lead."""
+    actions: list[Any] = []
+    moments: list[Moment] = []
+    elapsed = 0
+
+    def watch() -> None:
+        nonlocal elapsed
+        if elapsed % TICKS_PER_MOMENT == 0:
+            moments.append(Moment.of(envs.worlds[0]))
+        elapsed += 1
+
+    state, ended = starting_state(policy, [seed]), False
+    while not ended and elapsed < ticks:
+        action, state = act(policy, observations, state, np.array([not actions]))
+        actions.append(deepcopy(action))  # A policy may reuse its array.
+        observations, _, terminated, truncated, _ = envs.step(action, on_tick=watch)
+        ended = terminated[0] or truncated[0]
+    return actions, moments
 
 
 def _newest_frame(observations: Any, gray: bool) -> Image.Image | None:
