@@ -50,7 +50,7 @@ def test_envs_lists_the_scenarios(ask, capsys):
 
 
 def test_train_then_eval_then_video(ask):
-    trained = ask(f"train Treechop-v0 --steps 48 {TINY}")
+    trained = ask(f"train Treechop-v0 --steps 4.8e1 {TINY}")
     assert (trained["run"], trained["steps"], trained["length"]) == ("runs/treechop", 48, 10)
 
     result = ask("eval runs/treechop --episodes 3")
@@ -65,6 +65,17 @@ def test_train_then_eval_then_video(ask):
     frames = read_video(ask("video runs/treechop --size 160 100")["video"])
     assert frames.shape == (40, 100, 324, 3)  # A frame for every tick, though an action lasts four.
     assert np.abs(frames[-1] - frames[0]).mean() > 1
+
+
+def test_a_checkpoint_tells_the_other_panels_its_env(ask):
+    ask(f"train treechop --steps 8 {TINY}")
+    film = ask("video runs/treechop/checkpoints/000000000000.safetensors scripted --size 96 64 --seconds 0.1")
+    assert read_video(film["video"]).shape == (2, 64, 196, 3)
+
+
+def test_a_rollout_too_big_for_memory_is_refused(capsys):
+    assert main(["train", "treechop", "--worlds", "2", "--ppo.rollout-steps", "100000000000"]) == 2
+    assert "lower rollout_steps" in capsys.readouterr().err
 
 
 def test_the_scripted_policy_beats_the_random_one(ask):
@@ -112,6 +123,8 @@ def test_a_killed_run_resumes(ask):
         ("train Treechopp-v0", "Treechop-v0"),
         ("train treechop --stpes 5", "--steps"),
         ("train treechop --steps many", "many"),
+        ("train treechop --steps 1.5", "whole number"),
+        ("train treechop --network.hidden 1000000000", "hidden must be from 1"),
         ("train treechop --minutes -1", "minutes must be above 0"),
         ("train treechop --ppo.discount 2", "discount must be from 0 to 1"),
         ("train treechop --device tpu", "unknown device"),

@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for a user's mistake, 130 after Ctrl-C."""
     verb, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     try:
-        if verb in ("-h", "--help"):
+        if verb in ("-h", "--help", "help"):
             print(_overview())
         elif verb == "--version":
             print(f"mattock {version('mattock')}")

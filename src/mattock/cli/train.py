@@ -6,6 +6,7 @@ import tyro
 
 from mattock.cli.common import Device, Json, Settings, Threads, parse_settings, print_json
 from mattock.envs.registry import canonical_name
+from mattock.errors import InputError
 from mattock.learn.config import Budget, TrainConfig
 from mattock.progress import progress_bars
 
@@ -14,7 +15,7 @@ def run(
     env: str,
     /,
     *,
-    steps: int | None = None,
+    steps: float | None = None,
     minutes: float | None = None,
     out: Path | None = None,
     resume: bool = False,
@@ -28,13 +29,13 @@ def run(
 
     Args:
         env: An id from `mattock envs`, or my_file.py:Scenario.
-        steps: Stop after this many steps, summed over the worlds.
+        steps: Stop after this many steps, summed over the worlds; 1e6 works too.
         minutes: Stop after this much training; 3 if there is no other limit.
         out: The run folder; by default runs/ and the env's name.
         resume: Continue the run in that folder from its newest checkpoint.
     """
     env_options = parse_settings(settings)
-    budget = None if steps is None and minutes is None else Budget(steps, minutes)
+    budget = None if steps is None and minutes is None else Budget(_whole(steps), minutes)
     out = out or Path("runs", re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower())
 
     from mattock.learn.training import train
@@ -56,3 +57,9 @@ def run(
         print_json({"run": out, "env": result.config.env, **latest})
     else:
         print(f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock video {out}")
+
+
+def _whole(steps: float | None) -> int | None:
+    if steps is not None and not float(steps).is_integer():
+        raise InputError(f"steps must be a whole number, not {steps}")
+    return None if steps is None else int(steps)
