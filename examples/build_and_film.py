@@ -8,6 +8,7 @@ from PIL import Image
 import mattock
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
+folder.mkdir(parents=True, exist_ok=True)
 world = mattock.World(seed=0, terrain="flat")
 world.fill((-3, 4, 6), (3, 7, 12), "oak_planks")
 world.fill((-2, 4, 7), (2, 6, 11), "air")
