@@ -66,7 +66,7 @@ class RayCaster:
         day = np.clip(0.65 + 2.5 * math.sin(2 * math.pi * self.world.time / 24000), 0, 1)
         mip = np.clip(np.floor(np.log2(hit["depth"] * 16 * 1.3 / focal)), 0, 3).astype(int)
         sky = _brightness(hit["sky"] * (0.34 + 0.66 * day))[:, None] * (MOON_TINT + (1 - MOON_TINT) * day)
-        glow = ((_brightness(hit["glow"] + 1) - 0.05) * (hit["glow"] > 0))[:, None] * TORCH_TINT
+        glow = (np.minimum(_brightness(hit["glow"] + 1) - 0.05, 1) * (hit["glow"] > 0))[:, None] * TORCH_TINT
         texels = self.texels[hit["texture"], mip, hit["row"], hit["column"]]
         return texels * np.maximum(sky, glow) * hit["shade"][:, None]
 

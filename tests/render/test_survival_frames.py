@@ -112,3 +112,13 @@ def test_others_see_what_a_player_holds():
         player.inventory[0] = item
         sizes.append(seen(world, "player", camera=player.chase_camera(3, turn=-90))[1].sum())
     assert sizes[0] < min(sizes[1:]) - 20
+
+
+@pytest.mark.parametrize("block", ["lava", "glowstone"])
+def test_the_brightest_blocks_keep_their_colour(block):
+    world = quiet_world()
+    world.time = 18000
+    world.fill((-3, GROUND - 1, 1), (3, GROUND - 1, 6), block)
+    frame, mask = seen(world, block)
+    red, green, blue = frame.image[mask].T
+    assert (red >= green).all() and (green >= blue).all()

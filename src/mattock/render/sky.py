@@ -96,7 +96,7 @@ def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) 
     for level in range(LANES):
         strength = mix(0.34, 0.85 if world.core.raining else 1.0, day)
         air.sky_brightness[level] = 1.0 if sees_in_dark else _brightness(level * strength)
-        air.block_brightness[level] = _brightness(level + 1.0) - 0.05 if level else 0.0
+        air.block_brightness[level] = min(_brightness(level + 1.0) - 0.05, 1.0) if level else 0.0
     fluid = rule_at(world, x, y, z).fluid
     if rule_at(world, x, math.floor(lens.eye[1] + 0.125), z).fluid != fluid:  # above the surface
         fluid = Fluid.NONE
