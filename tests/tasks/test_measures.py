@@ -8,8 +8,10 @@ from mattock.tasks import (
     DistanceTo,
     Happened,
     Has,
+    Health,
     InView,
     Nearest,
+    NearestMob,
     Once,
     PickedUp,
     Placed,
@@ -86,3 +88,20 @@ def test_senses():
 def test_python_logic_on_a_measure_is_refused():
     with pytest.raises(mattock.InputError, match="combine conditions with &"):
         _ = Has("tnt") and Has("stone")
+
+
+def test_the_nearest_mob():
+    def summon(world):
+        world.summon("cow", (3.5, 4, 4.5))
+        world.summon("pig", (0.5, 4, -1.5))
+
+    for mob, distance in (None, 2), ("cow", 5), ("#monsters", 9):
+        assert rewards(NearestMob(mob, reach=9), [WAIT], summon) == [[9], [pytest.approx(distance, abs=0.1)]]
+
+
+@pytest.mark.parametrize(("health", "after"), [(7, 7), (0, 20)])
+def test_health_is_zero_in_the_step_of_a_death(health, after):
+    def wound(world):
+        world.players[0].health = health
+
+    assert rewards(Health(), [WAIT, WAIT], wound) == [[20, 20], [health, after]]

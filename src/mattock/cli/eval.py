@@ -1,4 +1,4 @@
-from mattock.cli.common import Json, Settings, Threads, format_score, parse_settings, print_json
+from mattock.cli.common import Json, Settings, Threads, format_score, parse_settings, print_json, print_table
 from mattock.progress import progress_bars
 
 
@@ -41,3 +41,7 @@ def run(
     else:
         score = format_score(result.score, result.standard_error)
         print(f"{policy} scores {score} on {result.env}, over {episodes} episodes")
+        if rates := result.success_rates:
+            print()
+            print_table(("Achievement", "Episodes"), [(name, f"{rate:.1f}%") for name, rate in rates.items()])
+            print(f"\nAchievement score (the geometric mean of these): {result.achievement_score:.2f}%")

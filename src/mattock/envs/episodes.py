@@ -145,6 +145,9 @@ class Episodes:
         self.finished |= terminated | truncated
         return reward, terminated, truncated
 
+    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
+        return self._referee.achievements(chosen)
+
     def snapshot(self, index: int) -> EpisodeSnapshot:
         stacked = self.options.frame_stack > 1 and "image" in self.observer.buffers
         return EpisodeSnapshot(

@@ -11,7 +11,7 @@ from mattock.engine import state
 from mattock.engine.batch import Batch
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
-from mattock.tasks import Step
+from mattock.tasks import Achievements, Step
 from mattock.tasks.measures import Stateful, all_measures
 from mattock.world import World
 from mattock.world.events import EVENT_KINDS, describe_event
@@ -20,6 +20,10 @@ from mattock.world.events import EVENT_KINDS, describe_event
 class Referee:
     def __init__(self, scenario: Scenario, batch: Batch) -> None:
         self._scenario, self._batch, self._size = scenario, batch, len(batch.worlds)
+        if not isinstance(scenario.achievements, Achievements | None):
+            raise InputError(
+                f"achievements must be a mattock.tasks.Achievements, not {scenario.achievements!r}"
+            )
         measures = all_measures(
             value for name, value in inspect.getmembers_static(scenario) if name[:2] != "__"
         )
@@ -29,7 +33,7 @@ class Referee:
         for name, value in initial.items():
             if value.dtype.kind not in "biuf":
                 raise InputError(f"memory {name!r} must hold numbers, not {scenario.memory[name]!r}")
-        initial |= {name: np.zeros(()) for name in self._kept.values()}
+        initial |= {name: measure.blank for measure, name in self._kept.items()}
         dtype = np.dtype([(name, value.dtype, value.shape) for name, value in initial.items()])
         self._initial = np.array(tuple(initial.values()), dtype)
         self.memory: NDArray[np.void] = np.zeros(self._size, dtype)
@@ -49,7 +53,14 @@ class Referee:
 
     def start_measures(self, started: NDArray[np.bool_]) -> None:
         for measure in self._stateful:
-            np.copyto(self.memory[self._kept[measure]], measure.start(self.view()), where=started)
+            kept = self.memory[self._kept[measure]]
+            kept[started] = np.broadcast_to(measure.start(self.view()), kept.shape)[started]
+
+    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
+        """For each of the scenario's, which of the chosen worlds have it."""
+        if (goals := self._scenario.achievements) is None:
+            return {}
+        return dict(zip(goals.names, self.memory[self._kept[goals]].T & chosen, strict=True))
 
     def deliver_events(self, step: Step, worlds: tuple[World, ...]) -> None:
         events = step.events

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mattock.tasks import Step
+from mattock.tasks import Achievements, Step
 from mattock.world import Event, World
 
 Rule = Callable[..., ArrayLike]  # a measure from `mattock.tasks`, or a method that takes a `Step`
@@ -43,6 +43,7 @@ class Scenario:
     reward: ClassVar[Rule | None] = None
     score: ClassVar[Rule | None] = None  # the reward, unless that is shaped
     terminated: ClassVar[Rule | None] = None
+    achievements: ClassVar[Achievements | None] = None  # reported in `info`, and by evaluations
 
     # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}

@@ -75,7 +75,10 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         return self._episodes.observer.read(0, self.options.copy)
 
     def _info(self) -> dict[str, Any]:
-        return {"score": float(self._episodes.scores[0])}
+        info: dict[str, Any] = {"score": float(self._episodes.scores[0])}
+        if achievements := self._episodes.achievements(_ONLY):
+            info["achievements"] = {name: bool(met[0]) for name, met in achievements.items()}
+        return info
 
     def __getstate__(self) -> tuple[Any, ...]:
         options = msgspec.structs.asdict(self.options) | {"render_mode": self.render_mode}

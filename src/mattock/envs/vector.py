@@ -140,7 +140,14 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         return self._episodes.observer.read(slice(None), self.options.copy)
 
     def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
-        return {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}
+        info: dict[str, Any] = {
+            "score": np.where(chosen, self._episodes.scores, 0.0),
+            "_score": chosen.copy(),
+        }
+        if achievements := self._episodes.achievements(chosen):
+            masks = {f"_{name}": info["_score"] for name in achievements}  # as Gymnasium's own vectors have
+            info |= {"achievements": achievements | masks, "_achievements": info["_score"]}
+        return info
 
     def __getstate__(self) -> tuple[Any, ...]:
         options = msgspec.structs.asdict(self.options) | {"render_mode": self.render_mode}

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class EpisodeResult:
     score: float
     reward: float
     steps: int
+    achievements: Mapping[str, bool] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,22 @@ class Evaluation:
         scores = [episode.score for episode in self.episodes]
         return statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else None
 
+    @property
+    def success_rates(self) -> dict[str, float]:
+        """For each of the scenario's achievements, the percentage of episodes that unlocked it."""
+        return {
+            name: 100 * statistics.fmean(episode.achievements[name] for episode in self.episodes)
+            for name in self.episodes[0].achievements
+        }
+
+    @property
+    def achievement_score(self) -> float | None:
+        """Crafter's score, from 0 to 100: a geometric mean of the success rates, which favours breadth."""
+        rates = self.success_rates.values()
+        return math.expm1(statistics.fmean(map(math.log1p, rates))) if rates else None
+
     def summary(self) -> dict[str, Any]:
+        achievements = {"achievement_score": self.achievement_score, "success_rates": self.success_rates}
         return {
             "policy": self.policy,
             "env": self.env,
@@ -54,6 +70,7 @@ class Evaluation:
             "reward": statistics.fmean(episode.reward for episode in self.episodes),
             "steps": statistics.fmean(episode.steps for episode in self.episodes),
             "scores": [episode.score for episode in self.episodes],
+            **(achievements if self.success_rates else {}),
         }
 
 
@@ -102,15 +119,21 @@ def play_round(
     count = len(seeds)
     playing = np.ones(count, bool)
     scores, rewards, steps = np.zeros(count), np.zeros(count), np.zeros(count, int)
+    achievements: list[dict[str, bool]] = [{} for _ in seeds]
     for _, reward, ended, info in play(envs, policy, [*seeds, *[seeds[-1]] * (envs.num_envs - count)]):
         rewards += np.where(playing, reward[:count], 0)
         steps += playing
         scores = np.where(playing, info.get("score", rewards)[:count], scores)
+        for slot in np.flatnonzero(playing & ended[:count]):
+            reported = info.get("achievements", {})
+            achievements[slot] = {
+                name: bool(met[slot]) for name, met in reported.items() if f"_{name}" in reported
+            }
         playing &= ~ended[:count]
         on_step(count - int(playing.sum()))
         if not playing.any():
             break
-    columns = seeds, scores.tolist(), rewards.tolist(), steps.tolist()
+    columns = seeds, scores.tolist(), rewards.tolist(), steps.tolist(), achievements
     return [EpisodeResult(*row) for row in zip(*columns, strict=True)]
 
 

@@ -1,5 +1,6 @@
 """Goals and rewards as expressions, evaluated with NumPy over a whole batch of worlds."""
 
+from mattock.tasks.achievements import Achievements
 from mattock.tasks.measures import Change, Measure, Once, Total
 from mattock.tasks.step import Step
 from mattock.tasks.voxel import (
@@ -9,15 +10,18 @@ from mattock.tasks.voxel import (
     DistanceTo,
     Happened,
     Has,
+    Health,
     InView,
     Killed,
     Nearest,
+    NearestMob,
     PickedUp,
     Placed,
     Ticks,
 )
 
 __all__ = [
+    "Achievements",
     "Broke",
     "Change",
     "Crafted",
@@ -25,10 +29,12 @@ __all__ = [
     "DistanceTo",
     "Happened",
     "Has",
+    "Health",
     "InView",
     "Killed",
     "Measure",
     "Nearest",
+    "NearestMob",
     "Once",
     "PickedUp",
     "Placed",

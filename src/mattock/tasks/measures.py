@@ -65,7 +65,9 @@ class _Combined(Measure):
 
 
 class Stateful(Measure):
-    """Keeps one number for each world in the scenario's memory, so that snapshots hold it too."""
+    """Keeps a value for each world in the scenario's memory, so that snapshots hold it too."""
+
+    blank: Values = np.zeros(())  # gives the type and the shape of one world's value
 
     def __init__(self, inner: Measure) -> None:
         if not isinstance(inner, Measure):
@@ -74,7 +76,11 @@ class Stateful(Measure):
 
     def start(self, step: Step) -> Values:
         """What to keep at the beginning of an episode."""
-        return np.zeros(step.size)
+        return self.blank
+
+    def inner(self, step: Step) -> Values:
+        """What it follows."""
+        return self.parts[0](step)
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         """The result, and what to keep."""
@@ -84,8 +90,8 @@ class Stateful(Measure):
         if self not in step.kept:
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
         kept = step.memory[step.kept[self]]
-        result, to_keep = self.advance(kept, self.parts[0](step))
-        np.copyto(kept, to_keep, where=step.ticks > 0)
+        result, to_keep = self.advance(kept, self.inner(step))
+        np.copyto(kept.T, to_keep.T, where=step.ticks > 0)  # transposed, as a world may keep a whole row
         return result
 
 
@@ -100,7 +106,7 @@ class Change(Stateful):
     """How much a measure grew in this step."""
 
     def start(self, step: Step) -> Values:
-        return self.parts[0](step)
+        return self.inner(step)
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         return value - kept, value

@@ -8,6 +8,9 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from mattock.engine.batch import Batch
+from mattock.engine.senses import ENTITY_FEATURES, NEAREST_ENTITIES, describe_entities
+from mattock.engine.state import EntityKind
+from mattock.jit import Pool, f32
 
 
 class Step:
@@ -34,6 +37,13 @@ class Step:
     def events(self) -> NDArray[np.void]:
         """One row for each event in any world: world, kind, actor, object, count, position and tick."""
         return self.batch.events()
+
+    @cached_property
+    def mobs(self) -> NDArray[np.float32]:
+        """As the "mobs" observation: the nearest, each as id, distance ahead, right and up, and health."""
+        rows = np.zeros((self.size, NEAREST_ENTITIES, ENTITY_FEATURES), np.float32)
+        describe_entities(self.batch.pool, EntityKind.MOB, Pool.over(rows, f32))
+        return rows
 
     @property
     def position(self) -> NDArray[np.float64]:

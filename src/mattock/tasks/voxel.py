@@ -3,29 +3,37 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mattock import checks
+from mattock.content import Content
 from mattock.engine.senses import count_in_line, distance_to_nearest
 from mattock.engine.state import NOBODY
 from mattock.errors import unknown_name
 from mattock.jit import Pool
 from mattock.tasks.measures import Measure, Values
 from mattock.tasks.step import Step
-from mattock.world.events import EVENT_KINDS, object_mask
+from mattock.world.events import EVENT_KINDS, object_mask, object_names
 
 
 class Happened(Measure):
     """The summed counts of the player's events of one kind in this step, for one object or for any."""
 
     def __init__(self, kind: str, thing: str | None = None) -> None:
-        self._kind, self._thing = EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)), thing
+        self.kind, self._thing = EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)), thing
+
+    def objects(self, content: Content) -> NDArray[np.bool_]:
+        """Which objects of this kind of event count."""
+        if self._thing is None:
+            return np.ones(len(object_names(content, self.kind)), np.bool_)
+        return object_mask(content, self.kind, self._thing)
 
     def measure(self, step: Step) -> Values:
-        wanted = None if self._thing is None else object_mask(step.batch.content, self._kind, self._thing)
+        wanted = None if self._thing is None else self.objects(step.batch.content)
         events = step.events
         if not len(events):
             return np.zeros(step.size)
-        rows = np.flatnonzero((events["kind"] == self._kind) & (events["actor"] != NOBODY))
+        rows = np.flatnonzero((events["kind"] == self.kind) & (events["actor"] != NOBODY))
         if wanted is not None:
             rows = rows[wanted[events["object"][rows]]]
         return np.bincount(events["world"][rows], events["count"][rows], step.size)
@@ -84,6 +92,15 @@ class Has(Measure):
         return np.sum(slots["count"], axis=1, where=step.batch.content.item_mask(self._item)[slots["item"]])  # type: ignore[no-any-return]
 
 
+class Health(Measure):
+    """From 0 to 20. It is 0 in a step in which the player died, although they are back by its end."""
+
+    parts = (Died(),)
+
+    def measure(self, step: Step) -> Values:
+        return np.where(self.parts[0](step), 0, step.health)
+
+
 class Ticks(Measure):
     """The ticks that this step ran. Multiply by it to pay by the tick, whatever the frame skip."""
 
@@ -115,6 +132,21 @@ class Nearest(Measure):
             step.batch.pool, Pool.over(wanted, bool), self._reach, Pool.over(distances, float)
         )
         return distances
+
+
+class NearestMob(Measure):
+    """From the player's feet to those of a mob, of the 8 in `Step.mobs`; `reach` if none is nearer."""
+
+    def __init__(self, mob: str | None = None, reach: float = 32) -> None:
+        self._mob, self._reach = mob, checks.number("reach", reach, 0, checks.MAX_VIEW_DISTANCE)
+
+    def measure(self, step: Step) -> Values:
+        species = step.mobs[:, :, 0].astype(int) - 1
+        wanted = species >= 0
+        if self._mob is not None:
+            wanted &= step.batch.content.mob_mask(self._mob)[species]
+        distances = np.linalg.norm(step.mobs[:, :, 1:4], axis=2)
+        return np.min(distances, axis=1, where=wanted, initial=self._reach)  # type: ignore[no-any-return]
 
 
 class DistanceTo(Measure):
