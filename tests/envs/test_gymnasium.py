@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 import mattock
 from mattock.envs.registry import SCENARIOS
 
-EVERYTHING = ("image", "depth", "labels", "state", "blocks", "inventory")
+EVERYTHING = ("image", "depth", "labels", "state", "blocks", "inventory", "mobs", "drops")
 
 
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized")  # the camera is in degrees, as in MineRL

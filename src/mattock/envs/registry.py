@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 SCENARIOS = {
     "mattock/Treechop-v0": "mattock.envs.scenarios.treechop:Treechop",
     "mattock/TreechopShaped-v0": "mattock.envs.scenarios.treechop:TreechopShaped",
+    "mattock/Navigate-v0": "mattock.envs.scenarios.navigate:Navigate",
+    "mattock/Hunt-v0": "mattock.envs.scenarios.hunt:Hunt",
+    "mattock/Combat-v0": "mattock.envs.scenarios.combat:Combat",
+    "mattock/ObtainDiamond-v0": "mattock.envs.scenarios.obtain_diamond:ObtainDiamond",
+    "mattock/Survival-v0": "mattock.envs.scenarios.survival:Survival",
 }
 
 

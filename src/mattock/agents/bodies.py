@@ -1,0 +1,38 @@
+"""The "state" observation, back in degrees and blocks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mattock.engine.senses import STATE_FEATURES
+
+
+@dataclass(frozen=True)
+class Body:
+    yaw: float
+    pitch: float
+    in_block: tuple[float, float]  # x and z
+    level: int  # the y of the block that holds the feet
+    in_fluid: bool
+    attack_charge: float
+
+    @classmethod
+    def read(cls, state: Sequence[float]) -> "Body":
+        features = dict(zip(STATE_FEATURES, map(float, state), strict=True))
+        return cls(
+            yaw=math.degrees(math.atan2(features["yaw_sine"], features["yaw_cosine"])),
+            pitch=90 * features["pitch"],
+            in_block=(features["x_in_block"], features["z_in_block"]),
+            level=round(64 + 64 * features["altitude"] - features["y_in_block"]),
+            in_fluid=features["in_fluid"] > 0,
+            attack_charge=features["attack_charge"],
+        )
+
+    def offset(self, ahead: float, right: float) -> tuple[float, float]:
+        """Along x and z."""
+        sine, cosine = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
+        return -ahead * sine - right * cosine, ahead * cosine - right * sine
+
+    def turn_towards(self, start: tuple[float, float], end: tuple[float, float]) -> float:
+        """In degrees to the right."""
+        return math.remainder(math.degrees(math.atan2(start[0] - end[0], end[1] - start[1])) - self.yaw, 360)
