@@ -79,8 +79,13 @@ class Chopper:
         ahead = (
             eye + np.array([0.1 - EYE_HEIGHT, np.cos(np.radians(yaw)), -np.sin(np.radians(yaw))])
         ).astype(int)
-        walk = JUMP if self._is_ground[blocks[tuple(ahead)]] or body["in_fluid"] else FORWARD
-        return _steer(round(((bearing - yaw + 180) % 360 - 180) / _TURN / 1.4), -pitch, walk)
+        turns, (y, z, x) = round(((bearing - yaw + 180) % 360 - 180) / _TURN / 1.4), ahead
+        must_climb = self._is_ground[blocks[y, z, x]]
+        if must_climb and self._is_leaves[blocks[y + 1, z, x]]:  # these two clear the headroom for a jump
+            return _steer(turns, -pitch, FORWARD)
+        if must_climb and self._is_leaves[blocks[y + 2, [z, int(eye[1])], [x, int(eye[2])]]].any():
+            return _steer(turns, _PITCHES[0] - pitch, FORWARD)
+        return _steer(turns, -pitch, JUMP if must_climb or body["in_fluid"] else FORWARD)
 
     def _aiming_costs(
         self, blocks: NDArray[np.uint16], eye: NDArray[np.float64], yaw: float
