@@ -19,7 +19,7 @@ SHOTS = {
     "hunt": (0, 12, 25),
     "combat": (2, 12, 35),
     "obtain_diamond": (3, 5, 25),
-    "survival": (3, 40, 25),
+    "survival": (1, 40, 25),
 }
 
 
