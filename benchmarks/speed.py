@@ -19,22 +19,41 @@ import tyro
 import vizdoom
 
 import mattock
+from mattock.envs.scenarios.survival import Survival
 
 CORES = sorted(os.sched_getaffinity(0))
 USER_SCENARIO = f"{Path(__file__).with_name('user_treechop.py')}:MyTreechop"
+NIGHT_SLOTS: dict[int, bool] = {}
+MOB_COUNTS: list[int] = []
 
 
-def mattock_rate(env: str, threads: int = 1, worlds: int = 64, **options: Any) -> float:
-    """Per second of wall clock, over one whole Treechop episode and the reset that ends it."""
+class HalfAtNight(Survival):
+    def build(self, world: mattock.World, rng: np.random.Generator) -> None:
+        """Each slot keeps its time of day, so that early deaths at night do not thin those worlds out."""
+        super().build(world, rng)
+        if NIGHT_SLOTS.setdefault(id(world), len(NIGHT_SLOTS) % 2 == 0):
+            world.time = 14_000
+
+
+def mattock_rate(env: Any, threads: int = 1, worlds: int = 64, steps: int = 1000, **options: Any) -> float:
+    """Per second of wall clock. 1,000 steps are one whole Treechop episode and the reset that ends it."""
     os.sched_setaffinity(0, CORES[-threads:])
     rng = np.random.default_rng()
     envs = mattock.make_vec(env, worlds, threads=threads, autoreset_mode="same_step", **options)
     with contextlib.closing(envs):
+        NIGHT_SLOTS.clear()
         envs.reset()
-        start = time.perf_counter()
-        for _ in range(1000):
-            envs.step(rng.integers(envs.single_action_space.n, size=worlds))
-        return 1000 * worlds / (time.perf_counter() - start)
+        seconds = 0.0
+        for _ in range(steps // 100):
+            start = time.perf_counter()
+            for _ in range(100):
+                envs.step(rng.integers(envs.single_action_space.n, size=worlds))
+            seconds += time.perf_counter() - start
+            if env is HalfAtNight:
+                MOB_COUNTS.extend(
+                    len(world.entities("#animals") + world.entities("#monsters")) for world in envs.worlds
+                )
+        return steps * worlds / seconds
 
 
 @contextlib.contextmanager
@@ -77,6 +96,10 @@ CONTESTANTS: dict[str, Callable[[], float]] = {
         "Treechop-v0", observe=("image", "depth", "labels", "state")
     ),
     "Treechop, 160×120": lambda: mattock_rate("Treechop-v0", worlds=16, size=(160, 120)),
+    "Survival, 64×64": lambda: mattock_rate(HalfAtNight, steps=3000),
+    "Survival, blocks and no pixels": lambda: mattock_rate(
+        HalfAtNight, steps=6000, observe=("blocks", "state", "mobs", "inventory")
+    ),
 }
 
 
@@ -85,6 +108,7 @@ def main(rounds: int = 3) -> None:
     medians = {name: statistics.median(result[name] for result in results) for name in CONTESTANTS}
     for name, rate in medians.items():
         print(f"{name:42} {rate:9,.0f} steps/s  {rate / medians['ViZDoom, 160×120']:5.2f}× ViZDoom")
+    print(f"Survival had {statistics.fmean(MOB_COUNTS):.1f} mobs a world on average")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 import pytest
-from scenes import GROUND, arena, hurts, of_kind
+from scenes import GROUND, arena, hurts, of_kind, quiet_world
 
 ATTACK = [{"attack": 1}, {}]
 PIECES = {"feet": "boots", "legs": "leggings", "chest": "chestplate", "head": "helmet"}
@@ -143,3 +143,15 @@ def test_a_player_is_killed_by_another():
     world, _, victim = duel("diamond_axe")
     (death,) = of_kind(world.step(ATTACK, ticks=45), "die")
     assert (death.actor, death.object, death.tick, victim.health) == (1, "player", 41, 20)
+
+
+def test_equipping_a_tag_again_and_again_ends_in_the_best_armour():
+    world = quiet_world()
+    player = world.players[0]
+    for item in "leather_helmet", "diamond_helmet", "iron_boots", "iron_helmet":
+        player.give(item)
+    for _ in range(5):
+        world.step({"equip": "#armour"})
+    assert (player.inventory["head"], player.inventory["feet"]) == (("diamond_helmet", 1), ("iron_boots", 1))
+    world.step({"equip": "leather_helmet"})
+    assert player.inventory["head"] == ("leather_helmet", 1)

@@ -23,14 +23,30 @@ def _worth(rule: ItemRule) -> float:
 
 
 @kernel
+def _is_outdone(world: WorldState, player: Player, wanted: Range, rule: ItemRule) -> bool:
+    """Armour, when a wanted piece that is as good is worn already."""
+    worn = player.inventory[BAG_SLOTS + rule.worn_on - 1].item if rule.worn_on else NO_ITEM
+    return (
+        worn != NO_ITEM
+        and is_among(world.rules, wanted, worn)
+        and world.rules.items[worn].armour >= rule.armour
+    )
+
+
+@kernel
 def _best_slot(world: WorldState, player: Player, wanted: Range) -> int:
     """The slot in the bag with the best of the wanted items, the one in hand if it is as good; or -1."""
     best, worth = -1, -1.0
     for turn in range(BAG_SLOTS + 1):
         slot = turn - 1 if turn else player.selected
         item = player.inventory[slot].item
-        if is_among(world.rules, wanted, item) and _worth(world.rules.items[item]) > worth:
-            best, worth = slot, _worth(world.rules.items[item])
+        rule = world.rules.items[item]
+        if (
+            is_among(world.rules, wanted, item)
+            and _worth(rule) > worth
+            and not _is_outdone(world, player, wanted, rule)
+        ):
+            best, worth = slot, _worth(rule)
     return best
 
 

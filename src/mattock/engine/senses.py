@@ -1,17 +1,18 @@
 """Questions about a whole batch of worlds, for observations and rewards. Each asks about one player."""
 
 import math
+from typing import Annotated
 
-from mattock.content.rules import Fluid
+from mattock.content.rules import AIR, Fluid
 from mattock.engine.aiming import Ray, advance_ray, start_ray
-from mattock.engine.chunks import column_at, get_block, read_blocks, section_of
+from mattock.engine.chunks import column_at, get_block, section_of
 from mattock.engine.daylight import daylight
 from mattock.engine.geometry import block_position
 from mattock.engine.hazards import BREATH
 from mattock.engine.melee import attack_charge
 from mattock.engine.state import MAX_FOOD, MAX_HEALTH, Body, EntityKind, Event, Player, WorldState
-from mattock.jit import Array, f32, kernel, u16
-from mattock.jit.simd import lowest_bit
+from mattock.jit import Array, Struct, f32, inline, kernel, u16
+from mattock.jit.simd import Ints, bits, ints, load_ints, lowest_bit, select, store
 
 STATE_FEATURES = (
     "yaw_sine",
@@ -35,6 +36,8 @@ STATE_FEATURES = (
     "daylight",
 )
 NEAREST_ENTITIES, ENTITY_FEATURES = 8, 5
+BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT = 8, 6
+_NEARBY_SIDE, _NEARBY_LAYERS = 2 * BLOCKS_RADIUS + 1, 2 * BLOCKS_HALF_HEIGHT + 1
 
 
 @kernel
@@ -96,17 +99,40 @@ def distance_to_nearest(
         out[world.index] = math.sqrt(_nearest_squared(world, world.players[0], wanted, reach))
 
 
+class _Slab(Struct):
+    """The block ids of two chunks side by side, as rows of 32 indexed by `y * 17 + z`."""
+
+    ids: Annotated[Array[u16], _NEARBY_LAYERS * _NEARBY_SIDE * 32]
+
+
+@inline
+def _block_ids(world: WorldState, states: Array[u16], row: int) -> Ints:
+    lanes, ids = load_ints(states, row << 4), ints(AIR)
+    left = bits(lanes != AIR)
+    while left:  # once for each different block in the row
+        state = states[row << 4 | lowest_bit(left)]
+        ids = select(lanes == state, world.rules.blocks[state].block, ids)
+        left &= ~bits(lanes == state)
+    return ids
+
+
 @kernel
-def read_surroundings(
-    world: WorldState, player: Player, radius: int, half_height: int, out: Array[u16]
-) -> None:
-    """The ids of the blocks around a player's feet, as [y, z, x]."""
-    x, y, z = block_position(player.body, 0.0)
-    size = 2 * radius + 1, 2 * half_height + 1, 2 * radius + 1
-    read_blocks(world, x - radius, y - half_height, z - radius, size, out)
-    rules = world.rules.blocks
-    for at in range(size[0] * size[1] * size[2]):
-        out[at] = rules[out[at]].block
+def read_surroundings(world: WorldState, player: Player, out: Array[u16]) -> None:
+    """The ids of the blocks around a player's feet, as [y, z, x]. They always lie in four chunks."""
+    slab, (x, y, z) = _Slab(), block_position(player.body, 0.0)
+    west, bottom, north = x - BLOCKS_RADIUS, y - BLOCKS_HALF_HEIGHT, z - BLOCKS_RADIUS
+    for corner in range(4):
+        column = column_at(world, (west >> 4) + (corner & 1), (north >> 4) + (corner >> 1))
+        first, end = (16 - (north & 15), _NEARBY_SIDE) if corner >> 1 else (0, 16 - (north & 15))
+        for layer in range(_NEARBY_LAYERS):
+            states = section_of(world, column, (bottom + layer) >> 4).states
+            for south in range(first, end):
+                ids = _block_ids(world, states, ((bottom + layer) & 15) << 4 | (north + south) & 15)
+                store(slab.ids, 32 * (layer * _NEARBY_SIDE + south) + 16 * (corner & 1), ids)
+    for row in range(_NEARBY_LAYERS * _NEARBY_SIDE):
+        start = 32 * row + (west & 15)
+        store(out, row * _NEARBY_SIDE, load_ints(slab.ids, start))
+        out[row * _NEARBY_SIDE + 16] = slab.ids[start + 16]
 
 
 @kernel

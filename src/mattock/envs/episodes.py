@@ -48,7 +48,7 @@ class Episodes:
     ) -> None:
         given, content = parse_options(options), load_content()
         self.source = scenario if isinstance(scenario, type) else canonical_name(scenario)
-        self.scenario = rules = load_scenario(self.source)()
+        self.scenario = rules = load_scenario(self.source)(**given.scenario_options)
         observe, max_ticks = given.observe or rules.observe, given.max_ticks or rules.max_ticks
         self.options = chosen = msgspec.structs.replace(given, observe=observe, max_ticks=max_ticks)
         self._settings = Settings(
@@ -91,7 +91,8 @@ class Episodes:
         if started and not self.started.all():
             raise StateError(f"cannot {what} before reset() has been called")
 
-    def reset(self, chosen: NDArray[np.bool_], world_seed: int | None = None) -> None:
+    def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
+        world_seed = None if world_seed is None else checks.world_seed(world_seed)
         with self._batch.lock:
             for index in np.flatnonzero(chosen).tolist():
                 self.started[index] = False  # stays so if `build` raises

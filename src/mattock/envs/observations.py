@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from mattock.checks import MAX_VIEW_DISTANCE
 from mattock.content import Content
 from mattock.engine.senses import (
+    BLOCKS_HALF_HEIGHT,
+    BLOCKS_RADIUS,
     ENTITY_FEATURES,
     NEAREST_ENTITIES,
     STATE_FEATURES,
@@ -20,7 +22,7 @@ from mattock.engine.senses import (
 from mattock.engine.state import PLAYER_SLOTS, EntityKind
 from mattock.envs.options import EnvOptions
 from mattock.envs.scenario import Scenario
-from mattock.envs.stepping import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS, Work
+from mattock.envs.stepping import Work
 from mattock.errors import InputError
 from mattock.jit import Pool, f32
 from mattock.render.figures import figure_labels

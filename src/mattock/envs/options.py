@@ -24,6 +24,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     world_pool: int | None = None  # train on this many worlds instead of fresh ones
     split: str = "train"  # "eval" draws from seeds that "train" never does
     max_ticks: int | None = None
+    scenario_options: dict[str, Any] = {}  # passed to the scenario's constructor
     copy: bool = True  # False returns views that the next step overwrites
 
     def __post_init__(self) -> None:
@@ -33,7 +34,10 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def _checked(self) -> dict[str, Any]:
         if not isinstance(self.locked, Mapping):
             raise InputError(f"locked must be a dict such as {{'attack': 1}}, not {self.locked!r}")
+        if not isinstance(self.scenario_options, Mapping):
+            raise InputError(f"scenario_options must be a dict, not {self.scenario_options!r}")
         checked = {
+            "scenario_options": dict(self.scenario_options),
             "size": checks.image_size(self.size),
             "view_distance": checks.view_distance(self.view_distance),
             "fov": checks.field_of_view(self.fov),
@@ -63,3 +67,11 @@ def parse_options(options: Mapping[str, Any]) -> EnvOptions:
         if name not in EnvOptions.__struct_fields__:
             raise unknown_name("env option", name, EnvOptions.__struct_fields__)
     return EnvOptions(**options)
+
+
+def reset_option(options: Mapping[str, Any] | None, name: str, valid: tuple[str, ...]) -> Any:
+    """One of the `options` of a reset, or None."""
+    for key in options or ():
+        if key not in valid:
+            raise unknown_name("reset option", key, valid)
+    return (options or {}).get(name)

@@ -1,12 +1,15 @@
 """`Scenario`: what a task is. The built-in ones use nothing that yours cannot."""
 
+import warnings
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mattock.tasks import Achievements, Step
+from mattock.errors import InputError, unknown_name
+from mattock.tasks import Achievements, Measure, Step
 from mattock.world import Event, World
 
 Rule = Callable[..., ArrayLike]  # a measure from `mattock.tasks`, or a method that takes a `Step`
@@ -49,8 +52,26 @@ class Scenario:
     memory: ClassVar[Mapping[str, ArrayLike]] = {}
     subscribe: ClassVar[tuple[str, ...]] = ()  # the kinds of event for which `on_event` is called
 
-    reference_policy: ClassVar[str | None] = None  # what `scripted` means: "module:factory"
+    reference_policy: ClassVar[Any] = None  # what `scripted` means: a factory, or "module:factory"
     training_options: ClassVar[Mapping[str, Any]] = {}  # the env options that the commands start from
+
+    def __init__(self, **options: Any) -> None:
+        """The env's `scenario_options`. Each replaces the class attribute of the same name."""
+        for name, value in options.items():
+            if name.startswith("_") or not hasattr(self, name):
+                raise unknown_name("scenario option", name, [key for key in dir(self) if key[0] != "_"])
+            setattr(self, name, value)
+
+    def __init_subclass__(cls) -> None:
+        known = [name for name in vars(Scenario) if name[0] != "_"]
+        for name, value in vars(cls).items():
+            if name not in known and name[0] != "_" and (meant := get_close_matches(name, known, 1, 0.88)):
+                message = f"mattock does not read {cls.__name__}.{name}; did you mean {meant[0]!r}?"
+                warnings.warn(message, stacklevel=2)
+            if isinstance(value, type) and issubclass(value, Measure):
+                raise InputError(
+                    f"{cls.__name__}.{name} must be a measure, not its class: {value.__name__}()"
+                )
 
     def build(self, world: World, rng: np.random.Generator) -> None:
         """Set the scene at a reset. `rng` follows from the world's seed, so a seed fixes the scene."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.options import reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import StateError
 
@@ -36,8 +37,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         self._episodes.require_ready("reset", started=False)
-        world_seed = (options or {}).get("world_seed")
-        world_seed = None if world_seed is None else checks.world_seed(world_seed)
+        world_seed = reset_option(options, "world_seed", ("world_seed",))
         super().reset(seed=None if seed is None else checks.env_seed(seed))
         self._episodes.generators[0] = self.np_random
         self._episodes.reset(_ONLY, world_seed)

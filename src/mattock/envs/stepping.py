@@ -10,7 +10,6 @@ from mattock.render.frame import draw_frame, look_from
 from mattock.render.projection import Viewpoint
 
 DONE = -1
-BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT = 8, 6
 
 
 class Work(Struct):
@@ -46,7 +45,7 @@ def _advance_next(work: Work) -> int:
         if work.observing:
             if len(work.blocks):
                 nearby = work.blocks[index * (len(work.blocks) // len(work.worlds)) :]
-                read_surroundings(world, world.players[0], BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT, nearby)
+                read_surroundings(world, world.players[0], nearby)
             return index
 
 

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
-from mattock.envs.options import parse_options
+from mattock.envs.options import parse_options, reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
 from mattock.jit.compiler import available_cores
 
+_RESET_OPTIONS = ("reset_mask", "world_seed")
 _MODES = {name.lower(): mode for mode in AutoresetMode for name in (mode.value, mode.name)}
 
 
@@ -63,7 +64,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Env i gets `seed + i`. With `options={"reset_mask": mask}`, only those envs are reset."""
-        mask = (options or {}).get("reset_mask")
+        mask, world_seed = (reset_option(options, name, _RESET_OPTIONS) for name in _RESET_OPTIONS)
         self._episodes.require_ready("reset", started=False)
         chosen = np.ones(self.num_envs, np.bool_) if mask is None else np.array(mask)
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
@@ -75,7 +76,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         for index, each in enumerate(self._seeds(seed)):
             if each is not None and chosen[index]:
                 self._episodes.generators[index] = np.random.default_rng(each)
-        self._episodes.reset(chosen)
+        self._episodes.reset(chosen, world_seed)
         return self._observations(), self._info(chosen)
 
     def _seeds(self, seed: Any) -> list[int | None]:

@@ -76,6 +76,9 @@ class Entrant:
             "split": "eval",
             **(env_options or {}),
         }
+        needed = getattr(policy, "env_options", {}).get("observe") or ()
+        if missing := [name for name in needed if name not in (options.get("observe") or scenario.observe)]:
+            raise InputError(f"{source!r} needs to observe {', '.join(missing)}")
         return cls(
             source, factory, canonical_name(env) if isinstance(env, str) else env.__name__, scenario, options
         )
@@ -106,7 +109,8 @@ def _find_factory(source: str, scenario: Scenario | type[Scenario] | None) -> Po
             raise InputError("'scripted' belongs to a mattock env, so name one, such as --env Treechop-v0")
         if scenario.reference_policy is None:
             raise InputError("this env has no scripted policy; its scenario sets no reference_policy")
-        factory = load_object(scenario.reference_policy)
+        factory = inspect.getattr_static(scenario, "reference_policy")  # a function must not become a method
+        factory = load_object(factory) if isinstance(factory, str) else factory
     else:
         factory = load_object(source) if _is_reference(source) else _load_trained(source)
     if not callable(factory):

@@ -43,6 +43,8 @@ class Measure:
     __truediv__ = _operator(np.divide)
     __lt__, __le__ = _operator(np.less), _operator(np.less_equal)
     __gt__, __ge__ = _operator(np.greater), _operator(np.greater_equal)
+    __eq__, __ne__ = _operator(np.equal), _operator(np.not_equal)  # type: ignore[assignment]
+    __hash__ = object.__hash__
     __and__, __or__ = _operator(np.logical_and), _operator(np.logical_or)
 
     def __neg__(self) -> "Measure":
