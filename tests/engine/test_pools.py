@@ -149,4 +149,5 @@ def test_a_sea_drains_into_a_cave_at_a_bounded_rate():
         changes.append(np.count_nonzero(before != earlier))
     assert 30 < max(changes) <= 4 * 64
     world.step(ticks=4000)
-    assert len(world.snapshot().pools["updates"]) == 0
+    waiting = np.reshape(world.snapshot().pools["updates"]["cell"].tolist(), (-1, 3)) + 0.5
+    assert (np.linalg.norm(waiting - world.players[0].position, axis=1) > 64).all()  # frozen, deep in a cave

@@ -55,7 +55,7 @@ def test_reset_options():
 
 
 def test_a_policy_denied_what_it_observes():
-    with pytest.raises(mattock.InputError, match="needs to observe blocks"):
+    with pytest.raises(mattock.InputError, match="needs to observe state, blocks"):
         mattock.evaluate("scripted", "treechop", env_options={"observe": ("image",)})
 
 
@@ -68,3 +68,12 @@ def test_nearby_blocks_are_those_of_the_world(place):
     seen = env.restore(env.snapshot())["blocks"]
     expected = env.world.blocks(np.subtract(place, (8, 6, 8)), np.add(place, (8, 6, 8)))
     assert (seen.transpose(2, 0, 1) == expected).all()
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_nearby_blocks_follow_edits_and_survive_scribbling(copy):
+    env = mattock.make(Gift, observe=("blocks",), copy=copy, scenario_options={"sticks": 3})
+    env.reset(seed=0)[0]["blocks"][:] = 7
+    assert env.step(0)[0]["blocks"][6:].max() == 0
+    env.world.set_block((2, 5, 0), "stone")
+    assert env.world.label_names[env.step(0)[0]["blocks"][7, 8, 10]] == "stone"

@@ -7,10 +7,10 @@ from mattock.content.rules import AIR, Fluid
 from mattock.engine.aiming import Ray, advance_ray, start_ray
 from mattock.engine.chunks import column_at, get_block, section_of
 from mattock.engine.daylight import daylight
-from mattock.engine.geometry import block_position
+from mattock.engine.geometry import block_position, set_cell
 from mattock.engine.hazards import BREATH
 from mattock.engine.melee import attack_charge
-from mattock.engine.state import MAX_FOOD, MAX_HEALTH, Body, EntityKind, Event, Player, WorldState
+from mattock.engine.state import MAX_FOOD, MAX_HEALTH, Body, Cell, EntityKind, Event, Player, WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel, u16
 from mattock.jit.simd import Ints, bits, ints, load_ints, lowest_bit, select, store
 
@@ -99,6 +99,14 @@ def distance_to_nearest(
         out[world.index] = math.sqrt(_nearest_squared(world, world.players[0], wanted, reach))
 
 
+class Vantage(Struct):
+    """Where and when nearby blocks were last read."""
+
+    cell: Cell
+    changes: int
+    revision: int  # of the cache, which a reset or a restore also raises
+
+
 class _Slab(Struct):
     """The block ids of two chunks side by side, as rows of 32 indexed by `y * 17 + z`."""
 
@@ -117,9 +125,14 @@ def _block_ids(world: WorldState, states: Array[u16], row: int) -> Ints:
 
 
 @kernel
-def read_surroundings(world: WorldState, player: Player, out: Array[u16]) -> None:
+def read_surroundings(world: WorldState, player: Player, last: Vantage, out: Array[u16]) -> None:
     """The ids of the blocks around a player's feet, as [y, z, x]. They always lie in four chunks."""
-    slab, (x, y, z) = _Slab(), block_position(player.body, 0.0)
+    x, y, z = block_position(player.body, 0.0)
+    is_unchanged = last.changes == world.core.changes and last.revision == world.cache.revision
+    if is_unchanged and (last.cell.x, last.cell.y, last.cell.z) == (x, y, z):
+        return
+    set_cell(last.cell, x, y, z)
+    slab, last.changes, last.revision = _Slab(), world.core.changes, world.cache.revision
     west, bottom, north = x - BLOCKS_RADIUS, y - BLOCKS_HALF_HEIGHT, z - BLOCKS_RADIUS
     for corner in range(4):
         column = column_at(world, (west >> 4) + (corner & 1), (north >> 4) + (corner >> 1))

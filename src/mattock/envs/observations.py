@@ -73,6 +73,7 @@ class Observer:
         self.work = Work(
             fov=options.fov, far=options.view_distance, gray=options.gray, stack=options.frame_stack
         )
+        self.work.vantages.resize(size)
         for name, field in (DRAWN | {"blocks": "blocks"}).items():
             if name in self.buffers:
                 getattr(self.work, field).point_at(self.buffers[name])
@@ -96,6 +97,8 @@ class Observer:
             self.buffers["task"][:] = values
 
     def read(self, index: int | slice, copy: bool) -> Any:
+        if not copy:  # the caller may write to these, so they cannot be kept for the next step
+            self.work.vantages.array["revision"] = 0
         values = {
             name: buffer[index].copy() if copy else buffer[index] for name, buffer in self.buffers.items()
         }

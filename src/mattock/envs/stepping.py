@@ -1,6 +1,6 @@
 """The compiled part of a step. Threads take worlds from one queue, and tick and draw them without the GIL."""
 
-from mattock.engine.senses import read_surroundings
+from mattock.engine.senses import Vantage, read_surroundings
 from mattock.engine.state import WorldState
 from mattock.engine.tick import run_ticks
 from mattock.jit import Array, Pool, Struct, f32, inline, kernel, u8, u16
@@ -26,6 +26,7 @@ class Work(Struct):
     depths: Pool[f32]
     labels: Pool[u16]
     blocks: Pool[u16]
+    vantages: Pool[Vantage]
 
 
 @kernel
@@ -45,7 +46,7 @@ def _advance_next(work: Work) -> int:
         if work.observing:
             if len(work.blocks):
                 nearby = work.blocks[index * (len(work.blocks) // len(work.worlds)) :]
-                read_surroundings(world, world.players[0], nearby)
+                read_surroundings(world, world.players[0], work.vantages[index], nearby)
             return index
 
 
