@@ -3,8 +3,10 @@
 The large picture looks over the player's shoulder, and the inset is what the agent observes.
 """
 
+import tempfile
 from pathlib import Path
 
+import av
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -55,5 +57,11 @@ def draw(name, seed, steps, turn):
 
 
 if __name__ == "__main__":
+    for name, seconds in ("commons", 6), ("duel", 1.3):
+        with tempfile.TemporaryDirectory() as folder:
+            mattock.record_video(["scripted"], f"{folder}/film.mp4", name, seconds=seconds, size=(720, 360))
+            with av.open(f"{folder}/film.mp4") as film:
+                *_, last = film.decode(video=0)
+        last.to_image().save(Path(__file__).parents[1] / "images" / f"scenario_{name}.webp", quality=80)
     for name, shot in SHOTS.items():
         draw(name, *shot).save(Path(__file__).parents[1] / "images" / f"scenario_{name}.webp", quality=80)

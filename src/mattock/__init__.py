@@ -7,7 +7,7 @@ import stays quick.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from mattock.envs.registry import make, make_vec, register_scenarios
+from mattock.envs.registry import make, make_vec, parallel_env, register_scenarios
 from mattock.errors import FormatError, InputError, MattockError, StateError
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ __all__ = [
     "load_policy",
     "make",
     "make_vec",
+    "parallel_env",
     "record_video",
     "tasks",
     "train",

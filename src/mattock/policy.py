@@ -43,8 +43,9 @@ PolicyFactory: TypeAlias = Callable[[VectorEnv[Any, Any, Any]], Policy]
 """Builds a policy for these envs. An `env_options` attribute may name the env options that it needs."""
 
 
-def starting_state(policy: Policy, seeds: Sequence[int]) -> Any:
-    """The state in which `policy` begins the episodes that have these seeds."""
+def starting_state(policy: Policy, seeds: Sequence[int], players: int = 1) -> Any:
+    """The state in which `policy` begins the episodes that have these seeds. Players must not act in step."""
+    seeds = [seed * players + player for seed in seeds for player in range(players)]
     if isinstance(policy, StochasticPolicy):
         return policy.seeded_state(seeds)
     return policy.initial_state(len(seeds))

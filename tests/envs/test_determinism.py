@@ -19,12 +19,12 @@ GOLDEN = Path(__file__).with_name("golden.json")
 
 def play(name="Treechop-v0", size=1, slot=0, threads=1, between=None, on_tick=None):
     """A digest of all that one slot observes, and its world at the end."""
-    envs = mattock.make_vec(name, size, threads=threads, **OPTIONS)
+    envs = mattock.make_vec(name, worlds=size, threads=threads, **OPTIONS)
     envs.reset(seed=[7 if index == slot else 100 + index for index in range(size)])
     digest, others = hashlib.sha256(), np.random.default_rng()
     for action in np.random.default_rng(0).integers(envs.single_action_space.n, size=STEPS // 5).repeat(5):
-        actions = others.integers(envs.single_action_space.n, size=size)
-        actions[slot] = action
+        actions = others.integers(envs.single_action_space.n, size=envs.num_envs)
+        actions[slot * envs.players : (slot + 1) * envs.players] = action
         observations, rewards, *_ = envs.step(actions, on_tick)
         for values in *observations.values(), rewards:
             digest.update(values[slot].tobytes())
@@ -82,7 +82,7 @@ def summary(name):
         observations, rewards, *_ = envs.step(actions)
         total += rewards
     images = observations["image"] if isinstance(observations, dict) else observations
-    positions = [world.players[0].position for world in envs.worlds]
+    positions = [player.position for world in envs.worlds for player in world.players]
     return np.c_[total, positions, images.mean(axis=(1, 2))].round(4).tolist()
 
 

@@ -9,14 +9,16 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 import mattock
-from mattock.envs.registry import SCENARIOS
+from mattock.envs.registry import SCENARIOS, load_scenario
+
+SOLO = [name for name in SCENARIOS if load_scenario(name).players == 1]
 
 EVERYTHING = ("image", "depth", "labels", "state", "blocks", "inventory", "mobs", "drops")
 
 
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized")  # the camera is in degrees, as in MineRL
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", SOLO)
 @pytest.mark.parametrize(
     "options",
     [{}, {"actions": "keyboard", "observe": EVERYTHING, "gray": True, "frame_stack": 3, "size": (21, 10)}],
@@ -49,7 +51,7 @@ def test_the_native_batch_equals_gymnasiums_own_vector_of_single_envs(mode, opti
     assert finished >= 6
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", SOLO)
 def test_an_env_pickled_mid_episode_carries_on_into_the_next(name):
     env = gymnasium.make(name, frame_stack=2, frame_skip=4, max_ticks=100, size=(24, 24))
     env.reset(seed=1)

@@ -14,6 +14,7 @@ class Body:
     in_block: tuple[float, float]  # x and z
     level: int  # the y of the block that holds the feet
     in_fluid: bool
+    is_still: bool
     attack_charge: float
 
     @classmethod
@@ -25,6 +26,7 @@ class Body:
             in_block=(features["x_in_block"], features["z_in_block"]),
             level=round(64 + 64 * features["altitude"] - features["y_in_block"]),
             in_fluid=features["in_fluid"] > 0,
+            is_still=abs(features["speed_forward"]) < 0.1,
             attack_charge=features["attack_charge"],
         )
 

@@ -5,6 +5,7 @@ import math
 from mattock.engine.aiming import Ray, distance_to_body, distance_to_solid, join_points
 from mattock.engine.drops import add_entity
 from mattock.engine.geometry import set_vector, yaw_towards
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import FIRST_MOB_CAUSE, Body, Entity, EntityKind, Vec3, WorldState
 from mattock.engine.vitals import hurt_player, knock_back
 from mattock.jit import inline, kernel
@@ -49,7 +50,8 @@ def tick_arrow(world: WorldState, arrow: Entity) -> None:
     clear = distance_to_solid(world, ray, length)
     if clear < length or arrow.age >= _LIFETIME:
         arrow.kind = EntityKind.GONE
-    for player in world.players:
+    for turn in range(len(world.players)):
+        player = player_in_turn(world, turn)
         if distance_to_body(ray, player.body, _SIZE / 2) <= clear:
             damage, arrow.kind = world.rules.mobs[arrow.species].damage, EntityKind.GONE
             if hurt_player(world, player, damage, FIRST_MOB_CAUSE + arrow.species) > 0:

@@ -37,14 +37,14 @@ class CacheSize:
     @classmethod
     def for_players(cls, players: int) -> "CacheSize":
         """For a world that is not drawn."""
-        return cls(64 * players, 96 + 64 * players, 0)
+        return cls(64 * players, 160 * players, 0)
 
     @classmethod
     def for_view(cls, distance: float, image_height: int, players: int) -> "CacheSize":
         """Enough that a player who turns on the spot has nothing generated or meshed twice."""
         side = int(distance / 8) + 5
         detail = 1 if image_height <= 96 else 2  # larger pictures show the inside of more crowns
-        sections = max(128, int(4 * distance)) + 32 * (players - 1)
+        sections = max(128, int(4 * distance)) * players
         return cls(max(side**2, 64) * players, sections, int(56 * (distance + 16) ** 2) * detail * players)
 
     @property

@@ -6,6 +6,7 @@ from mattock.engine.events import log_event
 from mattock.engine.geometry import look_vector, set_vector
 from mattock.engine.inventory import add_items, bag_of, take_from
 from mattock.engine.movement import ground_slipperiness
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import (
     NOBODY,
     VOID_DEPTH,
@@ -115,7 +116,7 @@ def _within_grasp(player: Body, item: Body) -> bool:
 def offer_to_players(world: WorldState, entity: Entity) -> None:
     stack = entity.stack
     for turn in range(len(world.players)):
-        player = world.players[(turn + world.core.tick) % len(world.players)]
+        player = player_in_turn(world, turn)
         if _within_grasp(player.body, entity.body):
             left = add_items(world.rules, bag_of(player), stack.item, stack.count, stack.wear)
             if left < stack.count:

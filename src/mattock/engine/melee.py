@@ -5,6 +5,7 @@ from mattock.engine.aiming import Ray, distance_to_body, distance_to_solid, star
 from mattock.engine.events import log_event
 from mattock.engine.geometry import distance_between
 from mattock.engine.inventory import held_rule, held_stack, wear_down
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import (
     FIRST_MOB_CAUSE,
     Body,
@@ -34,7 +35,8 @@ def _find_victim(world: WorldState, player: Player) -> int:
     """The creature under the aim: a player's index, or the number of players plus an entity's."""
     ray, nearest, victim, players = Ray(), MOB_REACH, _NO_VICTIM, len(world.players)
     start_ray(player.body, player.eye_height, ray)
-    for index in range(players + world.core.entity_count):
+    for turn in range(players + world.core.entity_count):
+        index = player_in_turn(world, turn).index if turn < players else turn
         if index == player.index or (
             index >= players and world.entities[index - players].kind != EntityKind.MOB
         ):

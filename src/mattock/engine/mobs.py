@@ -12,6 +12,7 @@ from mattock.engine.drops import is_resting
 from mattock.engine.geometry import block_position, distance_between, yaw_towards
 from mattock.engine.hazards import FIRE_BURN, Harm, endure, wear_off_effects
 from mattock.engine.light import is_under_sky
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Entity, Player, WorldState
 from mattock.engine.steering import turn_to, walk
 from mattock.engine.vitals import hurt_mob, hurt_player, knock_back
@@ -48,7 +49,8 @@ def _choose_prey(world: WorldState, mob: Entity, rule: MobRule) -> None:
             mind.sees_prey = _sees(world, mob, prey)
             return
     mind.prey, mind.sees_prey = NOBODY, True
-    for player in world.players:
+    for turn in range(len(world.players)):
+        player = player_in_turn(world, turn)
         distance = distance_between(mob.body.position, player.body.position)
         if distance <= nearest and _sees(world, mob, player):
             mind.prey, nearest = player.index, distance

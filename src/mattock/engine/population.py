@@ -10,6 +10,7 @@ from mattock.engine.drops import add_entity
 from mattock.engine.geometry import distance_between, is_near_player, is_simulated, is_solid, set_vector
 from mattock.engine.light import FULL_LIGHT, is_under_sky, may_glow_near
 from mattock.engine.movement import come_to_rest
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import NOBODY, Body, Difficulty, Entity, EntityKind, Player, WorldState
 from mattock.jit import inline, kernel
 from mattock.jit.random import between, uniform
@@ -117,7 +118,8 @@ def _try_spawn(world: WorldState, player: Player, hostile: bool) -> None:
 @kernel
 def populate(world: WorldState) -> None:
     tick = world.core.tick
-    for player in world.players:
+    for turn in range(len(world.players)):
+        player = player_in_turn(world, turn)
         if (tick <= _FIRST_TRIES or tick % _ANIMAL_PERIOD == 0) and _has_room(world, player, False):
             _try_spawn(world, player, False)
         is_monsters_turn = tick % _MONSTER_PERIOD == 0 and world.core.difficulty != Difficulty.PEACEFUL

@@ -14,6 +14,7 @@ from mattock.engine.mobs import tick_mob
 from mattock.engine.movement import move_player, turn_player
 from mattock.engine.population import FORGETTING_MARGIN, is_monster, populate
 from mattock.engine.room import has_room
+from mattock.engine.seats import player_in_turn
 from mattock.engine.state import MAX_HEALTH, Controls, Difficulty, Entity, EntityKind, Player, WorldState
 from mattock.engine.updates import run_updates
 from mattock.engine.vitals import hurt_player
@@ -21,10 +22,8 @@ from mattock.jit import kernel
 
 
 @kernel
-def _tick_player(world: WorldState, player: Player, controls: Controls) -> None:
+def _tick_body(world: WorldState, player: Player, controls: Controls) -> None:
     harm = Harm()
-    turn_player(player, controls)
-    use_hands(world, player, controls)
     endure(world, player.body, player.vitals, (player.eye_height, MAX_HEALTH), False, harm)
     hurt_player(world, player, harm.amount, harm.cause)
     move_player(world, player, controls)
@@ -58,11 +57,15 @@ def _tick_entity(world: WorldState, entity: Entity) -> None:
 @kernel
 def _tick(world: WorldState) -> None:
     pass_time(world)
-    for player in world.players:  # before any of them acts, so that whose turn is first cannot matter
+    # All turn, then all act, then all move, so that everyone aims at the same scene.
+    for player in world.players:
         player.vitals.immunity = max(player.vitals.immunity - 1, 0)
+        turn_player(player, world.controls[player.index])
     for turn in range(len(world.players)):
-        index = (turn + world.core.tick) % len(world.players)
-        _tick_player(world, world.players[index], world.controls[index])
+        player = player_in_turn(world, turn)
+        use_hands(world, player, world.controls[player.index])
+    for player in world.players:
+        _tick_body(world, player, world.controls[player.index])
     for entity in world.entities[: world.core.entity_count]:
         _tick_entity(world, entity)
     run_updates(world)

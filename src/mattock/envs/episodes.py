@@ -1,4 +1,7 @@
-"""A batch of episodes of one scenario. The single and the vector env are thin faces over it."""
+"""A batch of episodes of one scenario. The single, vector and parallel envs are thin faces over it.
+
+A seat is one player of one world. Actions, observations and rewards have a row for each seat.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from mattock.engine.batch import Batch, CacheSize, Snapshot, require_memory
 from mattock.engine.senses import count_items, describe_players
 from mattock.envs.controls import DiscreteActions, KeyboardActions
 from mattock.envs.crew import Crew
-from mattock.envs.observations import DRAWN, Observer, bytes_per_world, layouts
+from mattock.envs.observations import DRAWN, Observer, bytes_per_seat, layouts
 from mattock.envs.options import parse_options
 from mattock.envs.referee import Referee
 from mattock.envs.registry import canonical_name, load_scenario
@@ -23,7 +26,7 @@ from mattock.envs.stepping import DONE, advance_and_draw_worlds, advance_worlds
 from mattock.errors import InputError, StateError
 from mattock.jit import prepare
 from mattock.world.beginning import Settings, begin
-from mattock.world.world import KERNELS, worlds_of
+from mattock.world.world import KERNELS, MAX_PLAYERS, worlds_of
 
 _FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
 
@@ -35,22 +38,47 @@ class EpisodeSnapshot:
     scenario: str
     world: Snapshot
     memory: NDArray[np.void]
+    kept: tuple[NDArray[Any], ...]
     elapsed: int
-    score: float
-    finished: bool
+    scores: NDArray[np.float64]
+    finished: NDArray[np.bool_]
     seeds: Mapping[str, Any]
     frames: NDArray[np.uint8] | None
 
 
+def players_in(scenario: Scenario, asked: int | None) -> int:
+    name, usual = (
+        type(scenario).__name__,
+        checks.integer("a scenario's players", scenario.players, 1, MAX_PLAYERS),
+    )
+    if asked is None or asked == usual:
+        return usual
+    if usual == 1:
+        raise InputError(
+            f"{name} is for one player; a subclass with players = {asked} can set the scene for more"
+        )
+    return checks.integer(f"the players of {name}", asked, 1, min(scenario.max_players, MAX_PLAYERS))
+
+
 class Episodes:
     def __init__(
-        self, scenario: str | type[Scenario], size: int, threads: int, options: Mapping[str, Any]
+        self,
+        scenario: str | type[Scenario],
+        threads: int,
+        options: Mapping[str, Any],
+        count_worlds: Callable[[int], int],
     ) -> None:
+        """`count_worlds` is told how many players each world has."""
         given, content = parse_options(options), load_content()
         self.source = scenario if isinstance(scenario, type) else canonical_name(scenario)
         self.scenario = rules = load_scenario(self.source)(**given.scenario_options)
+        self.players = players = players_in(rules, given.players)
+        size = count_worlds(players)
+        self.seats = seats = size * players
         observe, max_ticks = given.observe or rules.observe, given.max_ticks or rules.max_ticks
-        self.options = chosen = msgspec.structs.replace(given, observe=observe, max_ticks=max_ticks)
+        self.options = chosen = msgspec.structs.replace(
+            given, observe=observe, max_ticks=max_ticks, players=players
+        )
         self._settings = Settings(
             rules.terrain, rules.biome, difficulty=rules.difficulty, spawn_mobs=rules.spawn_mobs
         )
@@ -68,22 +96,36 @@ class Episodes:
         wanted = layouts(content, rules, chosen)
         drawn = not DRAWN.keys().isdisjoint(wanted)
         cache = (
-            CacheSize.for_view(chosen.view_distance, chosen.size[1], 1) if drawn else CacheSize.for_players(1)
+            CacheSize.for_view(chosen.view_distance, chosen.size[1], players)
+            if drawn
+            else CacheSize.for_players(players)
         )
         # The buffer, the copy that is returned, and the two bounds of the batched space.
-        require_memory(size * (cache.bytes + 6 * bytes_per_world(wanted)), f"{size:,} envs")
+        require_memory(size * cache.bytes + seats * 6 * bytes_per_seat(wanted), f"{seats:,} envs")
         prepare(*KERNELS, advance_worlds, describe_players, count_items, *[advance_and_draw_worlds] * drawn)
-        self._batch = Batch(content, size, 1, cache)
+        self._batch = Batch(content, size, players, cache)
         self._referee = Referee(rules, self._batch)
-        self.observer = Observer(wanted, size, rules, chosen)
+        self.observer = Observer(wanted, seats, rules, chosen)
         self._crew = Crew(self._batch, self.observer.work, min(threads, size), chosen.size if drawn else None)
         self.worlds = worlds_of(self._batch)
         for index, world in enumerate(self.worlds):
             world.memory = self._referee.memory[index]
         self.generators = [np.random.default_rng() for _ in range(size)]
-        self.scores = np.zeros(size)
-        self.started, self.finished = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+        self.started = np.zeros(size, np.bool_)
+        self.scores, self.finished = np.zeros(seats), np.zeros(seats, np.bool_)
         self.closed = False
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        """The worlds in which every player has finished."""
+        return (
+            self.finished.copy()
+            if self.players == 1
+            else np.asarray(self.finished.reshape(-1, self.players).all(axis=1))
+        )
+
+    def _seats_of(self, index: int) -> slice:
+        return slice(index * self.players, (index + 1) * self.players)
 
     def require_ready(self, what: str, started: bool = True) -> None:
         if self.closed:
@@ -92,14 +134,16 @@ class Episodes:
             raise StateError(f"cannot {what} before reset() has been called")
 
     def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
+        """Begin afresh in the chosen worlds."""
         world_seed = None if world_seed is None else checks.world_seed(world_seed)
         with self._batch.lock:
             for index in np.flatnonzero(chosen).tolist():
                 self.started[index] = False  # stays so if `build` raises
                 self._begin(index, self._draw_seed(index) if world_seed is None else world_seed)
-                self.started[index], self.finished[index], self.scores[index] = True, False, 0.0
+                seats = self._seats_of(index)
+                self.started[index], self.finished[seats], self.scores[seats] = True, False, 0.0
             self._batch.records["event_count"] = 0
-            self._referee.start_measures(chosen)
+            self._referee.start_measures(chosen.repeat(self.players))
             self._observe(chosen)
 
     def _draw_seed(self, index: int) -> int:
@@ -108,11 +152,14 @@ class Episodes:
         return int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
 
     def _begin(self, index: int, seed: int) -> None:
-        state = self._batch.worlds[index]
-        begin(state, seed, self._settings)
-        state.players[0].lowest_pitch, state.players[0].highest_pitch = self._pitch_range
+        begin(self._batch.worlds[index], seed, self._settings)
+        self._limit_pitch(index)
         self._referee.forget(index)
         self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
+
+    def _limit_pitch(self, index: int) -> None:
+        players = self._batch.players[index]
+        players["lowest_pitch"], players["highest_pitch"] = self._pitch_range
 
     def _observe(self, chosen: NDArray[np.bool_]) -> None:
         self._crew.run(np.where(chosen, 0, DONE), fresh=True)
@@ -121,45 +168,56 @@ class Episodes:
     def step(
         self, actions: Any, on_tick: Callable[[], object] | None = None
     ) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-        """Reward, terminated and truncated. Finished episodes stand still, with all three zero."""
-        referee, limit = self._referee, self.options.max_ticks
+        """Reward, terminated and truncated. A finished player stands still, with all three zero."""
+        referee, limit, over = self._referee, self.options.max_ticks, self.over
         assert limit is not None
         with self._batch.lock:
-            self.actions.write(actions, self._batch.controls[:, 0])
-            ticks = np.minimum(limit - referee.elapsed, self.options.frame_skip).clip(1) * ~self.finished
-            self._batch.records["event_count"] = 0
-            step, to_run = referee.view(ticks), np.where(self.finished, DONE, ticks)
+            controls = self._batch.controls.reshape(-1)
+            self.actions.write(actions, controls)
+            if self.players > 1:
+                controls[self.finished] = 0
+            ticks = np.minimum(limit - referee.elapsed, self.options.frame_skip).clip(1) * ~over
+            to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
             if on_tick is not None:
                 for tick in range(ticks.max()):
                     self._crew.run(np.where(ticks > tick, 1, DONE), observe=False)
                     on_tick()
-            elif referee.subscribed:
+            elif referee.intervenes:
                 self._crew.run(to_run, observe=False)
             referee.elapsed += ticks
-            if referee.subscribed:
-                referee.deliver_events(step, self.worlds)
-            self._crew.run(np.minimum(to_run, 0) if on_tick or referee.subscribed else to_run)
+            step = referee.view(ticks.repeat(self.players) * ~self.finished)
+            if referee.intervenes:
+                referee.intervene(step, self.worlds, ticks)
+            self._crew.run(np.minimum(to_run, 0) if on_tick or referee.intervenes else to_run)
             reward, score, terminated = referee.judge(step)
             self.observer.refresh(step)
-        truncated = (referee.elapsed >= limit) & ~self.finished & ~terminated
+        truncated = (step.elapsed >= limit) & ~self.finished & ~terminated
         self.scores += score
         self.finished |= terminated | truncated
         return reward, terminated, truncated
+
+    def seat_info(self, seat: int) -> dict[str, Any]:
+        info: dict[str, Any] = {"score": float(self.scores[seat])}
+        if achievements := self.achievements(np.ones(self.seats, np.bool_)):
+            info["achievements"] = {name: bool(met[seat]) for name, met in achievements.items()}
+        return info
 
     def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
         return self._referee.achievements(chosen)
 
     def snapshot(self, index: int) -> EpisodeSnapshot:
         stacked = self.options.frame_stack > 1 and "image" in self.observer.buffers
+        seats = self._seats_of(index)
         return EpisodeSnapshot(
             scenario=type(self.scenario).__qualname__,
             world=self.worlds[index].snapshot(),
             memory=self._referee.memory[index : index + 1].copy(),
             elapsed=int(self._referee.elapsed[index]),
-            score=float(self.scores[index]),
-            finished=bool(self.finished[index]),
+            kept=tuple(kept[seats].copy() for kept in self._referee.kept.values()),
+            scores=self.scores[seats].copy(),
+            finished=self.finished[seats].copy(),
             seeds=self.generators[index].bit_generator.state,
-            frames=self.observer.buffers["image"][index].copy() if stacked else None,
+            frames=self.observer.buffers["image"][seats].copy() if stacked else None,
         )
 
     def restore(self, snapshots: Mapping[int, EpisodeSnapshot]) -> None:
@@ -169,32 +227,37 @@ class Episodes:
             if (
                 saved.scenario != type(self.scenario).__qualname__
                 or saved.memory.dtype != self._referee.memory.dtype
+                or [kept.shape[1:] for kept in saved.kept]
+                != [kept.shape[1:] for kept in self._referee.kept.values()]
             ):
                 raise InputError(f"the snapshot is of another scenario, {saved.scenario}")
         with self._batch.lock:
             for index, saved in snapshots.items():
                 self.worlds[index].restore(saved.world)
-                player = self._batch.worlds[index].players[0]
-                player.lowest_pitch, player.highest_pitch = self._pitch_range
+                self._limit_pitch(index)
+                seats, self.started[index] = self._seats_of(index), True
                 self._referee.memory[index], self._referee.elapsed[index] = saved.memory[0], saved.elapsed
-                self.scores[index], self.started[index], self.finished[index] = (
-                    saved.score,
-                    True,
-                    saved.finished,
-                )
+                self.scores[seats], self.finished[seats] = saved.scores, saved.finished
+                for kept, values in zip(self._referee.kept.values(), saved.kept, strict=True):
+                    kept[seats] = values
                 self.generators[index].bit_generator.state = saved.seeds
             self._observe(np.isin(np.arange(len(self.worlds)), list(snapshots)))
         images = self.observer.buffers.get("image")
         for index, saved in snapshots.items():
-            if images is not None and saved.frames is not None and saved.frames.shape == images.shape[1:]:
-                images[index] = saved.frames
+            if images is not None and saved.frames is not None and saved.frames.shape[1:] == images.shape[1:]:
+                images[self._seats_of(index)] = saved.frames
 
     def snapshots(self) -> dict[int, EpisodeSnapshot]:
         return {index: self.snapshot(index) for index in np.flatnonzero(self.started).tolist()}
 
-    def render(self, indices: Sequence[int]) -> tuple[NDArray[np.uint8], ...]:
+    def render(self, seats: Sequence[int]) -> tuple[NDArray[np.uint8], ...]:
         self.require_ready("render")
-        return tuple(self.worlds[index].render(view_distance=self.options.view_distance) for index in indices)
+        return tuple(
+            self.worlds[seat // self.players].render(
+                player=seat % self.players, view_distance=self.options.view_distance
+            )
+            for seat in seats
+        )
 
     def close(self) -> None:
         self.closed = True

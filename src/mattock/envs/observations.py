@@ -9,17 +9,10 @@ from numpy.typing import NDArray
 
 from mattock.checks import MAX_VIEW_DISTANCE
 from mattock.content import Content
-from mattock.engine.senses import (
-    BLOCKS_HALF_HEIGHT,
-    BLOCKS_RADIUS,
-    ENTITY_FEATURES,
-    NEAREST_ENTITIES,
-    STATE_FEATURES,
-    count_items,
-    describe_entities,
-    describe_players,
-)
+from mattock.engine.senses import STATE_FEATURES, count_items, describe_players
+from mattock.engine.sightings import ENTITY_FEATURES, NEAREST_ENTITIES, OTHER_PLAYERS, describe_entities
 from mattock.engine.state import PLAYER_SLOTS, EntityKind
+from mattock.engine.surroundings import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS
 from mattock.envs.options import EnvOptions
 from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import Work
@@ -31,7 +24,7 @@ from mattock.tasks import Step
 Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, highest
 
 DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
-_LISTED = {"mobs": EntityKind.MOB, "drops": EntityKind.ITEM}
+_LISTED = {"mobs": EntityKind.MOB, "drops": EntityKind.ITEM, "players": OTHER_PLAYERS}
 _UNBOUNDED = float(np.finfo(np.float32).max)
 
 
@@ -56,7 +49,7 @@ def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[s
     return {name: known[name] for name in options.observe}
 
 
-def bytes_per_world(wanted: dict[str, Layout]) -> int:
+def bytes_per_seat(wanted: dict[str, Layout]) -> int:
     return sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype, _, _ in wanted.values())
 
 

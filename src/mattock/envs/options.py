@@ -8,7 +8,18 @@ import msgspec
 from mattock import checks
 from mattock.errors import InputError, unknown_name
 
-OBSERVATIONS = ("image", "depth", "labels", "state", "blocks", "inventory", "mobs", "drops", "task")
+OBSERVATIONS = (
+    "image",
+    "depth",
+    "labels",
+    "state",
+    "blocks",
+    "inventory",
+    "mobs",
+    "drops",
+    "players",
+    "task",
+)
 
 
 class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,6 +32,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     locked: dict[str, Any] = {}  # keys that are held whatever the action, such as {"attack": 1}
     actions: str = "discrete"  # or "keyboard"
     observe: tuple[str, ...] | None = None  # None takes the scenario's choice
+    players: int | None = None  # in each world; None takes the scenario's number
     world_pool: int | None = None  # train on this many worlds instead of fresh ones
     split: str = "train"  # "eval" draws from seeds that "train" never does
     max_ticks: int | None = None
@@ -49,7 +61,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "split": checks.choice("split", self.split, ("train", "eval")),
             "copy": checks.flag("copy", self.copy),
         }
-        for name in "world_pool", "max_ticks":
+        for name in "players", "world_pool", "max_ticks":
             if getattr(self, name) is not None:
                 checked[name] = checks.integer(name, getattr(self, name), 1, 2**62)
         if self.observe is not None:

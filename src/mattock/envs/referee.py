@@ -19,7 +19,8 @@ from mattock.world.events import EVENT_KINDS, describe_event
 
 class Referee:
     def __init__(self, scenario: Scenario, batch: Batch) -> None:
-        self._scenario, self._batch, self._size = scenario, batch, len(batch.worlds)
+        self._scenario, self._batch, (worlds, self._players) = scenario, batch, batch.players.shape
+        self._size = worlds * self._players
         if not isinstance(scenario.achievements, Achievements | None):
             raise InputError(
                 f"achievements must be a mattock.tasks.Achievements, not {scenario.achievements!r}"
@@ -27,50 +28,62 @@ class Referee:
         measures = all_measures(
             value for name, value in inspect.getmembers_static(scenario) if name[:2] != "__"
         )
-        self._stateful = [measure for measure in measures if isinstance(measure, Stateful)]
-        self._kept = {measure: f"measure {row}" for row, measure in enumerate(self._stateful)}
+        self.kept = {
+            measure: np.zeros((self._size, *measure.blank.shape), measure.blank.dtype)
+            for measure in measures
+            if isinstance(measure, Stateful)
+        }
         initial = {name: np.asarray(value) for name, value in scenario.memory.items()}
         for name, value in initial.items():
             if value.dtype.kind not in "biuf":
                 raise InputError(f"memory {name!r} must hold numbers, not {scenario.memory[name]!r}")
-        initial |= {name: measure.blank for measure, name in self._kept.items()}
         dtype = np.dtype([(name, value.dtype, value.shape) for name, value in initial.items()])
         self._initial = np.array(tuple(initial.values()), dtype)
-        self.memory: NDArray[np.void] = np.zeros(self._size, dtype)
-        self.elapsed = np.zeros(self._size, np.int64)
+        self.memory: NDArray[np.void] = np.zeros(worlds, dtype)
+        self.elapsed = np.zeros(worlds, np.int64)
         kinds = [scenario.subscribe] if isinstance(scenario.subscribe, str) else scenario.subscribe
         self.subscribed = [
             EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)) for kind in kinds
         ]
+        self._timer = None if scenario.timer is None else checks.integer("timer", scenario.timer, 1, 2**31)
+        self.intervenes = bool(self.subscribed or self._timer)  # so frames must wait until it has
 
     def view(self, ticks: NDArray[np.int64] | None = None) -> Step:
         """Without `ticks`, a look between steps, which changes no stateful measure."""
         ticks = np.zeros(self._size, np.int64) if ticks is None else ticks
-        return Step(self._batch, ticks, self.elapsed, self.memory, self._kept)
+        return Step(self._batch, ticks, self.elapsed.repeat(self._players), self.memory, self.kept)
 
     def forget(self, index: int) -> None:
         self.memory[index], self.elapsed[index] = self._initial, 0
 
     def start_measures(self, started: NDArray[np.bool_]) -> None:
-        for measure in self._stateful:
-            kept = self.memory[self._kept[measure]]
+        """In the given seats."""
+        for measure, kept in self.kept.items():
             kept[started] = np.broadcast_to(measure.start(self.view()), kept.shape)[started]
 
     def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
-        """For each of the scenario's, which of the chosen worlds have it."""
+        """For each of the scenario's, which of the chosen seats have it."""
         if (goals := self._scenario.achievements) is None:
             return {}
-        return dict(zip(goals.names, self.memory[self._kept[goals]].T & chosen, strict=True))
+        return dict(zip(goals.names, self.kept[goals].T & chosen, strict=True))
 
-    def deliver_events(self, step: Step, worlds: tuple[World, ...]) -> None:
+    def intervene(self, step: Step, worlds: tuple[World, ...], ticks: NDArray[np.int64]) -> None:
+        """Call the scenario's hooks. `ticks` is what each world has just run."""
         events = step.events
-        for row in np.flatnonzero(np.isin(events["kind"], self.subscribed)):
+        for row in np.flatnonzero(np.isin(events["kind"], self.subscribed)) if len(events) else ():
             event = state.Event.from_buffer_copy(events[row : row + 1].tobytes())
             self._scenario.on_event(worlds[event.world], describe_event(self._batch.content, event))
+        if self._timer:
+            before, now = (self.elapsed - ticks) // self._timer, self.elapsed // self._timer
+            for index in np.flatnonzero(now > before):
+                for ring in range(before[index] + 1, now[index] + 1):
+                    self._scenario.on_timer(
+                        worlds[index], np.random.default_rng([worlds[index].seed % 2**64, ring])
+                    )
 
     def judge(self, step: Step) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
         """Reward, score and termination."""
-        for measure in self._stateful:  # also those that a rule reads only sometimes
+        for measure in self.kept:  # also those that a rule reads only sometimes
             measure(step)
         reward = self._apply("reward", step, np.float64)
         score = reward if self._scenario.score is None else self._apply("score", step, np.float64)
@@ -83,7 +96,7 @@ class Referee:
         values = np.asarray(rule(step) if callable(rule) else rule)
         if values.shape not in ((), (self._size,)) or values.dtype.kind not in "biuf":
             raise InputError(
-                f"the scenario's {name} must give {self._size} numbers, one a world, not {values!r}"
+                f"the scenario's {name} must give {self._size} numbers, one a seat, not {values!r}"
             )
         if not np.isfinite(values).all():
             raise InputError(f"the scenario's {name} is not finite: {values}")

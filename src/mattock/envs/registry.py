@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
+import pettingzoo
 from gymnasium.vector import AutoresetMode
 
 from mattock.errors import InputError, unknown_name
 from mattock.loading import absolute_reference, load_object
 
 if TYPE_CHECKING:
+    from mattock.envs.parallel import VoxelParallelEnv
     from mattock.envs.scenario import Scenario
     from mattock.envs.single import VoxelEnv
     from mattock.envs.vector import VoxelVectorEnv
@@ -22,6 +24,11 @@ SCENARIOS = {
     "mattock/ObtainDiamond-v0": "mattock.envs.scenarios.obtain_diamond:ObtainDiamond",
     "mattock/Survival-v0": "mattock.envs.scenarios.survival:Survival",
 }
+_FOR_SEVERAL = {
+    "mattock/Commons-v0": "mattock.envs.scenarios.commons:Commons",
+    "mattock/Duel-v0": "mattock.envs.scenarios.duel:Duel",
+}
+SCENARIOS |= _FOR_SEVERAL
 
 
 def register_scenarios() -> None:
@@ -31,6 +38,10 @@ def register_scenarios() -> None:
             "vector_entry_point": "mattock.envs.vector:VoxelVectorEnv",
         }
         gymnasium.register(name, kwargs={"scenario": name}, **entry_points)  # type: ignore[arg-type]
+    for name in _FOR_SEVERAL:
+        pettingzoo.register(
+            "parallel", name, "mattock.envs.parallel:VoxelParallelEnv", kwargs={"scenario": name}
+        )
 
 
 def canonical_name(env: str) -> str:
@@ -68,13 +79,28 @@ def make(env: "str | type[Scenario]", *, render_mode: str | None = None, **optio
 
 def make_vec(
     env: "str | type[Scenario]",
-    num_envs: int = 1,
+    num_envs: int | None = None,
     *,
+    worlds: int | None = None,
     threads: int | None = None,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     **options: Any,
 ) -> "VoxelVectorEnv":
-    """As `make`, for a native batch. `threads` defaults to the number of cores."""
+    """As `make`, for a native batch of `num_envs` players, or of whole `worlds`; by default, one world.
+
+    `threads` defaults to the number of cores.
+    """
     from mattock.envs.vector import VoxelVectorEnv
 
-    return VoxelVectorEnv(env, num_envs, threads=threads, autoreset_mode=autoreset_mode, **options)
+    return VoxelVectorEnv(
+        env, num_envs, worlds=worlds, threads=threads, autoreset_mode=autoreset_mode, **options
+    )
+
+
+def parallel_env(
+    env: "str | type[Scenario]", *, render_mode: str | None = None, **options: Any
+) -> "VoxelParallelEnv":
+    """As `make`, with PettingZoo's interface for several players."""
+    from mattock.envs.parallel import VoxelParallelEnv
+
+    return VoxelParallelEnv(env, render_mode=render_mode, **options)

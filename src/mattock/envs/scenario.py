@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from mattock.errors import InputError, unknown_name
 from mattock.tasks import Achievements, Measure, Step
 from mattock.world import Event, World
+from mattock.world.world import MAX_PLAYERS
 
 Rule = Callable[..., ArrayLike]  # a measure from `mattock.tasks`, or a method that takes a `Step`
 
@@ -36,13 +37,15 @@ class Scenario:
     difficulty: ClassVar[str] = "normal"
     spawn_mobs: ClassVar[bool] = False
     max_ticks: ClassVar[int] = 1000
+    players: ClassVar[int] = 1  # in each world; if several, the env's `players` option can change it
+    max_players: ClassVar[int] = MAX_PLAYERS
 
     actions: ClassVar[Mapping[str, Mapping[str, Any]]] = WALKING_ACTIONS
     pitch_range: ClassVar[tuple[float, float]] = (-90, 90)  # with the discrete actions
     observe: ClassVar[tuple[str, ...]] = ("image",)
     task_size: ClassVar[int] = 0  # the length of the vector from `observe_task`
 
-    # Each gives one value for each world, after every step. An episode's score is the sum of `score`.
+    # Each gives one value for each seat, after every step. An episode's score is the sum of `score`.
     reward: ClassVar[Rule | None] = None
     score: ClassVar[Rule | None] = None  # the reward, unless that is shaped
     terminated: ClassVar[Rule | None] = None
@@ -51,6 +54,7 @@ class Scenario:
     # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}
     subscribe: ClassVar[tuple[str, ...]] = ()  # the kinds of event for which `on_event` is called
+    timer: ClassVar[int | None] = None  # the ticks between two calls of `on_timer`
 
     reference_policy: ClassVar[Any] = None  # what `scripted` means: a factory, or "module:factory"
     training_options: ClassVar[Mapping[str, Any]] = {}  # the env options that the commands start from
@@ -79,6 +83,9 @@ class Scenario:
     def on_event(self, world: World, event: Event) -> None:
         """Respond to an event of a subscribed kind, before the step's reward and frame are made."""
 
+    def on_timer(self, world: World, rng: np.random.Generator) -> None:
+        """Let time work on a world. `rng` follows from its seed and the time."""
+
     def observe_task(self, step: Step) -> ArrayLike:
-        """The "task" observation: `task_size` numbers for each world."""
+        """The "task" observation: `task_size` numbers for each seat."""
         return np.zeros((step.size, self.task_size))

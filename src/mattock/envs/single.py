@@ -12,9 +12,15 @@ from mattock import checks
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
 from mattock.envs.options import reset_option
 from mattock.envs.scenario import Scenario
-from mattock.errors import StateError
+from mattock.errors import InputError, StateError
 
 _ONLY = np.ones(1, np.bool_)
+
+
+def _one_world(players: int) -> int:
+    if players > 1:
+        raise InputError(f"this env has {players} players, so use mattock.parallel_env or make_vec")
+    return 1
 
 
 class VoxelEnv(gymnasium.Env[Any, Any]):
@@ -28,7 +34,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         self.render_mode = render_mode and checks.choice(
             "render_mode", render_mode, self.metadata["render_modes"]
         )
-        self._episodes = episodes = Episodes(scenario, 1, 1, options)
+        self._episodes = episodes = Episodes(scenario, 1, options, _one_world)
         self.scenario, self.options, self.world = episodes.scenario, episodes.options, episodes.worlds[0]
         self.observation_space, self.action_space = episodes.observer.space, episodes.actions.space
         self.metadata = self.metadata | {"render_fps": max(round(20 / self.options.frame_skip), 1)}
@@ -41,7 +47,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=None if seed is None else checks.env_seed(seed))
         self._episodes.generators[0] = self.np_random
         self._episodes.reset(_ONLY, world_seed)
-        return self._observation(), self._info()
+        return self._observation(), self._episodes.seat_info(0)
 
     def step(
         self, action: Any, on_tick: Callable[[], object] | None = None
@@ -52,7 +58,13 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         is_keys = isinstance(action, Mapping) and self.options.actions == "keyboard"
         actions = {key: [value] for key, value in action.items()} if is_keys else [action]
         reward, terminated, truncated = self._episodes.step(actions, on_tick)
-        return self._observation(), float(reward[0]), bool(terminated[0]), bool(truncated[0]), self._info()
+        return (
+            self._observation(),
+            float(reward[0]),
+            bool(terminated[0]),
+            bool(truncated[0]),
+            self._episodes.seat_info(0),
+        )
 
     def snapshot(self) -> EpisodeSnapshot:
         self._episodes.require_ready("take a snapshot")
@@ -73,12 +85,6 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
 
     def _observation(self) -> Any:
         return self._episodes.observer.read(0, self.options.copy)
-
-    def _info(self) -> dict[str, Any]:
-        info: dict[str, Any] = {"score": float(self._episodes.scores[0])}
-        if achievements := self._episodes.achievements(_ONLY):
-            info["achievements"] = {name: bool(met[0]) for name, met in achievements.items()}
-        return info
 
     def __getstate__(self) -> tuple[Any, ...]:
         options = msgspec.structs.asdict(self.options) | {"render_mode": self.render_mode}

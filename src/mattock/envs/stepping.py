@@ -1,7 +1,8 @@
 """The compiled part of a step. Threads take worlds from one queue, and tick and draw them without the GIL."""
 
-from mattock.engine.senses import Vantage, read_surroundings
-from mattock.engine.state import WorldState
+from mattock.engine.seats import seat_of
+from mattock.engine.state import Player, WorldState
+from mattock.engine.surroundings import Vantage, read_surroundings
 from mattock.engine.tick import run_ticks
 from mattock.jit import Array, Pool, Struct, f32, inline, kernel, u8, u16
 from mattock.jit.simd import fetch_and_add
@@ -26,7 +27,7 @@ class Work(Struct):
     depths: Pool[f32]
     labels: Pool[u16]
     blocks: Pool[u16]
-    vantages: Pool[Vantage]
+    vantages: Pool[Vantage]  # these and the observations have a row for each seat
 
 
 @kernel
@@ -44,9 +45,10 @@ def _advance_next(work: Work) -> int:
             continue
         work.ticks[index] = DONE
         if work.observing:
-            if len(work.blocks):
-                nearby = work.blocks[index * (len(work.blocks) // len(work.worlds)) :]
-                read_surroundings(world, world.players[0], work.vantages[index], nearby)
+            size = len(work.blocks) // len(work.vantages)
+            for player in world.players[: len(world.players) * (size > 0)]:
+                seat = seat_of(world, player)
+                read_surroundings(world, player, work.vantages[seat], work.blocks[seat * size :])
             return index
 
 
@@ -80,21 +82,23 @@ def _push_frame(work: Work, colours: Array[u8], image: Array[u8], fresh: bool) -
 
 
 @kernel
-def advance_and_draw_worlds(work: Work, canvas: Canvas) -> None:
-    viewpoint, count = Viewpoint(), len(work.worlds)
+def _draw_seat(work: Work, canvas: Canvas, world: WorldState, player: Player) -> None:
+    viewpoint, seat, seats = Viewpoint(), seat_of(world, player), len(work.worlds) * len(world.players)
     viewpoint.fov, viewpoint.far = work.fov, work.far
-    image_size, depth_size, label_size = (
-        len(work.images) // count,
-        len(work.depths) // count,
-        len(work.labels) // count,
-    )
-    as_drawn = image_size > 0 and not work.gray and work.stack == 1
+    look_from(player, viewpoint)
+    image = work.images[seat * (len(work.images) // seats) :]
+    depths = work.depths[seat * (len(work.depths) // seats) :]
+    labels = work.labels[seat * (len(work.labels) // seats) :]
+    as_drawn = len(image) > 0 and not work.gray and work.stack == 1
+    draw_frame(world, canvas, viewpoint, image if as_drawn else canvas.colours, depths, labels)
+    if len(image) > 0 and not as_drawn:
+        _push_frame(work, canvas.colours, image, work.fresh[world.index])
+
+
+@kernel
+def advance_and_draw_worlds(work: Work, canvas: Canvas) -> None:
     index = _advance_next(work)
     while index >= 0:
-        world, image = work.worlds[index], work.images[index * image_size :]
-        look_from(world.players[0], viewpoint)
-        depths, labels = work.depths[index * depth_size :], work.labels[index * label_size :]
-        draw_frame(world, canvas, viewpoint, image if as_drawn else canvas.colours, depths, labels)
-        if image_size > 0 and not as_drawn:
-            _push_frame(work, canvas.colours, image, work.fresh[index])
+        for player in work.worlds[index].players:
+            _draw_seat(work, canvas, work.worlds[index], player)
         index = _advance_next(work)

@@ -1,5 +1,6 @@
 """The Gymnasium vector face of a batch of episodes."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -20,14 +21,30 @@ _RESET_OPTIONS = ("reset_mask", "world_seed")
 _MODES = {name.lower(): mode for mode in AutoresetMode for name in (mode.value, mode.name)}
 
 
+def _count_worlds(num_envs: int | None, worlds: int | None, players: int) -> int:
+    if num_envs is None:
+        return 1 if worlds is None else checks.integer("worlds", worlds, 1, 2**31 - 1)
+    if worlds is not None:
+        raise InputError("give either num_envs or worlds, not both")
+    if (num_envs := checks.integer("num_envs", num_envs, 1, 2**31 - 1)) % players:
+        raise InputError(
+            f"each world has {players} players, so num_envs must be a multiple of that, not {num_envs}"
+        )
+    return num_envs // players
+
+
 class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
-    """Many worlds in one process, stepped by `threads` threads. Takes the options of `EnvOptions`."""
+    """Many worlds in one process, stepped by `threads` threads. Takes the options of `EnvOptions`.
+
+    Each of the `num_envs` is a seat: with 4 players, envs 0 to 3 share the first world.
+    """
 
     def __init__(
         self,
         scenario: str | type[Scenario],
-        num_envs: int = 1,
+        num_envs: int | None = None,
         *,
+        worlds: int | None = None,
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
@@ -36,16 +53,16 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             autoreset_mode = _MODES[checks.choice("autoreset_mode", autoreset_mode, _MODES)]
-        self.autoreset_mode, self.num_envs = (
-            autoreset_mode,
-            checks.integer("num_envs", num_envs, 1, 2**31 - 1),
-        )
+        self.autoreset_mode = autoreset_mode
         self.threads = available_cores() if threads is None else checks.integer("threads", threads, 1, 1024)
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
         if max_episode_steps is not None:  # how `gymnasium.make_vec` passes on a time limit
             steps = checks.integer("max_episode_steps", max_episode_steps, 1, 2**40)
             options["max_ticks"] = steps * parse_options(options).frame_skip
-        self._episodes = episodes = Episodes(scenario, self.num_envs, self.threads, options)
+        self._episodes = episodes = Episodes(
+            scenario, self.threads, options, functools.partial(_count_worlds, num_envs, worlds)
+        )
+        self.num_envs, self.players = episodes.seats, episodes.players
         self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
         frame_rate = max(round(20 / self.options.frame_skip), 1)
         self.metadata = {
@@ -63,7 +80,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Env i gets `seed + i`. With `options={"reset_mask": mask}`, only those envs are reset."""
+        """World i gets `seed + i`. With `options={"reset_mask": mask}`, only those envs are reset."""
         mask, world_seed = (reset_option(options, name, _RESET_OPTIONS) for name in _RESET_OPTIONS)
         self._episodes.require_ready("reset", started=False)
         chosen = np.ones(self.num_envs, np.bool_) if mask is None else np.array(mask)
@@ -71,21 +88,32 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
             raise InputError(
                 f"reset_mask must be {self.num_envs} booleans, not {chosen.dtype} of shape {chosen.shape}"
             )
+        chosen = self._whole_worlds(chosen)
         if not (chosen | self._episodes.started).all():
             raise StateError("the first reset() must include every env")
         for index, each in enumerate(self._seeds(seed)):
             if each is not None and chosen[index]:
                 self._episodes.generators[index] = np.random.default_rng(each)
         self._episodes.reset(chosen, world_seed)
-        return self._observations(), self._info(chosen)
+        return self._observations(), self._info(chosen.repeat(self.players))
+
+    def _whole_worlds(self, seats: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """A finished player waits for the rest of their world."""
+        named, finished = seats.reshape(-1, self.players), self._episodes.finished.reshape(-1, self.players)
+        whole = np.asarray(named.any(axis=1) & (named | finished).all(axis=1))
+        if (named & ~finished)[~whole].any():
+            raise InputError("reset_mask must name all the players of a world who are still playing, or none")
+        return whole
 
     def _seeds(self, seed: Any) -> list[int | None]:
         if seed is None:
             return []
         if np.ndim(seed) == 0:
             super().reset(seed=checks.env_seed(seed))
-            return [int(seed) + index for index in range(self.num_envs)]
-        if len(seed) != self.num_envs:
+            return [int(seed) + index for index in range(len(self.worlds))]
+        if len(seed) == self.num_envs:
+            seed = seed[:: self.players]
+        if len(seed) != len(self.worlds):
             raise InputError(f"expected one seed, or {self.num_envs}, but got {len(seed)}")
         return [None if each is None else checks.env_seed(each) for each in seed]
 
@@ -95,40 +123,36 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         """`on_tick` is called after each tick of the step, to film it at full rate. It changes no result."""
         episodes, everyone = self._episodes, np.ones(self.num_envs, np.bool_)
         episodes.require_ready("step")
-        waiting = episodes.finished.copy()
+        waiting = episodes.over
         if self.autoreset_mode is AutoresetMode.DISABLED and waiting.any():
             raise StateError(
-                f"env {waiting.argmax()} has finished: call reset(options={{'reset_mask': mask}}) first"
+                f"env {waiting.argmax() * self.players} has finished: "
+                "call reset(options={'reset_mask': mask}) first"
             )
         reward, terminated, truncated = episodes.step(actions, on_tick)
         final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and episodes.finished.any():
-            waiting = episodes.finished.copy()
-            final = {"final_obs": np.full(self.num_envs, None, object), "_final_obs": waiting.copy()}
-            final |= {"final_info": self._info(waiting), "_final_info": waiting.copy()}
-            for index in np.flatnonzero(waiting).tolist():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            waiting = episodes.over
+            final = {"final_obs": np.full(self.num_envs, None, object), "_final_obs": ended.copy()}
+            final |= {"final_info": self._info(ended), "_final_info": ended.copy()}
+            for index in np.flatnonzero(ended).tolist():
                 final["final_obs"][index] = episodes.observer.read(index, copy=True)
         if waiting.any():
             episodes.reset(waiting)
         return self._observations(), reward, terminated, truncated, self._info(everyone) | final
 
     def snapshot(self, index: int) -> EpisodeSnapshot:
+        """Of one of the `worlds`."""
         self._episodes.require_ready("take a snapshot")
-        return self._episodes.snapshot(checks.integer("index", index, 0, self.num_envs - 1))
+        return self._episodes.snapshot(checks.integer("index", index, 0, len(self.worlds) - 1))
 
     def restore(self, snapshot: EpisodeSnapshot, indices: int | Iterable[int] | None = None) -> Any:
-        """Carry on from a snapshot in some envs, or in all, and return the observations of all."""
+        """Carry on from a snapshot in some worlds, or in all, and return the observations of all."""
         self._episodes.require_ready("restore", started=False)
-        slots = (
-            range(self.num_envs)
-            if indices is None
-            else indices
-            if isinstance(indices, Iterable)
-            else [indices]
-        )
-        self._episodes.restore(
-            {checks.integer("index", index, 0, self.num_envs - 1): snapshot for index in slots}
-        )
+        if not isinstance(indices, Iterable):
+            indices = range(len(self.worlds)) if indices is None else [indices]
+        last = len(self.worlds) - 1
+        self._episodes.restore({checks.integer("index", index, 0, last): snapshot for index in indices})
         return self._observations()
 
     def render(self) -> tuple[NDArray[np.uint8], ...] | None:
@@ -145,6 +169,8 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
             "score": np.where(chosen, self._episodes.scores, 0.0),
             "_score": chosen.copy(),
         }
+        if self.players > 1:
+            info |= {"active": ~self._episodes.finished, "_active": np.ones_like(chosen)}
         if achievements := self._episodes.achievements(chosen):
             masks = {f"_{name}": info["_score"] for name in achievements}  # as Gymnasium's own vectors have
             info |= {"achievements": achievements | masks, "_achievements": info["_score"]}

@@ -22,11 +22,14 @@ __all__ = ["EpisodeResult", "Evaluation", "evaluate"]
 
 @dataclass(frozen=True)
 class EpisodeResult:
+    """With several players, `score` and `reward` are their means, and an achievement is anyone's."""
+
     seed: int
     score: float
     reward: float
     steps: int
     achievements: Mapping[str, bool] = field(default_factory=dict, hash=False)
+    player_scores: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         achievements = {"achievement_score": self.achievement_score, "success_rates": self.success_rates}
+        by_player = [episode.player_scores for episode in self.episodes]
         return {
             "policy": self.policy,
             "env": self.env,
@@ -71,6 +75,7 @@ class Evaluation:
             "reward": statistics.fmean(episode.reward for episode in self.episodes),
             "steps": statistics.fmean(episode.steps for episode in self.episodes),
             "scores": [episode.score for episode in self.episodes],
+            **({"player_scores": by_player} if len(by_player[0]) > 1 else {}),
             **(achievements if self.success_rates else {}),
         }
 
@@ -117,25 +122,30 @@ def play_round(
     envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: Sequence[int], on_step: Callable[[int], None]
 ) -> list[EpisodeResult]:
     """One episode for each seed, in envs that reset on the next step. `on_step` hears how many are over."""
-    count = len(seeds)
-    playing = np.ones(count, bool)
-    scores, rewards, steps = np.zeros(count), np.zeros(count), np.zeros(count, int)
+    players, count = getattr(envs.unwrapped, "players", 1), len(seeds)
+    padded = [*seeds, *[seeds[-1]] * (envs.num_envs // players - count)]
+    playing = np.arange(envs.num_envs) < count * players
+    scores, rewards, steps = np.zeros(envs.num_envs), np.zeros(envs.num_envs), np.zeros(envs.num_envs, int)
     achievements: list[dict[str, bool]] = [{} for _ in seeds]
-    for reward, ended, info in _play(envs, policy, [*seeds, *[seeds[-1]] * (envs.num_envs - count)]):
-        rewards += np.where(playing, reward[:count], 0)
+    for reward, ended, info in _play(envs, policy, padded):
+        rewards += np.where(playing, reward, 0)
         steps += playing
-        scores = np.where(playing, info.get("score", rewards)[:count], scores)
-        for slot in np.flatnonzero(playing & ended[:count]):
-            reported = info.get("achievements", {})
-            achievements[slot] = {
-                name: bool(met[slot]) for name, met in reported.items() if f"_{name}" in reported
-            }
-        playing &= ~ended[:count]
-        on_step(count - int(playing.sum()))
+        scores = np.where(playing, info.get("score", rewards), scores)
+        for seat in np.flatnonzero(playing & ended):
+            reported, unlocked = info.get("achievements", {}), achievements[seat // players]
+            for name in (name for name in reported if f"_{name}" in reported):
+                unlocked[name] = unlocked.get(name, False) or bool(reported[name][seat])
+        playing &= ~ended
+        on_step(count - int(playing.reshape(-1, players).any(axis=1).sum()))
         if not playing.any():
             break
-    columns = seeds, scores.tolist(), rewards.tolist(), steps.tolist(), achievements
-    return [EpisodeResult(*row) for row in zip(*columns, strict=True)]
+    by_world = (each.reshape(-1, players).tolist() for each in (scores, rewards, steps))
+    return [
+        EpisodeResult(
+            seed, statistics.fmean(score), statistics.fmean(reward), max(length), unlocked, tuple(score)
+        )
+        for seed, unlocked, score, reward, length in zip(seeds, achievements, *by_world, strict=False)
+    ]
 
 
 def _play(
@@ -143,7 +153,7 @@ def _play(
 ) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
     """Step for ever, yielding the rewards, where episodes ended, and info."""
     observations, _ = envs.reset(seed=seeds)  # type: ignore[arg-type]
-    state = starting_state(policy, seeds)
+    state = starting_state(policy, seeds, envs.num_envs // len(seeds))
     reset, ended = np.ones(envs.num_envs, bool), np.zeros(envs.num_envs, bool)
     while True:
         actions, state = act(policy, observations, state, reset)

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-_GAP = 4
-_SHADE = (14, 17, 22)
+GAP = 4
+SHADE = (14, 17, 22)
 _WHITE, _GREY, _GOLD = (255, 255, 255), (205, 212, 220), (255, 214, 92)
 
 
@@ -17,15 +17,15 @@ class Shot:
 
     view: Image.Image
     observation: Image.Image | None
-    score: float
+    score: float | None
 
 
 def compose(captions: Sequence[str], shots: Sequence[Shot], elapsed: float) -> Image.Image:
     """The shots in a row, over a thin bar that shows the fraction of the video that has `elapsed`."""
     width, height = shots[0].view.size
-    frame = Image.new("RGB", (len(shots) * (width + _GAP) - _GAP, height), _SHADE)
+    frame = Image.new("RGB", (len(shots) * (width + GAP) - GAP, height), SHADE)
     for index, (caption, shot) in enumerate(zip(captions, shots, strict=True)):
-        frame.paste(_panel(caption, shot), (index * (width + _GAP), 0))
+        frame.paste(_panel(caption, shot), (index * (width + GAP), 0))
     ImageDraw.Draw(frame).rectangle((0, height - max(2, height // 130), frame.width * elapsed, height), _GOLD)
     return frame
 
@@ -35,10 +35,11 @@ def _panel(caption: str, shot: Shot) -> Image.Image:
     text_size = max(11, min(panel.height, panel.width * 5 // 8) // 19)
     margin = text_size * 2 // 3
 
-    title = _badge(caption, text_size, _WHITE)
+    title = badge(caption, text_size, _WHITE)
     panel.paste(title, (margin, margin), title)
-    score = _badge(f"Score  {round(shot.score, 1):g}", text_size, _GOLD)
-    panel.paste(score, (panel.width - margin - score.width, margin), score)
+    if shot.score is not None:
+        score = badge(f"Score  {round(shot.score, 1):g}", text_size, _GOLD)
+        panel.paste(score, (panel.width - margin - score.width, margin), score)
 
     if shot.observation is not None:
         inset = _enlarge(shot.observation, min(panel.size) // 3)
@@ -46,7 +47,7 @@ def _panel(caption: str, shot: Shot) -> Image.Image:
         outline = (left - 2, top - 2, left + inset.width + 1, top + inset.height + 1)
         ImageDraw.Draw(panel).rectangle(outline, _WHITE)
         panel.paste(inset, (left, top))
-        label = _badge("What it sees", max(9, text_size * 5 // 8), _GREY)
+        label = badge("What it sees", max(9, text_size * 5 // 8), _GREY)
         panel.paste(label, (left - 2, top - label.height - 5), label)
     return panel
 
@@ -60,13 +61,13 @@ def _enlarge(image: Image.Image, side: int) -> Image.Image:
 
 
 @lru_cache(maxsize=64)
-def _badge(text: str, size: int, colour: tuple[int, int, int]) -> Image.Image:
+def badge(text: str, size: int, colour: tuple[int, int, int]) -> Image.Image:
     """Text on a rounded, translucent plate, drawn at twice the size for smooth corners."""
     font = _font(2 * size)
     width, height = round(font.getlength(text)) + 2 * size + size // 2, round(3.3 * size)
-    badge = Image.new("RGBA", (width, height), (*_SHADE, 0))
+    badge = Image.new("RGBA", (width, height), (*SHADE, 0))
     draw = ImageDraw.Draw(badge)
-    draw.rounded_rectangle((0, 0, width - 1, height - 1), size * 3 // 4, (*_SHADE, 190))
+    draw.rounded_rectangle((0, 0, width - 1, height - 1), size * 3 // 4, (*SHADE, 190))
     draw.text((width / 2, height / 2), text, colour, font, anchor="mm", stroke_width=size / 40)
     return badge.reduce(2)
 

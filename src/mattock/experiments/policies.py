@@ -84,7 +84,7 @@ class Entrant:
         )
 
     def make_envs(self, worlds: int, threads: int | None = None) -> VoxelVectorEnv:
-        return make_vec(self.scenario, worlds, threads=threads, **self.env_options)
+        return make_vec(self.scenario, worlds=worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> Policy:
         return _build(self.source, self.factory, envs)

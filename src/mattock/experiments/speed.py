@@ -43,7 +43,7 @@ def measure_speed(
     """
     if not 0 < seconds < math.inf:
         raise InputError(f"seconds must be above 0 and finite, not {seconds}")
-    with closing(make_vec(env, worlds, threads=threads, **(env_options or {}))) as envs:
+    with closing(make_vec(env, worlds=worlds, threads=threads, **(env_options or {}))) as envs:
         envs.action_space.seed(0)
         actions = itertools.cycle([envs.action_space.sample() for _ in range(_SAMPLED_ACTIONS)])
         envs.reset(seed=0)
@@ -55,7 +55,7 @@ def measure_speed(
         elapsed = next_report = 0.0
         while elapsed < seconds:
             _, _, terminated, truncated, _ = envs.step(next(actions))
-            steps += worlds
+            steps += envs.num_envs
             episodes += int((terminated | truncated).sum())
             elapsed = time.perf_counter() - started
             if elapsed >= min(next_report, seconds):

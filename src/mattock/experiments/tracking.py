@@ -64,7 +64,7 @@ def plan_cameras(moments: Sequence[Moment], aspect: float) -> list[Camera | None
     the best views for the fewest cuts, by Viterbi's algorithm.
     """
     positions, yaws, pitches = _candidates(moments)
-    axes = _axes(yaws, pitches)
+    axes = camera_axes(yaws, pitches)
     # For each camera, and last for the player's eyes: the worth of the best plan that ends on it,
     # and where that plan's last shot begins.
     worth, begins = np.zeros(len(positions) + 1), np.zeros(len(positions) + 1, int)
@@ -91,7 +91,7 @@ def plan_cameras(moments: Sequence[Moment], aspect: float) -> list[Camera | None
 def _candidates(moments: Sequence[Moment]) -> tuple[Floats, Floats, Floats]:
     """The positions, yaws and pitches of cameras in rings along the player's path."""
     yaws, pitches, distances = np.array([*itertools.product(_YAWS, _PITCHES, _DISTANCES)], float).T
-    offsets = _AIM_HEIGHT * _UP - _axes(yaws, pitches)[:, 0] * distances[:, None]
+    offsets = _AIM_HEIGHT * _UP - camera_axes(yaws, pitches)[:, 0] * distances[:, None]
     stops = [moments[0]]
     for moment in moments:
         if math.dist(moment.feet, stops[-1].feet) > _SPACING:
@@ -101,7 +101,7 @@ def _candidates(moments: Sequence[Moment]) -> tuple[Floats, Floats, Floats]:
     return positions[roomy], np.tile(yaws, len(stops))[roomy], np.tile(pitches, len(stops))[roomy]
 
 
-def _axes(yaws: Floats, pitches: Floats) -> Floats:
+def camera_axes(yaws: Floats, pitches: Floats) -> Floats:
     """Each camera's forward, right and up."""
     yaw, pitch = np.radians(yaws), np.radians(pitches)
     forward = np.stack([-np.sin(yaw) * np.cos(pitch), -np.sin(pitch), np.cos(yaw) * np.cos(pitch)], -1)

@@ -1,11 +1,11 @@
 """Films policies side by side, each playing the same unseen world."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
@@ -13,19 +13,21 @@ from PIL import Image
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
+from mattock.experiments.films import CrowdFilm, SoloFilm, feet_of
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
 from mattock.experiments.policies import Entrant, PolicySource, act, name_of
-from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment, plan_cameras
+from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment
 from mattock.learn.runs import Run
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
+from mattock.world import World
 
 __all__ = ["record_video"]
 
+T = TypeVar("T")
+
 _TICKS_PER_SECOND = 20
-_VIEW_DISTANCE = 64
-_SUPERSAMPLING = 2
 _MAX_SIDE = 2048
 
 
@@ -99,52 +101,55 @@ def _film(
 ) -> Iterator[Shot]:
     """A shot for each tick of one episode, however many ticks an action lasts."""
     observations, _ = envs.reset(seed=[seed])
-    inset, start = _newest_frame(observations, envs.options.gray), envs.snapshot(0)
-    actions, moments = _rehearse(envs, policy, observations, seed, ticks)
-    plan = plan_cameras(moments, aspect=size[0] / size[1])
-    cameras = (camera for camera in plan for _ in range(TICKS_PER_MOMENT))
-    envs.restore(start)
-    views: list[Image.Image] = []
+    start, world, scores = envs.snapshot(0), envs.worlds[0], np.zeros(envs.players)
+    film: SoloFilm | CrowdFilm
+    if envs.players == 1:
+        actions, moments = _rehearse(envs, policy, observations, seed, ticks, Moment.of)
+        film = SoloFilm(moments, size)
+    else:
+        actions, places = _rehearse(envs, policy, observations, seed, ticks, feet_of)
+        film = CrowdFilm(places, size)
+    inset, views = _newest_frame(envs, envs.restore(start)), list[Image.Image]()
 
     def shoot() -> None:
-        large = (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING)
-        pixels = envs.worlds[0].render(large, camera=next(cameras, None), view_distance=_VIEW_DISTANCE)
-        views.append(Image.fromarray(pixels).reduce(_SUPERSAMPLING))
+        views.append(film.shoot(world, scores))
 
-    score = 0.0
+    def shot_of(view: Image.Image) -> Shot:
+        return Shot(view, inset, scores[0]) if envs.players == 1 else Shot(view, None, None)
+
     for action in actions:
         observations, *_, info = envs.step(action, on_tick=shoot)
-        yield from (Shot(view, inset, score) for view in views[:-1])
-        inset, score = _newest_frame(observations, envs.options.gray), float(info["score"][0])
-        yield Shot(views[-1], inset, score)
+        yield from (shot_of(view) for view in views[:-1])
+        inset, scores = _newest_frame(envs, observations), info["score"]
+        yield shot_of(views[-1])
         views.clear()
 
 
 def _rehearse(
-    envs: VoxelVectorEnv, policy: Policy, observations: Any, seed: int, ticks: int
-) -> tuple[list[Any], list[Moment]]:
+    envs: VoxelVectorEnv, policy: Policy, observations: Any, seed: int, ticks: int, note: Callable[[World], T]
+) -> tuple[list[Any], list[T]]:
     """Play until the episode ends or `ticks` have passed, noting the actions and where they lead."""
     actions: list[Any] = []
-    moments: list[Moment] = []
+    notes: list[T] = []
     elapsed = 0
 
     def watch() -> None:
         nonlocal elapsed
         if elapsed % TICKS_PER_MOMENT == 0:
-            moments.append(Moment.of(envs.worlds[0]))
+            notes.append(note(envs.worlds[0]))
         elapsed += 1
 
-    state, ended = starting_state(policy, [seed]), False
-    while not ended and elapsed < ticks:
-        action, state = act(policy, observations, state, np.array([not actions]))
+    state, ended = starting_state(policy, [seed], envs.players), np.zeros(envs.players, np.bool_)
+    while not ended.all() and elapsed < ticks:
+        action, state = act(policy, observations, state, np.full(envs.players, not actions))
         actions.append(deepcopy(action))  # A policy may reuse its array.
         observations, _, terminated, truncated, _ = envs.step(action, on_tick=watch)
-        ended = terminated[0] or truncated[0]
-    return actions, moments
+        ended |= terminated | truncated
+    return actions, notes
 
 
-def _newest_frame(observations: Any, gray: bool) -> Image.Image | None:
+def _newest_frame(envs: VoxelVectorEnv, observations: Any) -> Image.Image | None:
     images = observations.get("image") if isinstance(observations, dict) else observations
-    if images is None or images.dtype != np.uint8:
+    if images is None:
         return None
-    return Image.fromarray(images[0, :, :, -1] if gray else images[0, :, :, -3:]).convert("RGB")
+    return Image.fromarray(images[0, :, :, -1] if envs.options.gray else images[0, :, :, -3:]).convert("RGB")

@@ -67,7 +67,7 @@ class Stepper:
             self._active &= ~ended
         elif self._mode is AutoresetMode.DISABLED and ended.any():
             self.observations, info = self.envs.reset(options={"reset_mask": ended.copy()})
-            self._active[ended] = _read(info, "active", np.ones_like(active))[ended]
+            self._active = _read(info, "active", self._active | ended)
         return Step(active, rewards, ended, cut_short, last_observations, episodes)
 
     def _finish(self, ended: Mask, info: dict[str, Any]) -> list[Episode]:

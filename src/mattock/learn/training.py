@@ -62,7 +62,7 @@ def train(
 
     # Resetting within the step wastes no step of a rollout.
     envs = make_vec(
-        env, config.worlds, threads=threads, autoreset_mode=AutoresetMode.SAME_STEP, **env_options
+        env, worlds=config.worlds, threads=threads, autoreset_mode=AutoresetMode.SAME_STEP, **env_options
     )
     with closing(envs), _sole_writer(out):
         if threads is not None:

@@ -1,7 +1,7 @@
 """Goals and rewards as expressions, evaluated with NumPy over a whole batch of worlds."""
 
 from mattock.tasks.achievements import Achievements
-from mattock.tasks.measures import Change, Measure, Once, Total
+from mattock.tasks.measures import Change, Everyone, Measure, Once, Total
 from mattock.tasks.step import Step
 from mattock.tasks.voxel import (
     Broke,
@@ -27,6 +27,7 @@ __all__ = [
     "Crafted",
     "Died",
     "DistanceTo",
+    "Everyone",
     "Happened",
     "Has",
     "Health",

@@ -46,8 +46,8 @@ class Achievements(Stateful):
         met, table, events = np.zeros((step.size, len(self.names)), np.bool_), self._table(step), step.events
         if len(events):
             rows, columns = table[events["kind"], events["object"]].nonzero()
-            own = events["actor"][rows] != NOBODY
-            met[events["world"][rows[own]], columns[own]] = True
+            seats = step.event_seats[rows]
+            met[seats[seats != NOBODY], columns[seats != NOBODY]] = True
         for column, goal in self._others.items():
             met[:, column] = goal(step)
         return met

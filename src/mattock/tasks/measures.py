@@ -22,7 +22,7 @@ def _operator(
 
 
 class Measure:
-    """A number for each world. Call it with a `Step`, or combine it: `2 * a + b`, `(a >= 3) & ~b`.
+    """A number for each seat. Call it with a `Step`, or combine it: `2 * a + b`, `(a >= 3) & ~b`.
 
     A true condition is 1 and a false one 0, so a goal is a reward as well.
     """
@@ -66,15 +66,29 @@ class _Combined(Measure):
         return self._function(*(each(step) if isinstance(each, Measure) else each for each in self._operands))
 
 
-class Stateful(Measure):
-    """Keeps a value for each world in the scenario's memory, so that snapshots hold it too."""
-
-    blank: Values = np.zeros(())  # gives the type and the shape of one world's value
+class Everyone(Measure):
+    """The sum over the players of a world, given to each of them: a team's reward, or "anyone has died"."""
 
     def __init__(self, inner: Measure) -> None:
-        if not isinstance(inner, Measure):
-            raise InputError(f"{type(self).__name__} takes a measure, not {inner!r}")
-        self.parts = (inner,)
+        self.parts = (_require_measure(self, inner),)
+
+    def measure(self, step: Step) -> Values:
+        return np.repeat(self.parts[0](step).reshape(-1, step.players).sum(axis=1), step.players)
+
+
+def _require_measure(outer: Measure, inner: object) -> Measure:
+    if not isinstance(inner, Measure):
+        raise InputError(f"{type(outer).__name__} takes a measure, not {inner!r}")
+    return inner
+
+
+class Stateful(Measure):
+    """Keeps a value for each seat, which snapshots hold too."""
+
+    blank: Values = np.zeros(())  # gives the type and the shape of one seat's value
+
+    def __init__(self, inner: Measure) -> None:
+        self.parts = (_require_measure(self, inner),)
 
     def start(self, step: Step) -> Values:
         """What to keep at the beginning of an episode."""
@@ -91,9 +105,9 @@ class Stateful(Measure):
     def measure(self, step: Step) -> Values:
         if self not in step.kept:
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
-        kept = step.memory[step.kept[self]]
+        kept = step.kept[self]
         result, to_keep = self.advance(kept, self.inner(step))
-        np.copyto(kept.T, to_keep.T, where=step.ticks > 0)  # transposed, as a world may keep a whole row
+        np.copyto(kept.T, to_keep.T, where=step.ticks > 0)  # transposed, as a seat may keep a whole row
         return result
 
 

@@ -8,13 +8,16 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from mattock.engine.batch import Batch
-from mattock.engine.senses import ENTITY_FEATURES, NEAREST_ENTITIES, describe_entities
-from mattock.engine.state import EntityKind
+from mattock.engine.sightings import ENTITY_FEATURES, NEAREST_ENTITIES, describe_entities
+from mattock.engine.state import NOBODY, EntityKind
 from mattock.jit import Pool, f32
 
 
 class Step:
-    """Every array has one row for each world, and tells of that world's player."""
+    """Every array has a row for each seat: each player of the first world, then of the second, and so on.
+
+    With one player, that is a row for each world. `memory` always has a row for each world.
+    """
 
     def __init__(
         self,
@@ -22,16 +25,34 @@ class Step:
         ticks: NDArray[np.int64],
         elapsed: NDArray[np.int64],
         memory: NDArray[np.void],
-        kept: dict[Any, str],
+        kept: dict[Any, NDArray[Any]],
     ) -> None:
         self.batch = batch
         self.size = len(ticks)
         self.ticks = ticks  # that this step ran
         self.elapsed = elapsed  # ticks since the episode began
         self.memory = memory  # the scenario's own, by name; writable
-        self.kept = kept  # the field of `memory` in which each stateful measure keeps its value
+        self.kept = kept  # by each stateful measure
         self.results: dict[Any, NDArray[Any]] = {}
-        self._body = batch.players[:, 0]["body"]
+        self.players = batch.players.shape[1]  # in each world
+        self.seats = batch.players.reshape(-1)  # the engine's own records
+        self._body = self.seats["body"]
+
+    @cached_property
+    def world(self) -> NDArray[np.int64]:
+        """The world of each seat, so `step.memory[name][step.world]` has a row for each seat."""
+        return np.arange(self.size) // self.players
+
+    @cached_property
+    def player(self) -> NDArray[np.int64]:
+        """The index of each seat's player."""
+        return np.arange(self.size) % self.players
+
+    @cached_property
+    def event_seats(self) -> NDArray[np.int64]:
+        """The seat of each event's actor, or -1."""
+        actors = self.events["actor"]
+        return np.where(actors == NOBODY, NOBODY, self.events["world"] * self.players + actors)
 
     @cached_property
     def events(self) -> NDArray[np.void]:
@@ -67,8 +88,8 @@ class Step:
 
     @property
     def health(self) -> NDArray[np.float64]:
-        return np.array(self.batch.players[:, 0]["vitals"]["health"])
+        return np.array(self.seats["vitals"]["health"])
 
     @property
     def food(self) -> NDArray[np.int64]:
-        return np.array(self.batch.players[:, 0]["hunger"]["food"], np.int64)
+        return np.array(self.seats["hunger"]["food"], np.int64)

@@ -33,10 +33,10 @@ class Happened(Measure):
         events = step.events
         if not len(events):
             return np.zeros(step.size)
-        rows = np.flatnonzero((events["kind"] == self.kind) & (events["actor"] != NOBODY))
+        rows = np.flatnonzero((events["kind"] == self.kind) & (step.event_seats != NOBODY))
         if wanted is not None:
             rows = rows[wanted[events["object"][rows]]]
-        return np.bincount(events["world"][rows], events["count"][rows], step.size)
+        return np.bincount(step.event_seats[rows], events["count"][rows], step.size)
 
 
 class Broke(Happened):
@@ -88,7 +88,7 @@ class Has(Measure):
         self._item = item
 
     def measure(self, step: Step) -> Values:
-        slots = step.batch.players[:, 0]["inventory"]
+        slots = step.seats["inventory"]
         return np.sum(slots["count"], axis=1, where=step.batch.content.item_mask(self._item)[slots["item"]])  # type: ignore[no-any-return]
 
 
@@ -158,5 +158,5 @@ class DistanceTo(Measure):
     def measure(self, step: Step) -> Values:
         if isinstance(self._point, str) and self._point not in (names := step.memory.dtype.names or ()):
             raise unknown_name("name in the scenario's memory", self._point, names)
-        point = step.memory[self._point] if isinstance(self._point, str) else self._point
+        point = step.memory[self._point][step.world] if isinstance(self._point, str) else self._point
         return np.linalg.norm(step.position - point, axis=1)  # type: ignore[no-any-return]

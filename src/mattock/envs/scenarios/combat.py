@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from mattock.envs.scenario import WALKING_ACTIONS, Scenario
+from mattock.envs.scenarios.arenas import FLOOR, build_arena
 from mattock.tasks import Change, Died, Happened, Health, Killed
 from mattock.world import Event, World
 
 MONSTERS = ("shambler", "shambler", "slinger", "skitter", "puffcap")  # drawn with equal chances
 AT_ONCE = 3
 RADIUS = 10
-_FLOOR = 4
 _SUNSET = 12_000  # still light enough to see, but no monster burns or is calmed
-_GATES = [(x + 0.5, _FLOOR, z + 0.5) for x in (-9, 0, 9) for z in (-9, 0, 9) if x or z]
+_GATES = [(x + 0.5, FLOOR, z + 0.5) for x in (-9, 0, 9) for z in (-9, 0, 9) if x or z]
 _ARMOUR = {"head": "helmet", "chest": "chestplate", "legs": "leggings", "feet": "boots"}
 _MOVES = {
     **{name: keys for name, keys in WALKING_ACTIONS.items() if name != "jump forward"},
@@ -44,12 +44,9 @@ class Combat(Scenario):
         world.time = _SUNSET
         for rule in "doDaylightCycle", "doMobLoot", "mobGriefing":
             world.game_rules[rule] = False
-        wall = RADIUS + 1
-        world.fill((-wall, _FLOOR - 1, -wall), (wall, _FLOOR + 2, wall), "stone_bricks")
-        world.fill((-RADIUS, _FLOOR - 1, -RADIUS), (RADIUS, _FLOOR - 1, RADIUS), "sandstone")
-        world.fill((-RADIUS, _FLOOR, -RADIUS), (RADIUS, _FLOOR + 2, RADIUS), "air")
+        build_arena(world, RADIUS, floor="sandstone")
         player = world.players[0]
-        player.teleport((0.5, _FLOOR, 0.5), yaw=rng.uniform(-180, 180), pitch=15)
+        player.teleport((0.5, FLOOR, 0.5), yaw=rng.uniform(-180, 180), pitch=15)
         player.give("diamond_sword")  # no lesser one kills a puffcap before it bursts
         for slot, armour in _ARMOUR.items():
             player.inventory[slot] = f"diamond_{armour}"
