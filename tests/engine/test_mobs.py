@@ -306,7 +306,7 @@ def test_at_most_sixteen_mobs_a_player_and_those_left_behind_vanish(players):
     world = wilderness(18000, players=players)
     for player in world.players:
         player.teleport((200 * player.index, GROUND, 0))
-    pet, counts = world.summon("cow", (0, GROUND, 0)), []
+    pet, counts = world.summon("cow", (0, GROUND, -60)), []  # out of reach of any blast
     for action in [{}] * 20 + [{"forward": 1}] * 60:
         world.step([action] * players, ticks=100)
         mobs = world.entities("#animals") + world.entities("#monsters")

@@ -142,7 +142,7 @@ def play_round(
     by_world = (each.reshape(-1, players).tolist() for each in (scores, rewards, steps))
     return [
         EpisodeResult(
-            seed, statistics.fmean(score), statistics.fmean(reward), max(length), unlocked, tuple(score)
+            seed, statistics.fmean(score), statistics.fmean(reward), max(length), unlocked, tuple(score) * (players > 1)
         )
         for seed, unlocked, score, reward, length in zip(seeds, achievements, *by_world, strict=False)
     ]
