@@ -11,7 +11,7 @@ from mattock.envs.registry import make, make_vec, register_scenarios
 from mattock.errors import FormatError, InputError, MattockError, StateError
 
 if TYPE_CHECKING:
-    from mattock import tasks
+    from mattock import mods, tasks
     from mattock.envs.scenario import Scenario
     from mattock.experiments.evaluation import evaluate
     from mattock.experiments.policies import load_policy
@@ -40,6 +40,7 @@ __all__ = [
     "load_policy",
     "make",
     "make_vec",
+    "mods",
     "record_video",
     "tasks",
     "train",
@@ -60,8 +61,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("mattock")
-    if name == "tasks":
-        return importlib.import_module("mattock.tasks")
+    if name in ("mods", "tasks"):
+        return importlib.import_module(f"mattock.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mattock' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES[name]), name)

@@ -3,9 +3,6 @@
 import numpy as np
 from scenes import GROUND, arena, block_states, litter, of_kind, quiet_world, shield
 
-from mattock.content import load_content
-from mattock.engine.room import STACKS_BY_BATCH
-
 
 def test_thousands_of_items_are_picked_up_in_one_tick():
     world = quiet_world(players=64)
@@ -85,11 +82,6 @@ def test_every_player_crafts_64_tools_into_a_full_bag_and_dies():
     events = world.step([{"craft": ("wooden_shovel", 64)}] * 64)
     assert [event.count for event in of_kind(events, "craft")] == [64] * 64
     assert litter(world) == {"wooden_shovel": 4096, "stick": 4096, "oak_planks": 4096, "dirt": 31 * 4096}
-
-
-def test_no_recipe_makes_more_stacks_than_there_is_room_for():
-    rules = load_content().rules
-    assert max(recipe.count / rules.items[recipe.result].stack for recipe in rules.recipes) <= STACKS_BY_BATCH
 
 
 def test_thousands_of_mobs_shoot_and_then_die_in_one_tick():

@@ -7,7 +7,6 @@ from land import BIOMES, INNER, SEA_LEVEL, SIDES, Land, beside, groups, land_of,
 from scenes import GROUND, block_states, quiet_world
 
 from mattock.content import load_content
-from mattock.content.landscape import biome_names, compile_landscape
 from mattock.engine.terrain import GENERATOR_VERSION
 from mattock.engine.updates import is_supported
 
@@ -93,8 +92,8 @@ def test_each_biome_has_its_own_blocks(biome):
 
 
 def test_only_the_desert_has_no_rain():
-    biomes = compile_landscape(load_content()).biomes
-    assert [name for row, name in enumerate(biome_names()) if not biomes[row].rains] == ["desert"]
+    names, biomes = load_content().biome_names, load_content().landscape.biomes
+    assert [name for row, name in enumerate(names) if not biomes[row].rains] == ["desert"]
 
 
 def test_oceans_are_deep_and_rivers_are_long():

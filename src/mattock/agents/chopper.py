@@ -7,7 +7,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from mattock.content import load_content
-from mattock.engine.aiming import BLOCK_REACH
+from mattock.content.rules import BLOCK_REACH
 from mattock.engine.senses import STATE_FEATURES
 from mattock.engine.state import EYE_HEIGHT
 from mattock.envs.scenario import WALKING_ACTIONS

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.content.patterns import PATTERNS
-from mattock.content.rules import MIP_LEVELS
-from mattock.content.schema import Definitions, Texture
+from mattock.content.rules import MAX_TEXTURES, MIP_LEVELS
+from mattock.content.schema import Definitions, Picture, Texture
+from mattock.content.sources import blaming
 from mattock.content.sprites import sprite_shades
 from mattock.errors import InputError, unknown_name
 
-Picture = NDArray[np.uint8]  # [row, column, red green blue and 1 where it is not a hole]
+_MAX_LAYERS = 32
 
 
 class Atlas:
@@ -20,7 +21,8 @@ class Atlas:
         self.pictures: list[Picture] = []
         self._definitions = definitions
         self._indices: dict[tuple[str, int, bool], int] = {}
-        self._painted: dict[str, Picture | None] = {}
+        self._painted: dict[str, Picture] = dict(definitions.pictures)
+        self._unfinished: list[str] = []
 
     def index(self, name: str, turns: int = 0, mirrored: bool = False) -> int:
         """The number of a named texture, after some clockwise quarter turns or mirrored left to right."""
@@ -31,6 +33,8 @@ class Atlas:
         return self._indices[key]
 
     def add(self, picture: Picture) -> int:
+        if len(self.pictures) == MAX_TEXTURES:
+            raise InputError(f"there is room for {MAX_TEXTURES:,} textures and icons in all")
         self.pictures.append(picture)
         return len(self.pictures) - 1
 
@@ -41,7 +45,8 @@ class Atlas:
                 raise unknown_name("pattern", texture.pattern, PATTERNS)
             shades = PATTERNS[texture.pattern](msgspec.structs.replace(texture, seed=texture.seed or name))
         elif (sprite := texture.sprite or name) in sprites:
-            shades = sprite_shades(sprites[sprite], texture.fit)
+            with blaming(f"sprites.{sprite}"):
+                shades = sprite_shades(sprites[sprite], texture.fit)
         else:
             raise unknown_name("sprite", sprite, sprites)
 
@@ -53,15 +58,17 @@ class Atlas:
         return np.where(picture[..., 3:], picture, self._named(texture.over)) if texture.over else picture
 
     def _named(self, name: str) -> Picture:
+        if name in self._painted:
+            return self._painted[name]
         textures = self._definitions.textures
         if name not in textures:
-            raise unknown_name("texture", name, textures)
-        if name not in self._painted:
-            self._painted[name] = None
+            raise unknown_name("texture", name, [*textures, *self._definitions.pictures])
+        if name in self._unfinished or len(self._unfinished) == _MAX_LAYERS:
+            raise InputError(f"the texture {name!r} is painted over itself, or under {_MAX_LAYERS} others")
+        self._unfinished.append(name)
+        with blaming(f"textures.{name}"):
             self._painted[name] = self.paint(name, textures[name])
-        if (picture := self._painted[name]) is None:
-            raise InputError(f"the texture {name!r} is painted over itself")
-        return picture
+        return self._painted[self._unfinished.pop()]
 
     def packed(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """`Rules.texels` and `Rules.cutouts`."""

@@ -8,12 +8,23 @@ import msgspec
 from mattock.content import states
 from mattock.content.atlas import Atlas
 from mattock.content.loot import LootTable
-from mattock.content.rules import AIR, BlockRule, Box, Fluid, Layer, Station, Support, Tool
+from mattock.content.rules import (
+    AIR,
+    MAX_BOXES,
+    MAX_ROWS,
+    BlockRule,
+    Box,
+    Fluid,
+    Layer,
+    Station,
+    Support,
+    Tool,
+)
 from mattock.content.schema import Block, Boxes, Drop, Drops
 from mattock.content.shapes import FULL, SHAPES, form_of, quarter_turns
-from mattock.content.sources import named
+from mattock.content.sources import blaming, named
 from mattock.content.states import SIDES, BlockStates, State, parse_properties
-from mattock.errors import InputError, unknown_name
+from mattock.errors import InputError
 
 _EXTRA_CHOICES = {
     choice.name: choice
@@ -26,14 +37,21 @@ _BLASTPROOF = 1e9
 def number_states(blocks: Mapping[str, Block]) -> dict[str, BlockStates]:
     numbered, first = {}, 0
     for name, block in blocks.items():
-        if block.shape not in SHAPES:
-            raise unknown_name(f"shape of {name}:", block.shape, SHAPES)
-        choices = [*SHAPES[block.shape].choices, *(_EXTRA_CHOICES[key] for key in block.properties)]
-        if block.max_age:
-            choices.append(states.counted("age", 0, block.max_age))
-        numbered[name] = BlockStates(name, first, choices)
-        first += len(numbered[name].states)
+        with blaming(f"blocks.{name}"):
+            numbered[name] = BlockStates(name, first, _choices(block))
+            first += len(numbered[name].states)
+            if first > MAX_ROWS:
+                raise InputError(f"there is room for {MAX_ROWS:,} block states in all")
     return numbered
+
+
+def _choices(block: Block) -> list[states.Choice]:
+    choices = list(named("shape", block.shape, SHAPES).choices)
+    for key in block.properties:
+        if any(choice.name == key for choice in choices):
+            raise InputError(f"it has the property {key!r} already")
+        choices.append(_EXTRA_CHOICES[key])
+    return choices + [states.counted("age", 0, block.max_age)] * (block.max_age > 0)
 
 
 class BlockTables:
@@ -49,13 +67,15 @@ class BlockTables:
         """Air for an empty name."""
         return named("block", name, self.numbered).first if name else AIR
 
-    def add(self, block_id: int, name: str, block: Block) -> None:
+    def add(self, label: int, name: str, block: Block) -> None:
         numbered = self.numbered[name]
         if block.opens_by_hand and "open" not in numbered.choices:
             raise InputError(f"opens_by_hand needs a shape that opens, and {block.shape} does not")
+        if block.shape == "fluid" and block.fluid == "none":
+            raise InputError('the shape "fluid" needs fluid = "water" or "lava"')
         for state, variant in zip(numbered.states, _variants(block, numbered), strict=True):
             row = self._row(name, variant, state)
-            row.block = block_id
+            row.block = label
             for key, choice in numbered.choices.items():
                 target = (
                     row.links[SIDES.index(key)] if key in SIDES else getattr(row, choice.field or key, None)
@@ -66,6 +86,8 @@ class BlockTables:
 
     def _row(self, name: str, block: Block, state: State) -> BlockRule:
         form = form_of(block, state)
+        if block.fluid != "none" and len(form.boxes) == MAX_BOXES:
+            raise InputError(f"its fluid is drawn as one of its boxes, which leaves {MAX_BOXES - 1}")
         layer = _SHAPE_LAYERS.get(block.shape, Layer[block.layer.upper()])
         cube = form.boxes == (FULL,)
         opaque = cube and layer == Layer.OPAQUE

@@ -3,18 +3,24 @@
 import functools
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from mattock.content.blocks import number_states
+from mattock.content.fingerprint import fingerprint
+from mattock.content.foundations import check_foundations, in_order
 from mattock.content.items import all_items, item_selections
+from mattock.content.landscape import Landscape
+from mattock.content.landscaping import compile_landscape
 from mattock.content.mobs import mob_tags, number_mobs
 from mattock.content.recipes import NamedRecipe, read_recipes
-from mattock.content.rules import Rules
+from mattock.content.rules import FIGURE_LABELS, Rules
 from mattock.content.schema import Block, Definitions
-from mattock.content.sources import BUILT_IN, named, read_definitions
+from mattock.content.sources import named
 from mattock.content.states import State, parse_properties
 from mattock.content.tables import compile_rules
 from mattock.errors import InputError, unknown_name
@@ -28,22 +34,43 @@ class Content:
     """Names may have a "minecraft:" prefix, any letter case and spaces around them."""
 
     rules: Rules
+    landscape: Landscape
     block_names: tuple[str, ...]
     state_names: tuple[str, ...]
     item_names: tuple[str, ...]
     selection_names: tuple[str, ...]  # the items, and then their "#tags"
     mob_names: tuple[str, ...]
+    biome_names: tuple[str, ...]
+    label_names: tuple[str, ...]  # the built-in blocks, what is not a block, and then the blocks of mods
+    texture_pack: Path | None = None
 
-    def __init__(self, definitions: Definitions) -> None:
-        self._blocks, self._items = definitions.blocks, all_items(definitions)
+    def __init__(self, definitions: Definitions, built_in: Definitions | None = None) -> None:
+        """The entries of `built_in` keep the ids that they have without mods."""
+        built_in = built_in or definitions
+        check_foundations(definitions, built_in)
+        definitions = msgspec.structs.replace(
+            definitions,
+            blocks=in_order(definitions.blocks, built_in.blocks),
+            mobs=in_order(definitions.mobs, built_in.mobs),
+        )
+        self._blocks, self._items = definitions.blocks, in_order(all_items(definitions), all_items(built_in))
         self._numbered = number_states(self._blocks)
         self._selections = item_selections(self._items)
-        self._recipes = read_recipes(definitions.recipes, self._selections)
+        self._recipes = read_recipes(definitions.recipes, self._items, self._selections)
         self._mobs, self._mob_tags = number_mobs(definitions.mobs), mob_tags(definitions.mobs)
-        self.rules = compile_rules(definitions, self._numbered, self._items, self._selections, self._recipes)
         self.block_names, self.item_names = tuple(self._blocks), tuple(self._items)
         self.selection_names, self.mob_names = tuple(self._selections), tuple(definitions.mobs)
         self.state_names = tuple(name for block in self._numbered.values() for name in block.names())
+        self.biome_names = tuple(definitions.biomes)
+
+        split, figures = len(built_in.blocks), (*FIGURE_LABELS, *self.mob_names)
+        self.label_names = (*self.block_names[:split], *figures, *self.block_names[split:])
+        labels = {name: at + len(figures) * (at >= split) for at, name in enumerate(self.block_names)}
+        self.rules = compile_rules(
+            definitions, self._numbered, labels, self._items, self._selections, self._recipes
+        )
+        self.rules.first_figure_label = split
+
         self._block_states = _cached("block", self._find_state)
         self._item_ids = _cached("item", self._find_item)
         self._state_masks = _cached("block", self._find_state_mask)
@@ -51,6 +78,13 @@ class Content:
         self._selection_ids = _cached("item", self._find_selection)
         self._mob_ids = _cached("mob", self._find_mob, "cow")
         self._mob_masks = _cached("mob", self._find_mob_mask, "cow")
+        self.landscape = compile_landscape(definitions, self.rules, self.block_state)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Equal for two contents that play alike, however they look."""
+        names = self.state_names, self.selection_names, self.mob_names
+        return fingerprint(self.rules, self.landscape, names)
 
     def block_state(self, text: str) -> int:
         """The state that "oak_log" or "oak_log[axis=x]" names. Omitted properties take their defaults."""
@@ -124,12 +158,6 @@ class Content:
         members = named("mob tag", name, self._mob_tags) if tagged else [self._find_mob(name, wanted)]
         _refuse_properties("a mob", name, wanted)
         return _mask(len(self.mob_names), members)
-
-
-@functools.cache
-def load_content() -> Content:
-    """The built-in content, compiled once in each process."""
-    return Content(read_definitions(BUILT_IN))
 
 
 def _cached(kind: str, find: Callable[[str, State], T], example: str = "stone") -> Callable[[str], T]:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mattock.content.atlas import Picture
-from mattock.content.schema import Boxes
+from mattock.content.schema import Boxes, Picture
 
 _BRIGHTNESS = np.array([[160, 160, 160, 256], [256] * 4, [205, 205, 205, 256]])  # of 256, by axis
 

@@ -7,7 +7,7 @@ import msgspec
 from mattock.content.atlas import Atlas
 from mattock.content.blocks import BlockTables
 from mattock.content.icons import block_icon
-from mattock.content.rules import NO_ITEM, Fluid, ItemRule, Layer, Tool
+from mattock.content.rules import MAX_ROWS, NO_ITEM, Fluid, ItemRule, Layer, Tool
 from mattock.content.schema import Block, Definitions, Item, Texture
 from mattock.content.shapes import form_of
 from mattock.content.sources import named
@@ -35,6 +35,8 @@ def item_selections(items: Mapping[str, Item]) -> dict[str, list[int]]:
         implied = {"foods": item.food, "fuels": item.fuel, "armour": item.worn_on != "none"}
         for tag in {*item.tags, *filter(implied.get, implied)}:
             tagged.setdefault(f"#{tag}", []).append(at)
+    if len(items) + len(tagged) > MAX_ROWS:
+        raise InputError(f"there is room for {MAX_ROWS:,} items and tags of items in all")
     return {name: [at] for at, name in enumerate(items)} | dict(sorted(tagged.items()))
 
 
@@ -56,6 +58,8 @@ def item_rule(
         raise InputError(f"it can only pour a fluid, and {item.pours} is none")
     if (item.armour or item.toughness) and item.worn_on == "none":
         raise InputError(f"armour needs worn_on, one of {', '.join(_WORN_ON[1:])}")
+    if item.uses and item.stack > 1:
+        raise InputError("an item with uses wears out singly, so it needs stack = 1")
     if item.palette:
         icon = atlas.add(atlas.paint(name, Texture(item.palette, sprite=item.sprite, fit="icon")))
     elif item.texture:
@@ -97,5 +101,5 @@ def _block_icon(name: str, block: Block, blocks: BlockTables, atlas: Atlas) -> i
         return rule.textures[0]
     boxes = form_of(block, numbered.states[0]).boxes
     if not boxes:
-        raise InputError("it needs a palette or a texture for its icon")
+        raise InputError("it needs a palette or a texture for its icon, or a picture in textures/")
     return atlas.add(block_icon(boxes, [atlas.pictures[face] for face in rule.textures]))

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 
-from mattock.content.rules import Loot
-from mattock.content.schema import Drop, Drops
-from mattock.content.sources import named
+from mattock.content.rules import NO_ITEM, Loot
+from mattock.content.schema import Drop, Drops, Item
+from mattock.content.sources import blaming, named
+from mattock.errors import InputError
 
 
 class LootTable:
     """The rows of `Rules.loot`. Equal lists of drops share theirs."""
 
-    def __init__(self, item_ids: Mapping[str, int]) -> None:
+    def __init__(self, items: Mapping[str, Item]) -> None:
         self.rows: list[Loot] = []
-        self._item_ids = item_ids
+        self._items, self._item_ids = items, {name: at for at, name in enumerate(items)}
         self._ranges: dict[Drops, tuple[int, int]] = {}
 
     def range_of(self, drops: Drops) -> tuple[int, int]:
@@ -22,5 +23,10 @@ class LootTable:
         return self._ranges[drops]
 
     def _row(self, drop: Drop) -> Loot:
-        item = named("item", drop.item, self._item_ids)
-        return Loot(item, drop.count, max(drop.count, drop.up_to), drop.chance, drop.instead)
+        item, most = named("item", drop.item, self._item_ids), max(drop.count, drop.up_to)
+        if item == NO_ITEM:
+            raise InputError("air is the empty hand, and cannot drop; write drops = [] for nothing")
+        with blaming(f"items.{drop.item}"):
+            if most > (stack := self._items[drop.item].stack):
+                raise InputError(f"a drop of {most} is more than its stack of {stack}")
+        return Loot(item, drop.count, most, drop.chance, drop.instead)

@@ -1,13 +1,19 @@
 """Compiles mob definitions, and gathers their names."""
 
-import re
 from collections.abc import Mapping
 
 from mattock.content.loot import LootTable
-from mattock.content.rules import MAX_BLAST_POWER, Attack, MobRule, Range
+from mattock.content.rules import FIGURE_LABELS, MAX_BLAST_POWER, Attack, MobRule, Range
 from mattock.content.schema import Mob
-from mattock.content.sources import named
+from mattock.content.sources import blaming, check_name, named
 from mattock.errors import InputError
+
+# Events, labels and selectors list mobs beside these causes of harm and other entities.
+_RESERVED = (
+    *FIGURE_LABELS,
+    *("falling_block", "command", "void", "starvation", "fall", "drowning", "suffocation", "magic"),
+    *("burning", "fire", "lava", "contact"),
+)
 
 
 def number_mobs(mobs: Mapping[str, Mob]) -> dict[str, int]:
@@ -15,10 +21,12 @@ def number_mobs(mobs: Mapping[str, Mob]) -> dict[str, int]:
     ids: dict[str, int] = {}
     for at, (name, mob) in enumerate(mobs.items()):
         for word in (name, *mob.aliases):
-            if not re.fullmatch("[a-z0-9_]+", word):
-                raise InputError(f"mobs.{name}: write {word!r} in lower-case letters, digits and _")
-            if word in ids:
-                raise InputError(f"mobs.{name}: {word!r} already names {list(mobs)[ids[word]]}")
+            with blaming(f"mobs.{name}"):
+                check_name(word)
+                if word in _RESERVED:
+                    raise InputError(f"the game uses {word!r} for something else; choose another name")
+                if word in ids:
+                    raise InputError(f"{word!r} already names {list(mobs)[ids[word]]}")
             ids[word] = at
     return ids
 

@@ -23,8 +23,9 @@ def compile_models(
     parts: list[Part] = []
     ranges = {}
     for name, model in models.items():
-        if not model:
-            raise InputError(f"models.{name}: it needs at least one part")
+        with blaming(f"models.{name}"):
+            if not model:
+                raise InputError("it needs at least one part")
         first = len(parts)
         for part_name, part in model.items():
             with blaming(f"models.{name}.{part_name}"):

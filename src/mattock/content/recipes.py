@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mattock.content.rules import Ingredient, Range, Recipe
-from mattock.content.schema import RecipeEntry
+from mattock.content.rules import MAX_INGREDIENTS, STACKS_BY_BATCH, Ingredient, Range, Recipe
+from mattock.content.schema import Item, RecipeEntry
 from mattock.content.sources import blaming, named
 from mattock.errors import InputError
 
-_INGREDIENT = re.compile(r"\s*(?:(\d+)\s+)?(#?\w+)\s*")
+_INGREDIENT = re.compile(r"\s*(?:(\d{1,9})\s+)?(#?\w+)\s*")
 
 
 class NamedRecipe(NamedTuple):
@@ -22,16 +22,31 @@ class NamedRecipe(NamedTuple):
 
 
 def read_recipes(
-    entries: Mapping[str, RecipeEntry], selections: Mapping[str, list[int]]
+    entries: Mapping[str, RecipeEntry], items: Mapping[str, Item], selections: Mapping[str, list[int]]
 ) -> dict[str, list[NamedRecipe]]:
     """For every item, in the order of their ids."""
-    recipes: dict[str, list[NamedRecipe]] = {name: [] for name in selections if not name.startswith("#")}
+    recipes: dict[str, list[NamedRecipe]] = {name: [] for name in items}
+    leaves_something = [bool(item.leftover) for item in items.values()]
     for name, entry in entries.items():
         with blaming(f"recipes.{name}"):
             result, ingredients = entry.result or name, _ingredients(entry.needs, selections)
             if result == "air" or "air" in ingredients:
                 raise InputError("air is the empty hand, and has no place in a recipe")
-            named("item", result, recipes).append(NamedRecipe(result, entry.count, ingredients, entry.table))
+            if entry.count > STACKS_BY_BATCH * named("item", result, items).stack:
+                with blaming(f"items.{result}"):
+                    raise InputError(
+                        f"{entry.count} of it are more than the {STACKS_BY_BATCH} stacks allowed"
+                    )
+            leftovers = sum(
+                count
+                for name, count in ingredients.items()
+                if any(leaves_something[item] for item in selections[name])
+            )
+            if max(len(ingredients), leftovers) > MAX_INGREDIENTS:
+                raise InputError(
+                    f"it may need up to {MAX_INGREDIENTS} ingredients, and as many items that have a leftover"
+                )
+            recipes[result].append(NamedRecipe(result, entry.count, ingredients, entry.table))
     return recipes
 
 

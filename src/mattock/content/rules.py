@@ -16,6 +16,12 @@ MIP_LEVELS = 4
 CRACK_STAGES = 8
 MAX_LOOT_ROWS = 4
 MAX_BLAST_POWER = 4
+BLOCK_REACH = 4.5  # unless a mod changes it
+MAX_INGREDIENTS = 9  # kinds in a recipe, and also items in it that leave a bowl or a bucket
+STACKS_BY_BATCH = 9  # that a recipe may make
+MAX_ROWS = 2**16 - 1  # of a table whose ids are 16 bits
+MAX_TEXTURES = 2**14  # the renderer keeps the id in the upper half of a signed word
+FIGURE_LABELS = ("item", "player", "arrow")  # the mobs' labels follow
 
 
 class Layer(IntEnum):
@@ -240,7 +246,19 @@ class Part(Struct):
     textures: Annotated[Array[u16], 6]
 
 
+class Physics(Struct):
+    """All but `reach` multiply the game's usual figures."""
+
+    gravity: float
+    jump_speed: float
+    walk_speed: float
+    dig_speed: float
+    fall_damage: float
+    reach: float  # in blocks
+
+
 class Rules(Struct):
+    physics: Physics
     blocks: Pool[BlockRule]
     items: Pool[ItemRule]
     boxes: Pool[Box]
@@ -254,6 +272,7 @@ class Rules(Struct):
     fluids: Annotated[Array[FluidRule], len(Fluid)]
     player_model: Range
     arrow_model: Range  # centred on the origin, and pointing to +z; its parts move as HEAD
+    first_figure_label: u16  # after the built-in blocks; the blocks that mods add follow the mobs
     first_crack: u16  # followed by the other CRACK_STAGES, all with holes
     # Red, green << 8, blue << 16, as [texture, mip level, row, column]. Each level is 16×16: level n
     # repeats the mean colour, holes aside, of each square of side 2**n. A hole has a colour too, for distant

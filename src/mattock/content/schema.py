@@ -1,12 +1,24 @@
-"""What the TOML files may say, once their families are expanded."""
+"""What the TOML files may say, once their families are expanded.
 
+Kernels check nothing, so the ranges here keep values within their fields, and speeds within a saved world's.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
-from mattock.content.rules import MAX_BOXES, MAX_LOOT_ROWS
+from mattock.content.landscape import MAX_CHOICES
+from mattock.content.rules import BLOCK_REACH, MAX_BOXES, MAX_LOOT_ROWS
 
+NAME = r"[a-z0-9_]{1,64}"
+
+Picture = NDArray[np.uint8]  # [row, column, red green blue and 1 where it is not a hole]
+Tags = tuple[Annotated[str, Meta(pattern=rf"^{NAME}\Z")], ...]
 Sixteenth = Annotated[int, Meta(ge=0, le=16)]
 Corners = tuple[Sixteenth, Sixteenth, Sixteenth, Sixteenth, Sixteenth, Sixteenth]
 Boxes = Annotated[tuple[Corners, ...], Meta(max_length=MAX_BOXES)]
@@ -16,11 +28,14 @@ Light = Annotated[int, Meta(ge=0, le=15)]
 Tier = Annotated[int, Meta(ge=0, le=255)]
 Points = Annotated[int, Meta(ge=0, le=20)]
 Amount = Annotated[float, Meta(ge=0, le=1e9)]  # the limit keeps out infinity
+Damage = Annotated[float, Meta(ge=0, le=10_000)]  # the wear that it does to armour has 16 bits
+Offset = Annotated[float, Meta(ge=-8, le=8)]
+Height = Annotated[int, Meta(ge=0, le=255)]
 MobSize = Annotated[float, Meta(ge=0.1, le=3)]
 FluidName = Literal["water", "lava"]
 Span = Literal[1, 2, 4, 8, 16]
 ToolName = Literal["none", "pickaxe", "axe", "shovel", "hoe", "sword", "shears"]
-Palette = Annotated[str, Meta(pattern="^#[0-9a-f]{6}( #[0-9a-f]{6})+$")]
+Palette = Annotated[str, Meta(pattern=r"^\s*#[0-9a-fA-F]{6}(\s+#[0-9a-fA-F]{6})+\s*$")]
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,10 +87,10 @@ class Variant(Entry, frozen=True):
 class Block(Variant, frozen=True):
     shape: str = "cube"
     layer: Literal["opaque", "cutout", "foliage", "water"] = "opaque"
-    hardness: float = 0
+    hardness: Annotated[float, Meta(ge=-1, le=1e9)] = 0
     tool: ToolName = "none"
     tier: Tier = 0
-    slipperiness: Annotated[float, Meta(gt=0, le=1)] = 0.6
+    slipperiness: Annotated[float, Meta(ge=0.4, le=1)] = 0.6  # the grip grows as its inverse cube
     fluid: Literal["none", "water", "lava"] = "none"
     shades: bool = False
     soil: bool = False
@@ -92,7 +107,7 @@ class Block(Variant, frozen=True):
     on_wall: str = ""
     properties: tuple[Literal["axis", "facing", "lit", "placed", "half"], ...] = ()
     max_age: Annotated[int, Meta(ge=0, le=25)] = 0
-    tags: tuple[str, ...] = ()
+    tags: Tags = ()
     when: dict[str, Variant] = {}
 
 
@@ -118,10 +133,10 @@ class Item(Entry, frozen=True):
     places: str = ""
     tool: ToolName = "none"
     tier: Tier = 0
-    speed: Annotated[float, Meta(gt=0)] = 1
-    uses: Annotated[int, Meta(ge=0, le=32767)] = 0
-    damage: Amount = 1
-    attacks_per_second: Annotated[float, Meta(gt=0, le=20)] = 4
+    speed: Annotated[float, Meta(gt=0, le=1e9)] = 1
+    uses: Annotated[int, Meta(ge=0, le=25_000)] = 0
+    damage: Damage = 1
+    attacks_per_second: Annotated[float, Meta(ge=0.2, le=20)] = 4
     worn_on: Literal["none", "feet", "legs", "chest", "head"] = "none"
     armour: Points = 0
     toughness: Points = 0
@@ -132,7 +147,7 @@ class Item(Entry, frozen=True):
     smelts_to: str = ""
     pours: str = ""
     scoops: dict[FluidName, str] = {}
-    tags: tuple[str, ...] = ()
+    tags: Tags = ()
 
 
 class RecipeEntry(Entry, frozen=True):
@@ -146,9 +161,9 @@ class Mob(Entry, frozen=True):
     width: MobSize
     height: MobSize
     health: Annotated[float, Meta(gt=0, le=1e9)]
-    speed: Share
+    speed: Annotated[float, Meta(ge=0, le=0.5)]
     attack: Literal["none", "melee", "arrow", "blast"] = "none"
-    damage: Amount = 0
+    damage: Damage = 0
     follow_range: Annotated[float, Meta(ge=0, le=128)] = 16
     burns_in_daylight: bool = False
     calm_in_light: bool = False
@@ -161,20 +176,77 @@ class Mob(Entry, frozen=True):
 
 
 class ModelPart(Entry, frozen=True):
-    box: tuple[float, float, float, float, float, float]
+    box: tuple[Offset, Offset, Offset, Offset, Offset, Offset]
     texture: str
     top: str = ""
     bottom: str = ""
     front: str = ""
     back: str = ""
-    pivot: tuple[float, float, float] = (0, 0, 0)
+    pivot: tuple[Offset, Offset, Offset] = (0, 0, 0)
     motion: Literal[
         "fixed", "head", "stride", "counter_stride", "working_arm", "scuttle", "counter_scuttle"
     ] = "fixed"
     paired: bool = False  # with a twin on the other side of x = 0, which walks out of step
 
 
-class Definitions(Entry, frozen=True):
+Where = dict[str, tuple[float, float]]
+Chances = dict[str, Share]
+Trunk = Annotated[int, Meta(ge=3, le=32)]  # the tallest still fits on the highest peak
+Stalk = Annotated[int, Meta(ge=1, le=32)]
+
+
+class SpeciesEntry(Entry, frozen=True):
+    log: str
+    leaves: str
+    crown: Literal["round", "cone", "broad"]
+    trunk: tuple[Trunk, Trunk]
+    cover: str = "air"
+
+
+class PlantEntry(Entry, frozen=True):
+    site: Literal["land", "shore", "clearing", "afloat", "bed"] = "land"
+    height: tuple[Stalk, Stalk] = (1, 1)
+    top: str | None = None
+
+
+class SoilEntry(Entry, frozen=True):
+    surface: str
+    filler: str
+    base: str = "air"
+    water_top: str = "water"
+    where: Where = {}
+    barren: bool = False
+    sealed: bool = False
+
+
+class BiomeEntry(Entry, frozen=True):
+    soils: Annotated[list[str], Meta(min_length=1, max_length=MAX_CHOICES)]
+    where: Where = {}
+    rains: bool = True
+    trees: Chances = {}
+    plants: Chances = {}
+
+
+class OreEntry(Entry, frozen=True):
+    veins: Annotated[int, Meta(ge=0, le=255)]
+    blocks: Annotated[float, Meta(ge=1, le=512)]  # a larger vein could reach a third chunk
+    heights: tuple[Height, Height]
+    peaked: bool = False
+    biomes: list[str] = []
+
+
+class PhysicsEntry(Entry, frozen=True):
+    gravity: Annotated[float, Meta(ge=0.05, le=10)] = 1  # with less, a tick's fall would be rounded to rest
+    jump_speed: Annotated[float, Meta(ge=0, le=10)] = 1
+    walk_speed: Annotated[float, Meta(ge=0, le=4)] = 1
+    dig_speed: Annotated[float, Meta(ge=0, le=1000)] = 1
+    fall_damage: Annotated[float, Meta(ge=0, le=100)] = 1
+    reach: Annotated[float, Meta(ge=1, le=16)] = BLOCK_REACH
+
+
+class Sections(Entry, frozen=True):
+    """The tables of named entries."""
+
     palettes: dict[str, Palette]
     sprites: dict[str, str]
     textures: dict[str, Texture]
@@ -183,4 +255,15 @@ class Definitions(Entry, frozen=True):
     items: dict[str, Item]
     recipes: dict[str, RecipeEntry]
     mobs: dict[str, Mob]
-    models: dict[str, dict[str, ModelPart]]
+    models: dict[str, Annotated[dict[str, ModelPart], Meta(max_length=64)]]
+    species: dict[str, SpeciesEntry]
+    plants: dict[str, PlantEntry]
+    soils: dict[str, SoilEntry]
+    ores: dict[str, OreEntry]
+    biomes: dict[str, BiomeEntry]
+
+
+class Definitions(Sections, frozen=True):
+    physics: PhysicsEntry
+    pictures: Mapping[str, Picture]  # textures that are given, not painted
+    authors: Mapping[str, list[Path]]  # the files of mods that wrote each entry, such as "blocks.stone"

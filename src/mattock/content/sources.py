@@ -1,61 +1,83 @@
-"""Reads TOML files into checked definitions: expands families, and merges later entries over earlier ones."""
+"""Turns TOML into checked definitions: expands families, and merges later entries over earlier ones."""
 
 import contextlib
+import functools
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 import msgspec
 
-from mattock.content.schema import Definitions
+from mattock.content.schema import NAME, Definitions, PhysicsEntry, Picture, Sections
 from mattock.errors import InputError, unknown_name
 
 T = TypeVar("T")
 
+_FOLDER = Path(__file__).parent
 # The order fixes the ids.
-BUILT_IN = tuple(
-    Path(__file__).parent / "data" / f"{name}.toml"
-    for name in (
-        "blocks",
-        "items",
-        "recipes",
-        "mobs",
-        "models",
-        "mob_models",
-        "palettes",
-        "textures",
-        "block_sprites",
-        "item_sprites",
-        "mob_textures",
-    )
+_BUILT_IN = (
+    "data/blocks",
+    "data/items",
+    "data/recipes",
+    "data/mobs",
+    "data/models",
+    "data/mob_models",
+    "data/palettes",
+    "data/textures",
+    "data/block_sprites",
+    "data/item_sprites",
+    "data/mob_textures",
+    "landscape",
 )
 
+_MAX_ENTRIES = 4096  # in a section; it keeps every id and label within 15 bits
+_MAX_LANDSCAPE_ENTRIES = dict.fromkeys(("species", "plants", "soils", "ores"), 255)
+_NAMED_BY_BLOCK_STATE = ("plants", "ores")
+_ENTRY_TYPES = {field.name: get_args(field.type)[1] for field in msgspec.structs.fields(Sections)}
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 Families = dict[str, dict[str, dict[str, Any]]]
 
 
-def read_definitions(paths: Iterable[Path]) -> Definitions:
-    documents = [(path, _parse(path)) for path in paths]
-    families: Families = {}
-    for _, document in documents:
-        families = _merged(families, document.pop("families", {}))
+class Source(NamedTuple):
+    """The tables of one file, or textures that are given as pictures."""
 
-    entry_types = {field.name: get_args(field.type)[1] for field in msgspec.structs.fields(Definitions)}
-    written: dict[str, dict[str, Any]] = {section: {} for section in entry_types}
-    checked: dict[str, dict[str, Any]] = {section: {} for section in entry_types}
-    for path, document in documents:
-        for section, entries in document.items():
-            if section not in entry_types:
-                raise unknown_name(f"section in {path}:", section, [*entry_types, "families"])
-            for name, entry in _expanded(entries, families):
-                written[section][name] = _merged(written[section].get(name), entry)
-                try:
-                    checked[section][name] = msgspec.convert(written[section][name], entry_types[section])
-                except msgspec.ValidationError as error:
-                    raise InputError(f"{path}: {section}.{name}: {error}") from None
-    return Definitions(**checked)
+    path: Path | None  # None for what ships with mattock
+    tables: Mapping[str, Any]
+    pictures: Mapping[str, Picture] = {}
+
+
+class EntryError(InputError):
+    """A mistake that was found while compiling these entries, the innermost first."""
+
+    keys: tuple[str, ...] = ()
+
+
+@functools.cache
+def built_in_sources() -> tuple[Source, ...]:
+    paths = [_FOLDER / f"{name}.toml" for name in _BUILT_IN]
+    return tuple(Source(None, parse_toml(path, path.read_bytes())) for path in paths)
+
+
+def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it with that encoding") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_definitions(sources: Iterable[Source]) -> Definitions:
+    merger, sources = _Merger(), list(sources)
+    for step in merger.add_families, merger.add_entries:  # a later member gets the earlier entries too
+        for source in sources:
+            with blaming(str(source.path)) if source.path else contextlib.nullcontext():
+                step(source)
+    return Definitions(
+        **merger.checked, physics=merger.physics, pictures=merger.pictures, authors=merger.authors
+    )
 
 
 @contextlib.contextmanager
@@ -64,7 +86,9 @@ def blaming(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{key}: {error}") from None
+        blamed = EntryError(f"{key}: {error}")
+        blamed.keys = (*getattr(error, "keys", ()), key)
+        raise blamed from None
 
 
 def named(kind: str, name: str, entries: Mapping[str, T]) -> T:
@@ -73,34 +97,92 @@ def named(kind: str, name: str, entries: Mapping[str, T]) -> T:
     return entries[name]
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def check_name(name: str) -> None:
+    if not re.fullmatch(NAME, name):
+        raise InputError(f"write {name!r} in up to 64 lower-case letters, digits and _")
+
+
+class _Merger:
+    def __init__(self) -> None:
+        self.checked: dict[str, dict[str, Any]] = {section: {} for section in _ENTRY_TYPES}
+        self.physics = PhysicsEntry()
+        self.pictures: dict[str, Picture] = {}
+        self.authors: dict[str, list[Path]] = {}
+        self._member_authors: dict[str, Path] = {}
+        self._written: dict[str, dict[str, Any]] = {section: {} for section in _ENTRY_TYPES}
+        self._families: Families = {}
+
+    def add_families(self, source: Source) -> None:
+        with blaming("families"):
+            families = _converted(source.tables.get("families", {}), Families)
+        self._families = _merged(self._families, families)
+        if source.path:
+            for family, members in families.items():
+                self._member_authors |= {f"families.{family}.{member}": source.path for member in members}
+
+    def add_entries(self, source: Source) -> None:
+        for section, entries in source.tables.items():
+            if not isinstance(entries, dict):
+                raise InputError(f"{section} must be a table")
+            if section == "physics":
+                with blaming(section):
+                    self.physics = _converted(msgspec.structs.asdict(self.physics) | entries, PhysicsEntry)
+            elif section in _ENTRY_TYPES:
+                for name, entry in entries.items():
+                    self._add_family(section, name, entry, source.path)
+            elif section != "families":
+                raise unknown_name("section", section, [*_ENTRY_TYPES, "physics", "families"])
+        for name, picture in source.pictures.items():
+            self.pictures[name] = picture
+            if name in self.checked["items"] and name not in self.checked["blocks"]:
+                self._add("items", name, {"palette": "", "texture": name}, None)
+
+    def _add_family(self, section: str, name: str, entry: Any, path: Path | None) -> None:
+        """An entry named like "{wood}_log" stands for one entry for each member of that family."""
+        if not (placeholder := _PLACEHOLDER.search(name)):
+            self._add(section, name, entry, path)
+            return
+        with blaming(f"{section}.{name}"):
+            members = named("family", family := placeholder[1], self._families)
+        for member, values in members.items():
+            key = f"families.{family}.{member}"
+            author = None if path else self._member_authors.get(key)  # in a built-in entry
+            try:
+                with blaming(f"{section}.{name}"):
+                    filled = _filled(entry, {family: member, **values})
+                self._add(section, name.replace(placeholder[0], member), filled, path or author)
+            except InputError as error:
+                raise InputError(f"{author}: {key}: {error}") if author else error from None
+
+    def _add(self, section: str, name: str, entry: Any, path: Path | None) -> None:
+        key, written = f"{section}.{name}", self._written[section]
+        with blaming(key):
+            if section not in _NAMED_BY_BLOCK_STATE:
+                check_name(name)
+            written[name] = _merged(written.get(name), entry)
+            self.checked[section][name] = _converted(written[name], _ENTRY_TYPES[section])
+            if len(written) > (most := _MAX_LANDSCAPE_ENTRIES.get(section, _MAX_ENTRIES)):
+                raise InputError(f"there is room for {most:,} {section} in all")
+        if path:
+            self.authors.setdefault(key, []).append(path)
+        if section == "textures":
+            self.pictures.pop(name, None)
+
+
+def _converted(value: Any, kind: Any) -> Any:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
-    for section, entries in document.items():
-        if not isinstance(entries, dict):
-            raise InputError(f"{path}: {section} must be a table")
-    return document
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        keys = getattr(kind, "__struct_fields__", ())
+        strange = [key for key in value if key not in keys] if keys and isinstance(value, dict) else []
+        hint = str(unknown_name("key", strange[0], keys)).rpartition("; ")[2] if strange else ""
+        raise InputError(f"{error}; {hint}" if hint else str(error)) from None
 
 
 def _merged(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _merged(old.get(key), value) for key, value in new.items()}
     return new
-
-
-def _expanded(entries: dict[str, Any], families: Families) -> Iterator[tuple[str, Any]]:
-    """An entry named like "{wood}_log" stands for one entry for each member of that family."""
-    for name, entry in entries.items():
-        if not (placeholder := _PLACEHOLDER.search(name)):
-            yield name, entry
-            continue
-        family = placeholder[1]
-        if family not in families:
-            raise unknown_name("family", family, families)
-        for member, values in families[family].items():
-            yield name.replace(placeholder[0], member), _filled(entry, {family: member, **values})
 
 
 def _filled(template: Any, values: dict[str, Any]) -> Any:

@@ -14,7 +14,7 @@ from mattock.content.loot import LootTable
 from mattock.content.mobs import mob_rule
 from mattock.content.models import compile_models
 from mattock.content.recipes import NamedRecipe, RecipeTables
-from mattock.content.rules import CRACK_STAGES, Fluid, FluidRule, Rules
+from mattock.content.rules import CRACK_STAGES, Fluid, FluidRule, Physics, Rules
 from mattock.content.schema import Definitions, Flow, FluidName, Item
 from mattock.content.sources import blaming
 from mattock.content.states import BlockStates
@@ -25,16 +25,17 @@ from mattock.jit import Pool, Struct
 def compile_rules(
     definitions: Definitions,
     numbered: Mapping[str, BlockStates],
+    labels: Mapping[str, int],
     items: Mapping[str, Item],
     selections: Mapping[str, list[int]],
     recipes: Mapping[str, list[NamedRecipe]],
 ) -> Rules:
     item_ids = {name: at for at, name in enumerate(items)}
-    atlas, loot, crafting = Atlas(definitions), LootTable(item_ids), RecipeTables(selections)
+    atlas, loot, crafting = Atlas(definitions), LootTable(items), RecipeTables(selections)
     blocks = BlockTables(numbered, loot, atlas)
-    for block_id, (name, block) in enumerate(definitions.blocks.items()):
+    for name, block in definitions.blocks.items():
         with blaming(f"blocks.{name}"):
-            blocks.add(block_id, name, block)
+            blocks.add(labels[name], name, block)
 
     item_rows = []
     for name, item in items.items():
@@ -48,29 +49,32 @@ def compile_rules(
         with blaming(f"mobs.{name}"):
             mob_rows.append(mob_rule(name, mob, models, loot))
 
-    cracks = [
-        atlas.add(atlas.paint("crack", msgspec.structs.replace(definitions.textures["crack"], amount=grown)))
-        for grown in ((stage + 1) / CRACK_STAGES for stage in range(CRACK_STAGES))
-    ]
+    with blaming("textures.crack"):
+        crack = definitions.textures["crack"]
+        cracks = [
+            atlas.add(atlas.paint("crack", msgspec.structs.replace(crack, amount=(stage + 1) / CRACK_STAGES)))
+            for stage in range(CRACK_STAGES)
+        ]
 
     rules = Rules(player_model=models["player"], arrow_model=models["arrow"], first_crack=cracks[0])
+    rules.physics = Physics(**msgspec.structs.asdict(definitions.physics))
     for name, flow in definitions.fluids.items():
-        if name not in get_args(FluidName):
-            raise unknown_name("fluid", name, get_args(FluidName))
         with blaming(f"fluids.{name}"):
+            if name not in get_args(FluidName):
+                raise unknown_name("fluid", name, get_args(FluidName))
             rules.fluids[Fluid[name.upper()]] = _fluid_rule(name, flow, blocks)
-    _store(rules.blocks, blocks.rows)
-    _store(rules.items, item_rows)
-    _store(rules.boxes, blocks.boxes)
-    _store(rules.loot, loot.rows)
-    _store(rules.parts, parts)
-    _store(rules.recipes, crafting.rows)
-    _store(rules.ingredients, crafting.ingredients)
-    _store(rules.item_lists, np.array(crafting.item_lists, np.uint16))
-    _store(rules.selections, list(crafting.selections.values()))
-    _store(rules.mobs, mob_rows)
+    store_rows(rules.blocks, blocks.rows)
+    store_rows(rules.items, item_rows)
+    store_rows(rules.boxes, blocks.boxes)
+    store_rows(rules.loot, loot.rows)
+    store_rows(rules.parts, parts)
+    store_rows(rules.recipes, crafting.rows)
+    store_rows(rules.ingredients, crafting.ingredients)
+    store_rows(rules.item_lists, np.array(crafting.item_lists, np.uint16))
+    store_rows(rules.selections, list(crafting.selections.values()))
+    store_rows(rules.mobs, mob_rows)
     for pool, values in zip((rules.texels, rules.cutouts), atlas.packed(), strict=True):
-        _store(pool, values)
+        store_rows(pool, values)
     return rules
 
 
@@ -87,7 +91,7 @@ def _fluid_rule(name: str, flow: Flow, blocks: BlockTables) -> FluidRule:
     )
 
 
-def _store(pool: Pool[Any], rows: Sequence[Struct] | NDArray[Any]) -> None:
+def store_rows(pool: Pool[Any], rows: Sequence[Struct] | NDArray[Any]) -> None:
     data = rows.tobytes() if isinstance(rows, np.ndarray) else b"".join(map(bytes, rows))
     pool.resize(rows.size if isinstance(rows, np.ndarray) else len(rows))
     pool.array.view(np.uint8)[:] = np.frombuffer(data, np.uint8)

@@ -10,8 +10,6 @@ from mattock.engine.geometry import look_vector, set_cell
 from mattock.engine.state import Body, Cell, Vec3, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u8, u16
 
-BLOCK_REACH = 4.5
-
 
 class Ray(Struct):
     origin: Annotated[Array[float], 3]

@@ -31,7 +31,8 @@ def shoot(world: WorldState, mob: Entity, target: Body) -> None:
     )
     arrow = add_entity(world, EntityKind.ARROW, ray.origin[0], ray.origin[1], ray.origin[2])
     arrow.species, arrow.transient, arrow.body.width, arrow.body.height = mob.species, True, _SIZE, _SIZE
-    scatter, lift = _SCATTER[world.core.difficulty], _GRAVITY * distance / _SPEED / 2
+    scatter = _SCATTER[world.core.difficulty]
+    lift = _GRAVITY * world.rules.physics.gravity * distance / _SPEED / 2
     set_vector(
         arrow.body.velocity,
         _SPEED * ray.direction[0] + scatter * (uniform(random) - uniform(random)),
@@ -57,5 +58,6 @@ def tick_arrow(world: WorldState, arrow: Entity) -> None:
                 knock_back(player.body, end)
             return
     arrow.body.position = end
-    set_vector(velocity, _DRAG * velocity.x, _DRAG * velocity.y - _GRAVITY, _DRAG * velocity.z)
+    gravity = _GRAVITY * world.rules.physics.gravity
+    set_vector(velocity, _DRAG * velocity.x, _DRAG * velocity.y - gravity, _DRAG * velocity.z)
     _point_along_flight(arrow.body)

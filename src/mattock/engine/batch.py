@@ -1,7 +1,7 @@
 """Owns the memory of a batch of worlds, and grows it between ticks so that kernels never allocate."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,9 @@ import psutil
 from numpy.typing import NDArray
 
 from mattock.content import Content
-from mattock.content.landscape import compile_landscape
 from mattock.engine.cache import Blocks, Column
 from mattock.engine.chunks import clear_cache, index_edits
+from mattock.engine.memories import Memories, pack_memories, unpack_memories
 from mattock.engine.room import Room, room_needed
 from mattock.engine.senses import collect_events
 from mattock.engine.state import Controls, Core, Event, Player, WorldState
@@ -56,14 +56,18 @@ class CacheSize:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A world at one moment. It can be pickled, and restored into any world with as many players."""
+    """A world at one moment. It can be pickled, and restored into any world of like content and players."""
 
     core: bytes
     pools: dict[str, NDArray[np.void]]
+    content: str = ""  # its fingerprint
+    memories: dict[str, bytes] = field(default_factory=dict)  # by mod
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Snapshot):
             return NotImplemented
+        if (self.content, self.memories) != (other.content, other.memories):
+            return False
         mine, theirs = self._comparable(), other._comparable()
         return all(np.array_equal(a, b) for a, b in zip(mine, theirs, strict=True))
 
@@ -95,13 +99,14 @@ class Batch:
         )  # kernels run without the GIL, and even reading a block writes to the cache
         self.players = zeros(size * players, Player).reshape(size, players)
         self.controls = zeros(size * players, Controls).reshape(size, players)
+        self.memories: list[Memories] = [{} for _ in range(size)]
         self.records = zeros(size, WorldState)
         self.pool = Pool.over(self.records, WorldState)
         # These views own each world's pools, so they must live as long as the batch.
         self.worlds: list[WorldState] = [self.pool[index] for index in range(size)]
         for index, world in enumerate(self.worlds):
             refer(world, "rules", content.rules)
-            refer(world, "landscape", compile_landscape(content))
+            refer(world, "landscape", content.landscape)
             world.index = index
             world.players.point_at(self.players[index])
             world.controls.point_at(self.controls[index])
@@ -149,10 +154,17 @@ class Batch:
         pools = {"players": _copy(as_numpy(world.players))}
         for name, counter in COUNTED_POOLS.items():
             pools[name] = _copy(as_numpy(getattr(world, name))[: getattr(world.core, counter)])
-        return Snapshot(bytes(world.core), pools)
+        return Snapshot(
+            bytes(world.core), pools, self.content.fingerprint, pack_memories(self.memories[world.index])
+        )
 
     def restore(self, world: WorldState, snapshot: Snapshot) -> None:
         _check_fit(world, snapshot)
+        if snapshot.content != self.content.fingerprint:
+            raise InputError(
+                "the snapshot is of a world with other content: other mods, or mods that were edited since"
+            )
+        self.memories[world.index] = unpack_memories(snapshot.memories)
         for name, rows in snapshot.pools.items():
             if name in COUNTED_POOLS:
                 _grow(getattr(world, name), len(rows), keep=0)

@@ -48,6 +48,7 @@ def _progress_per_tick(world: WorldState, player: Player, block: BlockRule) -> f
         return 1.0
     tool = held_rule(world, player)
     speed = tool.speed if tool.tool == block.tool and tool.tool != Tool.NONE else 1.0
+    speed *= world.rules.physics.dig_speed
     speed *= 1 + 0.2 * effect_level(player.vitals, Effect.HASTE)
     speed *= 0.3 ** min(effect_level(player.vitals, Effect.MINING_FATIGUE), 4)
     if _eyes_under_water(world, player):

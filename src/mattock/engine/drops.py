@@ -166,7 +166,7 @@ def _move_item(world: WorldState, entity: Entity) -> None:
         drift(world, body)
         set_vector(velocity, 0.9 * velocity.x, min(velocity.y * 0.9 + 0.005, 0.06), 0.9 * velocity.z)
     else:
-        velocity.y -= _GRAVITY
+        velocity.y -= _GRAVITY * world.rules.physics.gravity
     move_body(world, body, 0.0, False)
     friction = _DRAG * (ground_slipperiness(world, body) if body.on_ground else 1.0)
     set_vector(velocity, velocity.x * friction, velocity.y * _DRAG, velocity.z * friction)

@@ -26,7 +26,7 @@ def start_falling(world: WorldState, x: int, y: int, z: int) -> None:
 def tick_falling_block(world: WorldState, entity: Entity) -> None:
     """It becomes a block again where it lands, or an item if a torch or a slab is there."""
     body, cell = entity.body, Cell()
-    body.velocity.y -= _GRAVITY
+    body.velocity.y -= _GRAVITY * world.rules.physics.gravity
     move_body(world, body, 0.0, False)
     body.velocity.y *= _DRAG
     if not body.on_ground and body.position.y >= VOID_DEPTH:

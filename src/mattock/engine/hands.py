@@ -1,7 +1,7 @@
 """What a player's hands do in a tick: the buttons, and the requests that name an item."""
 
 from mattock.content.rules import NO_ITEM, ItemRule, Range
-from mattock.engine.aiming import BLOCK_REACH, Hit, aim
+from mattock.engine.aiming import Hit, aim
 from mattock.engine.containers import add_fuel, smelt, store, take
 from mattock.engine.crafting import MAX_CRAFTS, craft
 from mattock.engine.digging import dig
@@ -68,7 +68,7 @@ def _grant(world: WorldState, player: Player, verb: int, wanted: Range, count: i
         elif verb == Verb.EAT:
             start_meal(world, player, player.inventory[slot].item, True)
         else:
-            aim(world, player.body, player.eye_height, BLOCK_REACH, hit)
+            aim(world, player.body, player.eye_height, world.rules.physics.reach, hit)
             put_down(world, player, player.inventory[slot], hit)
 
 
@@ -86,7 +86,7 @@ def use_hands(world: WorldState, player: Player, controls: Controls) -> None:
             request.count = 0
     hit, player.swing_recovery = Hit(), max(player.swing_recovery - 1, 0)
     if controls.attack and not swing(world, player):
-        aim(world, player.body, player.eye_height, BLOCK_REACH, hit)
+        aim(world, player.body, player.eye_height, world.rules.physics.reach, hit)
     dig(world, player, hit)
     player.swinging, is_using = controls.attack, controls.use and not controls.attack
     player.use_pause = max(player.use_pause - 1, 0) * controls.use

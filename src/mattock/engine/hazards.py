@@ -32,9 +32,9 @@ def _threaten(harm: Harm, amount: float, cause: int) -> None:
 @kernel
 def _land(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
     if body.on_ground and body.fluid == Fluid.NONE and world.core.game_rules.fall_damage:
-        _threaten(
-            harm, math.ceil(body.fall - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST), Cause.FALL
-        )
+        physics = world.rules.physics  # weighing the fall keeps a jump harmless at any gravity
+        damage = math.ceil(body.fall * physics.gravity - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST)
+        _threaten(harm, damage * physics.fall_damage, Cause.FALL)
     if body.on_ground or body.fluid != Fluid.NONE:
         body.fall = 0.0
     if body.position.y < VOID_DEPTH:

@@ -123,7 +123,7 @@ def travel(world: WorldState, body: Body, vitals: Vitals, gait: Gait) -> None:
     ):
         velocity.y, body.fall = _CLIMBING_SPEED, 0.0
     velocity.x, velocity.z = velocity.x * friction, velocity.z * friction
-    velocity.y = (velocity.y - GRAVITY) * VERTICAL_DRAG
+    velocity.y = (velocity.y - GRAVITY * world.rules.physics.gravity) * VERTICAL_DRAG
     if velocity.y < 0 and (gait.flutters or effect_level(vitals, Effect.SLOW_FALLING)):
         velocity.y, body.fall = 0.6 * velocity.y, 0.0
 
@@ -153,13 +153,14 @@ def _crouch(world: WorldState, player: Player, wanted: bool) -> bool:
 
 
 @inline
-def _jump(player: Player) -> None:
+def _jump(world: WorldState, player: Player) -> None:
     body = player.body
     player.jump_pause = max(player.jump_pause - 1, 0)
     if body.fluid != Fluid.NONE:
         body.velocity.y += 0.04
     elif body.on_ground and player.jump_pause == 0:
-        body.velocity.y, player.jump_pause = jump_speed(player.vitals), _JUMP_PAUSE
+        body.velocity.y = jump_speed(player.vitals) + JUMP_SPEED * (world.rules.physics.jump_speed - 1)
+        player.jump_pause = _JUMP_PAUSE
         player.hunger.exhaustion += 0.2 if player.sprinting else 0.05
         if player.sprinting:
             accelerate(body, 0.0, 1.0, 0.2)
@@ -174,13 +175,13 @@ def move_player(world: WorldState, player: Player, controls: Controls) -> None:
     can_sprint = forward > 0 and not sneaking and player.hunger.food > _HUNGRY
     player.sprinting = can_sprint and (controls.sprint or (player.sprinting and not body.blocked))
     if controls.jump:
-        _jump(player)
+        _jump(world, player)
     else:
         player.jump_pause = 0
     effort = 0.98 * (_SNEAK_FACTOR if sneaking else 1.0)
     gait, start = Gait(), body.stride
     gait.leftward, gait.forward, gait.speed = leftward * effort, forward * effort, _WALKING_SPEED
-    gait.haste = _SPRINT_FACTOR if player.sprinting else 1.0
+    gait.haste = world.rules.physics.walk_speed * (_SPRINT_FACTOR if player.sprinting else 1.0)
     gait.sneaking, gait.jumping = controls.sneak, controls.jump
     travel(world, body, player.vitals, gait)
     tiring = 0.01 if body.fluid == Fluid.WATER else 0.1 * (player.sprinting and body.on_ground)
@@ -192,5 +193,6 @@ def come_to_rest(world: WorldState, body: Body) -> None:
     body.on_ground = not fits_at(world, body, 0.0, -0.001, 0.0)
     body.blocked, body.fall = False, 0.0
     # A standing body still presses on the ground, which is what keeps it `on_ground` in the next tick.
-    set_vector(body.velocity, 0.0, -GRAVITY * VERTICAL_DRAG if body.on_ground else 0.0, 0.0)
+    pressing = -GRAVITY * world.rules.physics.gravity * VERTICAL_DRAG
+    set_vector(body.velocity, 0.0, pressing if body.on_ground else 0.0, 0.0)
     sense_blocks(world, body)

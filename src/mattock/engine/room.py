@@ -1,6 +1,6 @@
 """The most that one tick can add to each pool. Kernels cannot allocate, so this is checked before each."""
 
-from mattock.content.rules import MAX_LOOT_ROWS
+from mattock.content.rules import MAX_INGREDIENTS, MAX_LOOT_ROWS, STACKS_BY_BATCH
 from mattock.engine.blasts import BLAST_CELLS
 from mattock.engine.crafting import MAX_CRAFTS
 from mattock.engine.leaves import SURVEYED_CELLS
@@ -15,8 +15,7 @@ _CHANGES_BY_UPDATE = 10  # five fluids that set, and five that spread
 _SECTIONS_BY_UPDATE = 4
 _SECTIONS_BY_BLAST = 8
 _DROPS_BY_PLAYER = PLAYER_SLOTS + 8  # a death, leftovers, a throw and two mobs that spawn
-STACKS_BY_BATCH = 9  # that a recipe may make
-_DROPS_BY_CRAFT = (STACKS_BY_BATCH + 9) * MAX_CRAFTS  # and leftovers from nine ingredients
+_DROPS_BY_CRAFT = (STACKS_BY_BATCH + MAX_INGREDIENTS) * MAX_CRAFTS  # the results and the leftovers
 _EVENTS_BY_PLAYER = 32
 _EVENTS_BY_REQUEST = max(MAX_CRAFTS, 2 * PLAYER_SLOTS)
 _EVENTS_BY_ENTITY = 6  # a blow that wears out all four pieces of armour, and a death

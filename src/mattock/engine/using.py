@@ -1,7 +1,7 @@
 """The use button: doors, buckets, armour, food and placing, whichever applies first."""
 
 from mattock.content.rules import AIR, NO_ITEM, Fluid
-from mattock.engine.aiming import BLOCK_REACH, Hit, Ray, advance_ray, aim, start_ray
+from mattock.engine.aiming import Hit, Ray, advance_ray, aim, start_ray
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.drops import give_items, use_up
 from mattock.engine.events import log_block_event, log_event
@@ -82,7 +82,7 @@ def use(world: WorldState, player: Player, sneaking: bool) -> bool:
     """True if something was done that should not be repeated at once."""
     hit, stack = Hit(), held_stack(player)
     item = world.rules.items[stack.item]
-    aim(world, player.body, player.eye_height, BLOCK_REACH, hit)
+    aim(world, player.body, player.eye_height, world.rules.physics.reach, hit)
     if world.rules.blocks[hit.state].opens_by_hand and not sneaking:
         _toggle(world, player, hit)
         return True

@@ -108,7 +108,7 @@ class Episodes:
 
     def _begin(self, index: int, seed: int) -> None:
         state = self._batch.worlds[index]
-        begin(state, seed, self._settings)
+        begin(self._batch.content, state, seed, self._settings)
         state.players[0].lowest_pitch, state.players[0].highest_pitch = self._pitch_range
         self._referee.forget(index)
         self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))

@@ -23,7 +23,6 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS, Work
 from mattock.errors import InputError
 from mattock.jit import Pool, f32
-from mattock.render.figures import figure_labels
 from mattock.tasks import Step
 
 Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, highest
@@ -34,12 +33,12 @@ _UNBOUNDED = float(np.finfo(np.float32).max)
 
 
 def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[str, Layout]:
-    (width, height), blocks = options.size, len(content.block_names)
+    (width, height), blocks = options.size, int(content.rules.blocks.array["block"].max()) + 1
     side, channels = 2 * BLOCKS_RADIUS + 1, (1 if options.gray else 3) * options.frame_stack
     known: dict[str, Layout] = {
         "image": ((height, width, channels), np.uint8, 0, 255),
         "depth": ((height, width), np.float32, 0, options.view_distance),
-        "labels": ((height, width), np.uint16, 0, blocks + len(figure_labels(content)) - 1),
+        "labels": ((height, width), np.uint16, 0, len(content.label_names) - 1),
         "state": ((len(STATE_FEATURES),), np.float32, -1, 1),
         "blocks": ((2 * BLOCKS_HALF_HEIGHT + 1, side, side), np.uint16, 0, blocks - 1),
         "inventory": ((len(content.item_names),), np.float32, 0, 64 * PLAYER_SLOTS),

@@ -3,7 +3,6 @@
 import math
 from typing import Annotated
 
-from mattock.content import Content
 from mattock.content.rules import CRACK_STAGES, NO_ITEM, Attack, ItemRule, Motion, Part, Range
 from mattock.engine.chunks import get_block
 from mattock.engine.geometry import block_position
@@ -16,13 +15,8 @@ from mattock.render.canvas import FLUSHED, FULL_SHADE, Canvas
 from mattock.render.projection import visible_depth
 from mattock.render.quads import Pose, draw_box, draw_quad, rotate
 
-_ITEM_LABEL, _PLAYER_LABEL, _ARROW_LABEL, _FIRST_MOB_LABEL = range(4)
+_ITEM_LABEL, _PLAYER_LABEL, _ARROW_LABEL, _FIRST_MOB_LABEL = range(4)  # as in `FIGURE_LABELS`
 _CRACK_GAP = 0.003
-
-
-def figure_labels(content: Content) -> tuple[str, ...]:
-    """The labels that follow the blocks' ids."""
-    return ("item", "player", "arrow", *content.mob_names)
 
 
 class _Textures(Struct):
@@ -44,9 +38,8 @@ def _place(world: WorldState, canvas: Canvas, body: Body, label: int, pose: Pose
     ):
         return False
     block_x, block_y, block_z = block_position(body, 0.7 * body.height)
-    first_label = world.rules.blocks[len(world.rules.blocks) - 1].block + 1
     pose.x, pose.y, pose.z, pose.yaw = x, y, z, math.radians(body.yaw)
-    pose.surface = first_label + label << 16 | light_at(world, block_x, block_y, block_z)
+    pose.surface = world.rules.first_figure_label + label << 16 | light_at(world, block_x, block_y, block_z)
     return True
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mattock import checks
-from mattock.content.landscape import biome_names
+from mattock.content import Content
 from mattock.engine.chunks import clear_cache
 from mattock.engine.deaths import spawn_player
 from mattock.engine.spawning import find_spawn
@@ -37,13 +37,13 @@ class Settings:
         object.__setattr__(self, "difficulty", checks.choice("difficulty", self.difficulty, DIFFICULTIES))
         spawn_mobs = self.terrain == "default" if self.spawn_mobs is None else self.spawn_mobs
         object.__setattr__(self, "spawn_mobs", checks.flag("spawn_mobs", spawn_mobs))
-        if self.biome is not None:
-            object.__setattr__(self, "biome", checks.choice("biome", self.biome, sorted(set(biome_names()))))
-            if self.terrain != "default":
-                raise InputError(f"{self.terrain} terrain has no biomes to choose from")
+        if self.biome is not None and self.terrain != "default":
+            raise InputError(f"{self.terrain} terrain has no biomes to choose from")
 
 
-def begin(world: WorldState, seed: int, settings: Settings) -> None:
+def begin(content: Content, world: WorldState, seed: int, settings: Settings) -> None:
+    names = content.biome_names
+    biome = None if settings.biome is None else checks.choice("biome", settings.biome, sorted(names))
     terrain = Terrain[settings.terrain.upper()]
     world.core = Core(
         seed, terrain, Generator(seed), time=_MORNING, simulation_distance=settings.simulation_distance
@@ -55,11 +55,10 @@ def begin(world: WorldState, seed: int, settings: Settings) -> None:
     )
     world.event_count = 0
     clear_cache(world)
-    wanted = [
-        name == settings.biome if settings.biome else name not in _POOR_STARTS for name in biome_names()
-    ]
-    if not find_spawn(world, Pool.over(np.array(wanted), bool), settings.biome in _WATERY_BIOMES):
-        raise InputError(f"seed {seed} has no {settings.biome} within reach of the origin; try another seed")
+    wanted = [name == biome if biome else name not in _POOR_STARTS for name in names]
+    if not find_spawn(world, Pool.over(np.array(wanted), bool), biome in _WATERY_BIOMES):
+        place = biome or "open ground"
+        raise InputError(f"seed {seed} has no {place} within reach of the origin; try another seed")
     for index in range(len(world.players)):
         world.players[index] = Player(index=index, lowest_pitch=-90, highest_pitch=90)
         spawn_player(world, world.players[index])

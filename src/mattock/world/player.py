@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mattock import checks
 from mattock.engine import state
-from mattock.engine.aiming import BLOCK_REACH, Hit, aim
+from mattock.engine.aiming import Hit, aim
 from mattock.engine.batch import Batch
 from mattock.engine.drops import give_items
 from mattock.engine.state import BAG_SLOTS, HOTBAR_SLOTS, MAX_FOOD, Body, Vec3, WorldState
@@ -80,7 +80,13 @@ class Player(Actor):
         """The block within reach that the player aims at."""
         hit = Hit()
         with self._batch.lock:
-            aim(self._world, self._state.body, self._state.eye_height, BLOCK_REACH, hit)
+            aim(
+                self._world,
+                self._state.body,
+                self._state.eye_height,
+                self._batch.content.rules.physics.reach,
+                hit,
+            )
         return (hit.cell.x, hit.cell.y, hit.cell.z) if hit.state else None
 
     def look_at(self, point: Sequence[float]) -> None:

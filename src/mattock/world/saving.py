@@ -4,18 +4,31 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock.content import Content, load_content
+from mattock.content.mod_folders import Mod, ModPaths, find_mods
 from mattock.engine.batch import COUNTED_POOLS, Snapshot, require_memory
+from mattock.engine.memories import unpack_memories
 from mattock.engine.state import Core
 from mattock.engine.terrain import GENERATOR_VERSION
 from mattock.errors import FormatError, InputError, StateError
 from mattock.world.saving_checks import Rows, check_tables
 from mattock.world.saving_fields import Field, Ids, Meanings, Numbers, fields_of, meanings_for
-from mattock.world.saving_file import Column, Document, Table, pack, read_document, unpack, write_document
+from mattock.world.saving_file import (
+    Column,
+    Document,
+    SavedMod,
+    Table,
+    pack,
+    read_document,
+    unpack,
+    write_document,
+)
+from mattock.world.saving_mods import reopen_mods
 from mattock.world.world import MAX_PLAYERS, World
 
 ROW_LIMITS = {
@@ -30,8 +43,17 @@ _COPIES_WHILE_LOADING = 3
 _MAX_NAMES, _MAX_NAME_LENGTH = 2**16, 256
 
 
+class Loaded(NamedTuple):
+    snapshot: Snapshot
+    content: Content
+    mods: tuple[Mod, ...]
+    added_mods: tuple[Mod, ...]  # that the world did not have when it was saved
+
+
 def save_world(world: World, path: str | os.PathLike[str]) -> None:
-    content, tables = world._batch.content, _tables_of(world.snapshot())
+    content, snapshot = world._batch.content, world.snapshot()
+    tables = _tables_of(snapshot)
+    mods = [SavedMod(mod.name, str(mod.path), snapshot.memories.get(mod.name, b"")) for mod in world.mods]
     meanings = meanings_for(content, len(world.players))
     with _file_at(path, "write") as file:
         try:  # better to say so now than when the file is needed
@@ -39,22 +61,39 @@ def save_world(world: World, path: str | os.PathLike[str]) -> None:
             check_tables(content, tables)
         except FormatError as error:
             raise StateError(f"cannot save a world that would not load: {error}") from None
-        write_document(file, Document(GENERATOR_VERSION, saved))
+        write_document(file, Document(GENERATOR_VERSION, saved, mods))
 
 
-def load_snapshot(path: str | os.PathLike[str]) -> Snapshot:
+def load_world(
+    path: str | os.PathLike[str], mods: ModPaths, texture_pack: str | os.PathLike[str] | None
+) -> Loaded:
+    given = find_mods(mods)
     with _file_at(path, "read") as file:
         if not file.is_file():
             raise InputError(f"cannot read {file}: there is no such file")
         try:
-            tables = _load_tables(read_document(file))
-        except FormatError as error:
-            raise FormatError(f"cannot load {file}: {error}") from None
+            document = read_document(file)
+            found = reopen_mods(document.mods, given)
+            content = load_content(found, texture_pack)
+            tables, memories = _load_tables(document, content), _load_memories(document)
+        except (FormatError, InputError) as error:
+            kind = FormatError if isinstance(error, FormatError) else InputError
+            raise kind(f"cannot load {file}: {error}") from None
     core = tables.pop("core")
     tables["players"]["index"] = range(len(tables["players"]))
     for name, counter in COUNTED_POOLS.items():
         core[counter] = len(tables[name])
-    return Snapshot(core.tobytes(), tables)
+    snapshot = Snapshot(core.tobytes(), tables, content.fingerprint, memories)
+    return Loaded(snapshot, content, found, found[len(document.mods) :])
+
+
+def _load_memories(document: Document) -> dict[str, bytes]:
+    memories = {mod.name: mod.memory for mod in document.mods if mod.memory}
+    try:
+        unpack_memories(memories)
+    except InputError as error:
+        raise FormatError(str(error)) from None
+    return memories
 
 
 @contextmanager
@@ -113,14 +152,13 @@ def _save_column(field: Field) -> Column:
     return pack(narrow[field.values], [names[at] for at in np.flatnonzero(used).tolist()])
 
 
-def _load_tables(document: Document) -> dict[str, Rows]:
+def _load_tables(document: Document, content: Content) -> dict[str, Rows]:
     if document.generator_version != GENERATOR_VERSION:
         raise FormatError(
             f"its terrain is from generator version {document.generator_version}, and this release has "
             f"version {GENERATOR_VERSION}; load it with the release that saved it"
         )
-    fresh = World(terrain="void")
-    content, defaults = fresh._batch.content, _tables_of(fresh.snapshot())
+    defaults = _tables_of(World(terrain="void").snapshot())
     _refuse_unknown("table", document.tables.keys() - defaults.keys())
     saved = {name: document.tables.get(name, Table(0, {})) for name in defaults}
     for name, table in saved.items():

@@ -38,9 +38,16 @@ class Table(msgspec.Struct, forbid_unknown_fields=True):
     columns: dict[str, Column]
 
 
-class Document(msgspec.Struct, forbid_unknown_fields=True):
+class SavedMod(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: Annotated[str, msgspec.Meta(max_length=255)]
+    path: Annotated[str, msgspec.Meta(max_length=4096)]
+    memory: bytes = b""  # MessagePack
+
+
+class Document(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     generator_version: int
     tables: dict[str, Table]
+    mods: list[SavedMod] = []
 
 
 def pack(values: NDArray[Any], names: list[str] | None) -> Column:

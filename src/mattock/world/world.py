@@ -3,14 +3,15 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mattock import checks
-from mattock.content import load_content
-from mattock.content.landscape import biome_names
+from mattock.content import Content, load_content
+from mattock.content.mod_folders import Mod, ModPaths, find_mods
 from mattock.engine.batch import Batch, CacheSize, Snapshot
 from mattock.engine.chunks import clear_cache, get_block, read_blocks
 from mattock.engine.daylight import DAY_LENGTH
@@ -20,15 +21,16 @@ from mattock.engine.schedule import UPDATES_PER_CHANGE, set_block, wake_surface
 from mattock.engine.spawning import biome_at, surface_height
 from mattock.engine.state import WORLD_HEIGHT, Cell, Vec3
 from mattock.errors import InputError
-from mattock.jit import Pool, prepare, u16
-from mattock.render.figures import figure_labels
+from mattock.jit import Pool, as_numpy, prepare, u16
 from mattock.world import beginning
 from mattock.world.actions import parse_action
 from mattock.world.beginning import DIFFICULTIES, Settings, begin
 from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
 from mattock.world.entities import Entity, drop_item, find_entities, summon
 from mattock.world.events import Event, events_since
+from mattock.world.game import Outcome
 from mattock.world.game_rules import GameRules
+from mattock.world.handlers import Handlers
 from mattock.world.inventory import Inventory, container_at
 from mattock.world.player import Player
 
@@ -54,10 +56,11 @@ class World:
 
     `terrain` is "default", "flat" or "void". With a `biome`, the players start in it. Only what is within
     `simulation_distance` of a player moves. Mobs appear by themselves on the default terrain, unless
-    `spawn_mobs` says otherwise.
+    `spawn_mobs` says otherwise. `mods` are folders, of which later ones win, and their Python is run.
     """
 
     memory: Any = None  # inside an env: this world's row of the scenario's memory
+    _outcome: Outcome | None = None
 
     def __init__(
         self,
@@ -69,17 +72,38 @@ class World:
         difficulty: str = "normal",
         spawn_mobs: bool | None = None,
         simulation_distance: float = 32,
+        mods: ModPaths = (),
+        texture_pack: str | os.PathLike[str] | None = None,
     ) -> None:
         seed, players = checks.world_seed(seed), checks.integer("players", players, 1, MAX_PLAYERS)
         settings = Settings(terrain, biome, simulation_distance, difficulty, spawn_mobs)
-        prepare(*KERNELS)
-        self._attach(Batch(load_content(), 1, players, CacheSize.for_players(players)), 0)
-        begin(self._state, seed, settings)
+        found = find_mods(mods)
+        self._create(load_content(found, texture_pack), found, players)
+        begin(self._batch.content, self._state, seed, settings)
+        self._start()
 
-    def _attach(self, batch: Batch, index: int) -> None:
-        self._batch, self._state = batch, batch.worlds[index]
+    def _create(self, content: Content, mods: Sequence[Mod], players: int) -> None:
+        prepare(*KERNELS)
+        batch = Batch(content, 1, players, CacheSize.for_players(players))
+        self._attach(batch, 0, Handlers(mods, batch))
+
+    def _start(self, only: Sequence[Mod] | None = None) -> None:
+        if info := self._handlers.start(self, only):
+            self._outcome = self.outcome._replace(info=info)
+
+    def _attach(self, batch: Batch, index: int, handlers: Handlers) -> None:
+        self._batch, self._state, self._handlers = batch, batch.worlds[index], handlers
         self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
         self.game_rules = GameRules(self._state)
+
+    @property
+    def mods(self) -> tuple[Mod, ...]:
+        return self._handlers.mods
+
+    @property
+    def outcome(self) -> Outcome:
+        """The rewards, terminations and info that the mods' handlers gave in the last `step`."""
+        return self._outcome or Outcome((0.0,) * len(self.players), (False,) * len(self.players), {})
 
     @property
     def seed(self) -> int:
@@ -141,7 +165,7 @@ class World:
     @property
     def label_names(self) -> tuple[str, ...]:
         """What the ids in labels and in arrays of blocks stand for."""
-        return (*self._batch.content.block_names, *figure_labels(self._batch.content))
+        return self._batch.content.label_names
 
     @property
     def item_names(self) -> tuple[str, ...]:
@@ -210,7 +234,7 @@ class World:
     def biome(self, x: float, z: float) -> str:
         x, _, z = checks.block_position("position", (x, 0, z))
         with self._batch.lock:
-            return biome_names()[biome_at(self._state, x, z)]
+            return self._batch.content.biome_names[biome_at(self._state, x, z)]
 
     def light(self, position: Sequence[float]) -> tuple[int, int]:
         """Sky light, as at noon, and block light in a block that is not opaque, each from 0 to 15."""
@@ -230,11 +254,26 @@ class World:
             )
         controls = [parse_action(self._batch.content, each, ticks) for each in actions]
         with self._batch.lock:
+            self._handlers.require_idle()
             for index, each in enumerate(controls):
                 world.controls[index] = each
             world.event_count = 0
             self._batch.run(world, ticks)
-            return events_since(self._batch.content, world, 0)
+            events = events_since(self._batch.content, world, 0)
+            if self._handlers:
+                self._run_handlers(ticks)
+            return events
+
+    def _run_handlers(self, ticks: int) -> None:
+        """For this world alone, though it may be one of an env's."""
+        state, size = self._state, len(self._batch.worlds)
+        events, index, self._outcome = as_numpy(state.events)[: state.event_count], state.index, None
+        rewards, terminated, infos = self._handlers.run(
+            events, [self] * size, ticks * (np.arange(size) == index)
+        )
+        self._outcome = Outcome(
+            tuple(rewards[index].tolist()), tuple(terminated[index].tolist()), infos.get(index, {})
+        )
 
     def command(self, text: str, player: int = 0) -> list[Event]:
         """Run one of Minecraft's commands as a player, and return the events that it caused."""
@@ -284,6 +323,7 @@ class World:
             raise InputError(f"expected what World.snapshot() returns, not a {type(snapshot).__name__}")
         with self._batch.lock:
             self._batch.restore(self._state, snapshot)
+            self._outcome = None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that, unlike a snapshot, later releases can load."""
@@ -292,12 +332,22 @@ class World:
         save_world(self, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """The world that `save` wrote. A file that cannot be trusted raises `FormatError`."""
-        from mattock.world.saving import load_snapshot
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        mods: ModPaths = None,
+        texture_pack: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """The world that `save` wrote. A file that cannot be trusted raises `FormatError`.
 
-        world = cls.__new__(cls)
-        world.__setstate__(load_snapshot(path))
+        Its mods of data alone are sought where they were. One that has Python must be among `mods`.
+        """
+        from mattock.world.saving import load_world
+
+        world, loaded = cls.__new__(cls), load_world(path, mods, texture_pack)
+        world._create(loaded.content, loaded.mods, len(loaded.snapshot.pools["players"]))
+        world.restore(loaded.snapshot)
+        world._start(only=loaded.added_mods)
         return world
 
     def clear_cache(self) -> None:
@@ -305,22 +355,25 @@ class World:
         with self._batch.lock:
             clear_cache(self._state)
 
-    def __getstate__(self) -> Snapshot:
-        return self.snapshot()
+    def __getstate__(self) -> tuple[Snapshot, list[Path], Path | None]:
+        return self.snapshot(), [mod.path for mod in self.mods], self._batch.content.texture_pack
 
-    def __setstate__(self, snapshot: Snapshot) -> None:
-        World.__init__(self, terrain="void", players=len(snapshot.pools["players"]))
+    def __setstate__(self, state: tuple[Snapshot, list[Path], Path | None]) -> None:
+        snapshot, paths, texture_pack = state
+        mods = find_mods(paths)
+        self._create(load_content(mods, texture_pack), mods, len(snapshot.pools["players"]))
         self.restore(snapshot)
 
     def __repr__(self) -> str:
         return f"<World of seed {self.seed} at tick {self.tick}>"
 
 
-def worlds_of(batch: Batch) -> tuple[World, ...]:
-    """Views of the worlds of a batch."""
+def worlds_of(batch: Batch, handlers: Handlers | None = None) -> tuple[World, ...]:
+    """Views of the worlds of a batch. `handlers` tells them their mods, so give it even if it is false."""
+    handlers = Handlers((), batch) if handlers is None else handlers
     worlds = tuple(World.__new__(World) for _ in batch.worlds)
     for index, world in enumerate(worlds):
-        world._attach(batch, index)
+        world._attach(batch, index, handlers)
     return worlds
 
 
