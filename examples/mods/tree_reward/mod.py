@@ -1,0 +1,6 @@
+from mattock.mods import on
+
+
+@on("break", "#logs")
+def pay(game, event):
+    game.reward(event.actor, 1)
