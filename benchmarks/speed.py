@@ -23,6 +23,7 @@ from mattock.envs.scenarios.survival import Survival
 
 CORES = sorted(os.sched_getaffinity(0))
 USER_SCENARIO = f"{Path(__file__).with_name('user_treechop.py')}:MyTreechop"
+MODS = Path(__file__).parents[1] / "examples" / "mods"
 NIGHT_SLOTS: dict[int, bool] = {}
 MOB_COUNTS: list[int] = []
 
@@ -90,6 +91,8 @@ CONTESTANTS: dict[str, Callable[[], float]] = {
     "Treechop, 64×64": lambda: mattock_rate("Treechop-v0"),
     "Treechop, two threads": lambda: mattock_rate("Treechop-v0", threads=2),
     "Treechop as a user's scenario": lambda: mattock_rate(USER_SCENARIO),
+    "Treechop with a new ore": lambda: mattock_rate("Treechop-v0", mods=MODS / "emberite"),
+    "Treechop with the reward handler": lambda: mattock_rate("Treechop-v0", mods=MODS / "tree_reward"),
     "TreechopShaped": lambda: mattock_rate("TreechopShaped-v0"),
     "Treechop, gray, 4 frames stacked": lambda: mattock_rate("Treechop-v0", gray=True, frame_stack=4),
     "Treechop with depth, labels and state": lambda: mattock_rate(

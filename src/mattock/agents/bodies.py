@@ -1,10 +1,15 @@
-"""The "state" observation, back in degrees and blocks."""
+"""The "state" observation, back in degrees and blocks, and the content behind the ids."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
+from gymnasium.vector import VectorEnv
+
+from mattock.content import Content
 from mattock.engine.senses import STATE_FEATURES
+from mattock.envs.vector import VoxelVectorEnv
 
 
 @dataclass(frozen=True)
@@ -38,3 +43,8 @@ class Body:
     def turn_towards(self, start: tuple[float, float], end: tuple[float, float]) -> float:
         """In degrees to the right."""
         return math.remainder(math.degrees(math.atan2(start[0] - end[0], end[1] - start[1])) - self.yaw, 360)
+
+
+def content_of(envs: VectorEnv[Any, Any, Any]) -> Content:
+    """What the ids in the observations stand for, mods included."""
+    return cast("VoxelVectorEnv", envs.unwrapped).content

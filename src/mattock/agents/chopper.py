@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from mattock.content import load_content
-from mattock.engine.aiming import BLOCK_REACH
+from mattock.agents.bodies import content_of
+from mattock.content.rules import BLOCK_REACH
 from mattock.engine.senses import STATE_FEATURES
 from mattock.engine.state import EYE_HEIGHT
 from mattock.envs.scenario import WALKING_ACTIONS
@@ -32,7 +32,7 @@ class Chopper:
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "blocks"), "frame_skip": 4}
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
-        content = load_content()
+        content = content_of(envs)
         rules = content.rules.blocks.array
 
         def by_block(of_states: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from mattock.agents.bodies import Body
+from mattock.agents.bodies import Body, content_of
 from mattock.agents.targets import TURN, Target, read_targets
 from mattock.engine.melee import MOB_REACH
 from mattock.envs.scenarios.combat import Combat
@@ -28,14 +28,14 @@ class Fighter:
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "mobs"), "frame_skip": 4}
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
-        pass
+        self._content = content_of(envs)
 
     def initial_state(self, batch_size: int) -> None:
         return None
 
     def act(self, observations: Any, state: None, reset: NDArray[np.bool_]) -> tuple[NDArray[np.int64], None]:
         rows = zip(observations["state"], observations["mobs"], strict=True)
-        names = [_choose(Body.read(body), read_targets(mobs)) for body, mobs in rows]
+        names = [_choose(Body.read(body), read_targets(self._content, mobs)) for body, mobs in rows]
         return np.array([list(Combat.actions).index(name) for name in names]), None
 
 

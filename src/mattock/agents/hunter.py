@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from mattock.agents.bodies import Body
+from mattock.agents.bodies import Body, content_of
 from mattock.agents.routes import Surveyor, must_jump, next_waypoint
 from mattock.agents.targets import TURN, Target, read_targets
 from mattock.envs.scenarios.hunt import Hunt
@@ -28,14 +28,18 @@ class Hunter:
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "blocks", "mobs"), "frame_skip": 4}
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
-        self._surveyor = Surveyor()
+        self._content = content_of(envs)
+        self._surveyor = Surveyor(self._content)
 
     def initial_state(self, batch_size: int) -> None:
         return None
 
     def act(self, observations: Any, state: None, reset: NDArray[np.bool_]) -> tuple[NDArray[np.int64], None]:
         rows = zip(observations["blocks"], observations["state"], observations["mobs"], strict=True)
-        names = [self._choose(blocks, Body.read(body), read_targets(mobs)) for blocks, body, mobs in rows]
+        names = [
+            self._choose(blocks, Body.read(body), read_targets(self._content, mobs))
+            for blocks, body, mobs in rows
+        ]
         return np.array([list(Hunt.actions).index(name) for name in names]), None
 
     def _choose(self, blocks: NDArray[np.uint16], body: Body, animals: list[Target]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from mattock.agents.bodies import Body
+from mattock.agents.bodies import Body, content_of
 from mattock.agents.routes import Chart, Surveyor, must_jump, next_waypoint
 from mattock.envs.scenarios.navigate import DISTANCE, Navigate
 
@@ -23,7 +23,7 @@ class Navigator:
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "blocks", "task"), "frame_skip": 4}
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
-        self._surveyor = Surveyor()
+        self._surveyor = Surveyor(content_of(envs))
 
     def initial_state(self, batch_size: int) -> list[Chart]:
         return [{} for _ in range(batch_size)]

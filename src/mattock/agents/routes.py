@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.agents.bodies import Body
-from mattock.content import load_content
+from mattock.content import Content
 
 Column = tuple[int, int]  # x and z
 Point = tuple[float, float]
@@ -34,8 +34,7 @@ Chart = dict[Column, Footing | None]  # None where there is nowhere to stand
 class Surveyor:
     """Turns the blocks around a player into a chart of where one can stand."""
 
-    def __init__(self) -> None:
-        content = load_content()
+    def __init__(self, content: Content) -> None:
         rules = content.rules.blocks.array
         self._is_solid, self._is_water, self._is_harmful = (
             np.bincount(rules["block"], of_states) > 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mattock.content import load_content
+from mattock.content import Content
 from mattock.engine.melee import MOB_REACH
 from mattock.engine.state import EYE_HEIGHT
 
@@ -46,8 +46,8 @@ class Target:
         return near <= far and low <= self.up + self.height and high >= self.up
 
 
-def read_targets(mobs: NDArray[np.float32]) -> list[Target]:
-    content, targets = load_content(), []
+def read_targets(content: Content, mobs: NDArray[np.float32]) -> list[Target]:
+    targets = []
     for number, ahead, right, up, health in mobs[mobs[:, 0] > 0].tolist():
         name, rule = content.mob_names[int(number) - 1], content.rules.mobs[int(number) - 1]
         targets.append(Target(name, ahead, right, up, health, rule.width, rule.height))

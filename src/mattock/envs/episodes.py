@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.content import load_content
+from mattock.content.mod_folders import find_mods
 from mattock.engine.batch import Batch, CacheSize, Snapshot, require_memory
 from mattock.engine.senses import count_items, describe_players
 from mattock.envs.controls import DiscreteActions, KeyboardActions
@@ -26,6 +27,7 @@ from mattock.envs.stepping import DONE, advance_and_draw_worlds, advance_worlds
 from mattock.errors import InputError, StateError
 from mattock.jit import prepare
 from mattock.world.beginning import Settings, begin
+from mattock.world.handlers import Handlers
 from mattock.world.world import KERNELS, MAX_PLAYERS, worlds_of
 
 _FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
@@ -69,9 +71,11 @@ class Episodes:
         count_worlds: Callable[[int], int],
     ) -> None:
         """`count_worlds` is told how many players each world has."""
-        given, content = parse_options(options), load_content()
+        given = parse_options(options)
         self.source = scenario if isinstance(scenario, type) else canonical_name(scenario)
         self.scenario = rules = load_scenario(self.source)(**given.scenario_options)
+        mods = find_mods([*find_mods(rules.mods), *given.mods])
+        self.content = content = load_content(mods, given.texture_pack)
         self.players = players = players_in(rules, given.players)
         size = count_worlds(players)
         self.seats = seats = size * players
@@ -107,7 +111,9 @@ class Episodes:
         self._referee = Referee(rules, self._batch)
         self.observer = Observer(wanted, seats, rules, chosen)
         self._crew = Crew(self._batch, self.observer.work, min(threads, size), chosen.size if drawn else None)
-        self.worlds = worlds_of(self._batch)
+        self._handlers = Handlers(mods, self._batch)
+        self.mod_infos: dict[int, dict[str, Any]] = {}  # of the last step or reset, by world
+        self.worlds = worlds_of(self._batch, self._handlers)
         for index, world in enumerate(self.worlds):
             world.memory = self._referee.memory[index]
         self.generators = [np.random.default_rng() for _ in range(size)]
@@ -152,10 +158,13 @@ class Episodes:
         return int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
 
     def _begin(self, index: int, seed: int) -> None:
-        begin(self._batch.worlds[index], seed, self._settings)
+        begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
         self._limit_pitch(index)
         self._referee.forget(index)
         self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
+        self.mod_infos.pop(index, None)
+        if info := self._handlers.start(self.worlds[index]):
+            self.mod_infos[index] = info
 
     def _limit_pitch(self, index: int) -> None:
         players = self._batch.players[index]
@@ -178,18 +187,21 @@ class Episodes:
                 controls[self.finished] = 0
             ticks = np.minimum(limit - referee.elapsed, self.options.frame_skip).clip(1) * ~over
             to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
+            intervenes = referee.intervenes or bool(self._handlers)  # then the frames must wait
             if on_tick is not None:
                 for tick in range(ticks.max()):
                     self._crew.run(np.where(ticks > tick, 1, DONE), observe=False)
                     on_tick()
-            elif referee.intervenes:
+            elif intervenes:
                 self._crew.run(to_run, observe=False)
             referee.elapsed += ticks
             step = referee.view(ticks.repeat(self.players) * ~self.finished)
             if referee.intervenes:
                 referee.intervene(step, self.worlds, ticks)
-            self._crew.run(np.minimum(to_run, 0) if on_tick or referee.intervenes else to_run)
-            reward, score, terminated = referee.judge(step)
+            outcomes = self._handlers.run(step.events, self.worlds, ticks) if self._handlers else None
+            self.mod_infos = outcomes.infos if outcomes else {}
+            self._crew.run(np.minimum(to_run, 0) if on_tick or intervenes else to_run)
+            reward, score, terminated = referee.judge(step, outcomes)
             self.observer.refresh(step)
         truncated = (step.elapsed >= limit) & ~self.finished & ~terminated
         self.scores += score
@@ -197,7 +209,7 @@ class Episodes:
         return reward, terminated, truncated
 
     def seat_info(self, seat: int) -> dict[str, Any]:
-        info: dict[str, Any] = {"score": float(self.scores[seat])}
+        info = self.mod_infos.get(seat // self.players, {}) | {"score": float(self.scores[seat])}
         if achievements := self.achievements(np.ones(self.seats, np.bool_)):
             info["achievements"] = {name: bool(met[seat]) for name, met in achievements.items()}
         return info

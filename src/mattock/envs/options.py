@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 
 from mattock import checks
+from mattock.content.folders import user_path
+from mattock.content.mod_folders import find_mods
 from mattock.errors import InputError, unknown_name
 
 OBSERVATIONS = (
@@ -36,6 +38,8 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     world_pool: int | None = None  # train on this many worlds instead of fresh ones
     split: str = "train"  # "eval" draws from seeds that "train" never does
     max_ticks: int | None = None
+    mods: tuple[str, ...] = ()  # folders
+    texture_pack: str | None = None
     scenario_options: dict[str, Any] = {}  # passed to the scenario's constructor
     copy: bool = True  # False returns views that the next step overwrites
 
@@ -49,6 +53,11 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if not isinstance(self.scenario_options, Mapping):
             raise InputError(f"scenario_options must be a dict, not {self.scenario_options!r}")
         checked = {
+            # Absolute, so that a run or a pickle finds them from any folder.
+            "mods": tuple(str(mod.path) for mod in find_mods(self.mods)),
+            "texture_pack": None
+            if self.texture_pack is None
+            else str(user_path("a texture pack", self.texture_pack)),
             "scenario_options": dict(self.scenario_options),
             "size": checks.image_size(self.size),
             "view_distance": checks.view_distance(self.view_distance),

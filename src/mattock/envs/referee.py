@@ -15,6 +15,7 @@ from mattock.tasks import Achievements, Step
 from mattock.tasks.measures import Stateful, all_measures
 from mattock.world import World
 from mattock.world.events import EVENT_KINDS, describe_event
+from mattock.world.game import Outcomes
 
 
 class Referee:
@@ -46,7 +47,7 @@ class Referee:
             EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)) for kind in kinds
         ]
         self._timer = None if scenario.timer is None else checks.integer("timer", scenario.timer, 1, 2**31)
-        self.intervenes = bool(self.subscribed or self._timer)  # so frames must wait until it has
+        self.intervenes = bool(self.subscribed or self._timer)
 
     def view(self, ticks: NDArray[np.int64] | None = None) -> Step:
         """Without `ticks`, a look between steps, which changes no stateful measure."""
@@ -81,13 +82,19 @@ class Referee:
                         worlds[index], np.random.default_rng([worlds[index].seed % 2**64, ring])
                     )
 
-    def judge(self, step: Step) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+    def judge(
+        self, step: Step, mods: Outcomes | None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
         """Reward, score and termination."""
         for measure in self.kept:  # also those that a rule reads only sometimes
             measure(step)
         reward = self._apply("reward", step, np.float64)
+        terminated = self._apply("terminated", step, np.bool_)
+        if mods is not None:
+            reward += mods.rewards.reshape(-1) * (step.ticks > 0)
+            terminated |= mods.terminated.reshape(-1) & (step.ticks > 0)
         score = reward if self._scenario.score is None else self._apply("score", step, np.float64)
-        return reward, score, self._apply("terminated", step, np.bool_)
+        return reward, score, terminated
 
     def _apply(self, name: str, step: Step, dtype: type[np.generic]) -> NDArray[Any]:
         rule = getattr(self._scenario, name)

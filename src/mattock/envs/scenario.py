@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mattock.content.mod_folders import ModPaths
 from mattock.errors import InputError, unknown_name
 from mattock.tasks import Achievements, Measure, Step
 from mattock.world import Event, World
@@ -36,6 +37,7 @@ class Scenario:
     biome: ClassVar[str | None] = None
     difficulty: ClassVar[str] = "normal"
     spawn_mobs: ClassVar[bool] = False
+    mods: ClassVar[ModPaths] = ()  # those that the task needs; the env's own come after them
     max_ticks: ClassVar[int] = 1000
     players: ClassVar[int] = 1  # in each world; if several, the env's `players` option can change it
     max_players: ClassVar[int] = MAX_PLAYERS

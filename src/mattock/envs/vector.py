@@ -62,7 +62,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         self._episodes = episodes = Episodes(
             scenario, self.threads, options, functools.partial(_count_worlds, num_envs, worlds)
         )
-        self.num_envs, self.players = episodes.seats, episodes.players
+        self.num_envs, self.players, self.content = episodes.seats, episodes.players, episodes.content
         self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
         frame_rate = max(round(20 / self.options.frame_skip), 1)
         self.metadata = {
@@ -165,10 +165,11 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         return self._episodes.observer.read(slice(None), self.options.copy)
 
     def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
-        info: dict[str, Any] = {
-            "score": np.where(chosen, self._episodes.scores, 0.0),
-            "_score": chosen.copy(),
-        }
+        info: dict[str, Any] = {}
+        for index, from_mods in self._episodes.mod_infos.items():
+            for seat in range(index * self.players, (index + 1) * self.players):
+                info = self._add_info(info, from_mods, seat) if chosen[seat] else info
+        info |= {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}
         if self.players > 1:
             info |= {"active": ~self._episodes.finished, "_active": np.ones_like(chosen)}
         if achievements := self._episodes.achievements(chosen):

@@ -10,6 +10,7 @@ import torch
 from filelock import FileLock, Timeout
 from gymnasium.vector import AutoresetMode
 
+from mattock.envs.options import parse_options
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError
@@ -129,7 +130,8 @@ def _require_same_settings(run: Run, env: str, env_options: dict[str, Any], conf
     stored = {"env": run.config.env, **run.config.env_options, **_flatten(_as_json(run.config.training))}
     defaults = _flatten(_as_json(TrainConfig()))
     changed = {name: value for name, value in _flatten(_as_json(config)).items() if value != defaults[name]}
-    for name, value in {"env": env, **_as_json(env_options), **changed}.items():
+    as_stored = _as_json(parse_options(env_options))
+    for name, value in {"env": env, **{name: as_stored[name] for name in env_options}, **changed}.items():
         if value != stored.get(name):
             raise InputError(f"{run.folder} has {name}={stored.get(name)}, so it cannot resume with {value}")
 

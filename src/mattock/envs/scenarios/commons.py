@@ -43,7 +43,7 @@ class Commons(Scenario):
         "harvest": {"attack": 1},
     }
     pitch_range = (30, 30)
-    reward = Broke(CROP)
+    reward = score = Broke(CROP)
     subscribe = ("break",)
     timer = 20
     regrowth = (0.0, 0.005, 0.03, 0.12, 0.2)  # the chance for an empty spot, by the pumpkins in its patch

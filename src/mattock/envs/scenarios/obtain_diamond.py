@@ -47,7 +47,7 @@ class ObtainDiamond(Scenario):
         {item.lstrip("#"): Has(item) for item in LADDER},
         worth={item.lstrip("#"): worth for item, worth in LADDER.items()},
     )
-    reward = achievements
+    reward = score = achievements
     terminated = Has("diamond") | Died()
     training_options = {"frame_skip": 8}
 

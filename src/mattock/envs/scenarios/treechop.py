@@ -18,7 +18,8 @@ class Treechop(Scenario):
     max_ticks = 1000
     actions = {name: {**keys, "attack": 1} for name, keys in WALKING_ACTIONS.items()}
     pitch_range = (-60, 30)  # any lower, and an agent that always digs would dig itself in
-    reward: ClassVar[Measure] = Broke(GROWN_LOGS)
+    score = Broke(GROWN_LOGS)
+    reward: ClassVar[Measure] = score
     terminated = Died()
     reference_policy = "mattock.agents.chopper:Chopper"
     training_options = {"frame_skip": 4}
@@ -32,7 +33,6 @@ class Treechop(Scenario):
 class TreechopShaped(Treechop):
     """Treechop, with small bonuses for looking at a tree and for being near one."""
 
-    score = Broke(GROWN_LOGS)
-    reward = score + Ticks() * (
+    reward = Treechop.score + Ticks() * (
         0.01 * InView(GROWN_LOGS, reach=30) + 0.005 * (1 - Nearest(GROWN_LOGS, reach=8) / 8)
     )
