@@ -38,10 +38,8 @@ class Chopper:
         def by_block(of_states: NDArray[np.bool_]) -> NDArray[np.bool_]:
             return np.bincount(rules["block"], of_states) > 0
 
-        self._is_log, self._is_leaves = (
-            by_block(content.state_mask("#logs")),
-            by_block(content.state_mask("#leaves")),
-        )
+        self._is_log = by_block(content.state_mask("#logs"))
+        self._is_leaves = by_block(content.state_mask("#leaves"))
         self._is_ground = by_block(rules["opaque"]) & ~self._is_log
 
     def initial_state(self, batch_size: int) -> NDArray[np.int64]:
@@ -79,7 +77,8 @@ class Chopper:
         ahead = (
             eye + np.array([0.1 - EYE_HEIGHT, np.cos(np.radians(yaw)), -np.sin(np.radians(yaw))])
         ).astype(int)
-        turns, (y, z, x) = round(((bearing - yaw + 180) % 360 - 180) / _TURN / 1.4), ahead
+        turns = round(((bearing - yaw + 180) % 360 - 180) / _TURN / 1.4)
+        y, z, x = ahead
         must_climb = self._is_ground[blocks[y, z, x]]
         if must_climb and self._is_leaves[blocks[y + 1, z, x]]:  # these two clear the headroom for a jump
             return _steer(turns, -pitch, FORWARD)
@@ -93,11 +92,9 @@ class Chopper:
         """For each turn and pitch, the cost of the leaves before a log; infinite if that aim finds no log."""
         yaws, pitches = np.radians(yaw + _TURN * _TURNS)[:, None, None], np.radians(_PITCHES)[:, None]
         level = np.cos(pitches) * _RAY_STEPS
-        y, z, x = (
-            eye[0] - np.sin(pitches) * _RAY_STEPS,
-            eye[1] + np.cos(yaws) * level,
-            eye[2] - np.sin(yaws) * level,
-        )
+        y = eye[0] - np.sin(pitches) * _RAY_STEPS
+        z = eye[1] + np.cos(yaws) * level
+        x = eye[2] - np.sin(yaws) * level
         met = blocks[y.astype(int), z.astype(int), x.astype(int)]
         is_open = ~np.logical_or.accumulate(self._is_ground[met], axis=2)
         costs: NDArray[np.float64] = np.where(

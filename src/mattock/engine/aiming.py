@@ -29,11 +29,9 @@ class Hit(Struct):
 
 @kernel
 def start_ray(body: Body, eye_height: float, ray: Ray) -> None:
-    ray.origin[0], ray.origin[1], ray.origin[2] = (
-        body.position.x,
-        body.position.y + eye_height,
-        body.position.z,
-    )
+    ray.origin[0] = body.position.x
+    ray.origin[1] = body.position.y + eye_height
+    ray.origin[2] = body.position.z
     ray.direction[0], ray.direction[1], ray.direction[2] = look_vector(body.yaw, body.pitch)
     for axis in range(3):
         ray.cell[axis] = math.floor(ray.origin[axis])
@@ -96,7 +94,8 @@ def _enter_box(ray: Ray, box: Box) -> tuple[float, int]:
 @kernel
 def cast_ray(world: WorldState, ray: Ray, reach: float, hit: Hit) -> None:
     """Fill a new `hit` with the first block that can be aimed at."""
-    hit.distance, travelled = reach, 0.0
+    hit.distance = reach
+    travelled = 0.0
     while travelled <= reach:
         state = get_block(world, ray.cell[0], ray.cell[1], ray.cell[2])
         outline = world.rules.blocks[state].outline

@@ -51,7 +51,8 @@ def tick_arrow(world: WorldState, arrow: Entity) -> None:
         arrow.kind = EntityKind.GONE
     for player in world.players:
         if distance_to_body(ray, player.body, _SIZE / 2) <= clear:
-            damage, arrow.kind = world.rules.mobs[arrow.species].damage, EntityKind.GONE
+            damage = world.rules.mobs[arrow.species].damage
+            arrow.kind = EntityKind.GONE
             if hurt_player(world, player, damage, FIRST_MOB_CAUSE + arrow.species) > 0:
                 set_vector(end, at.x - velocity.x, at.y, at.z - velocity.z)
                 knock_back(player.body, end)

@@ -37,7 +37,7 @@ def _shake(world: WorldState, centre: Vec3, power: float, body: Body) -> float:
     """Throw a body away from the blast, and return the damage."""
     ray, exposure = Ray(), 0.0
     closeness = 1 - join_points(centre, _RISE, body.position, _RISE, ray) / (2 * power)
-    for third in range(3 * (closeness > 0)):
+    for third in range(3 if closeness > 0 else 0):
         exposure += can_see(world, centre, _RISE, body.position, body.height * (third + 0.5) / 3) / 3
     impact, velocity = max(closeness, 0.0) * exposure, body.velocity
     x, y, z = ray.direction[0], ray.direction[1] + 0.3, ray.direction[2]
@@ -81,11 +81,9 @@ def _make_crater(world: WorldState, body: Body, power: float) -> None:
 
 @kernel
 def explode(world: WorldState, mob: Entity) -> None:
-    centre, power, cause = (
-        mob.body.position,
-        world.rules.mobs[mob.species].damage,
-        FIRST_MOB_CAUSE + mob.species,
-    )
+    centre = mob.body.position
+    power = world.rules.mobs[mob.species].damage
+    cause = FIRST_MOB_CAUSE + mob.species
     mob.kind, world.core.last_blast = EntityKind.GONE, world.core.tick
     log_event(world, EventKind.EXPLODE, NOBODY, cause, power, centre)
     for player in world.players:

@@ -58,11 +58,9 @@ def _cells_along(bounds: Bounds, axis: int) -> tuple[int, int]:
 def _nearest_obstacle(world: WorldState, swept: Bounds, axis: int, front: float, sign: float) -> float:
     """How far ahead of the plane `front` the first box within `swept` begins; infinity if none does."""
     nearest = math.inf
-    (west, east), (bottom, top), (north, south) = (
-        _cells_along(swept, 0),
-        _cells_along(swept, 1),
-        _cells_along(swept, 2),
-    )
+    west, east = _cells_along(swept, 0)
+    bottom, top = _cells_along(swept, 1)
+    north, south = _cells_along(swept, 2)
     for y in range(bottom, top):
         for z in range(north, south):
             for x in range(west, east):

@@ -21,7 +21,8 @@ def container_row(world: WorldState, cell: Cell, station: int) -> int:
         if (other.cell.x, other.cell.y, other.cell.z, other.station) == (cell.x, cell.y, cell.z, station):
             return index
     world.containers[row] = Container()
-    container, world.core.container_count = world.containers[row], row + 1
+    container = world.containers[row]
+    world.core.container_count = row + 1
     container.cell, container.station, container.user = cell, station, NOBODY
     return row
 

@@ -44,8 +44,7 @@ def craft(world: WorldState, player: Player, wanted: Range, times: int) -> None:
                 continue
             for ingredient in rules.ingredients[recipe.ingredients.start : recipe.ingredients.stop]:
                 _spend(world, player, ingredient.options, batches * ingredient.count)
-            give_items(world, player, item, batches * recipe.count)
-            log_event(
-                world, EventKind.CRAFT, player.index, item, batches * recipe.count, player.body.position
-            )
+            made = batches * recipe.count
+            give_items(world, player, item, made)
+            log_event(world, EventKind.CRAFT, player.index, item, made, player.body.position)
             times -= batches

@@ -50,7 +50,9 @@ def _bury_player(world: WorldState, player: Player) -> None:
 
 @kernel
 def _bury_mob(world: WorldState, mob: Entity) -> None:
-    at, first_drop, mob.kind = mob.body.position, world.core.entity_count, EntityKind.GONE
+    at = mob.body.position
+    first_drop = world.core.entity_count
+    mob.kind = EntityKind.GONE
     log_event(world, EventKind.KILL, mob.mind.attacker, FIRST_MOB_CAUSE + mob.species, 1.0, at)
     if world.core.game_rules.do_mob_loot:
         drop_loot(world, world.rules.mobs[mob.species].loot, at.x, at.y + 0.25, at.z)

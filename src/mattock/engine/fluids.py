@@ -8,13 +8,13 @@ from mattock.engine.digging import report_broken
 from mattock.engine.geometry import DOWN, UP, face_normal, facing_step, is_solid, set_cell, with_value
 from mattock.engine.schedule import set_block
 from mattock.engine.state import NOBODY, Cell, WorldState
-from mattock.engine.touch import fluid_depth
+from mattock.engine.touch import FULL_DEPTH, fluid_depth
 from mattock.jit import Array, Struct, inline, kernel, u8
 
 _SOURCE, _FALLING = 0, 8  # levels
 _FURTHEST = 7  # that a fluid looks ahead
 _SIDE = 2 * _FURTHEST + 1
-_ALL_WAYS = 15
+_ALL_WAYS = 0b1111  # a bit for each facing
 
 
 class _Search(Struct):
@@ -84,12 +84,13 @@ def _level_fed(world: WorldState, x: int, y: int, z: int, fluid: int) -> int:
         dx, dz = facing_step(facing)
         beside = rule_at(world, x + dx, y, z + dz)
         if beside.fluid == fluid:
-            sources, deepest = sources + (beside.level.value == _SOURCE), max(deepest, fluid_depth(beside))
+            sources += beside.level.value == _SOURCE
+            deepest = max(deepest, fluid_depth(beside))
     if rules.renews and sources >= 2 and not _is_passable(rule_at(world, x, y - 1, z), fluid):
         return _SOURCE
     if rule_at(world, x, y + 1, z).fluid == fluid:
         return _FALLING
-    return 8 - deepest + rules.thinning if deepest > rules.thinning else -1
+    return FULL_DEPTH - deepest + rules.thinning if deepest > rules.thinning else -1
 
 
 @kernel
@@ -99,21 +100,25 @@ def _ways_to_drop(world: WorldState, x: int, y: int, z: int, fluid: int) -> int:
     search.queue[0], search.ways[centre] = centre, _ALL_WAYS
     taken, queued, found = 0, 1, 0
     while taken < queued:
-        place, taken = search.queue[taken], taken + 1
-        east, south, steps = (
-            x + place % _SIDE - _FURTHEST,
-            z + place // _SIDE - _FURTHEST,
-            search.steps[place],
-        )
+        place = search.queue[taken]
+        taken += 1
+        east = x + place % _SIDE - _FURTHEST
+        south = z + place // _SIDE - _FURTHEST
+        steps = search.steps[place]
         if steps > lookahead:
             break
         if steps and _is_drain(rule_at(world, east, y - 1, south), fluid):
-            found, lookahead = found | search.ways[place], steps
-        for facing in range(4 * (steps < lookahead)):
+            found |= search.ways[place]
+            lookahead = steps
+        if steps == lookahead:
+            continue
+        for facing in range(4):
             dx, dz = facing_step(facing)
             onward = place + dz * _SIDE + dx
             if not search.ways[onward] and _is_passable(rule_at(world, east + dx, y, south + dz), fluid):
-                search.queue[queued], search.steps[onward], queued = onward, steps + 1, queued + 1
+                search.queue[queued] = onward
+                search.steps[onward] = steps + 1
+                queued += 1
             if search.steps[onward] == steps + 1:
                 search.ways[onward] |= search.ways[place] if steps else 1 << facing
     return found if found else _ALL_WAYS
@@ -142,7 +147,7 @@ def _spread(world: WorldState, x: int, y: int, z: int, rule: BlockRule) -> None:
     for facing in range(4):
         dx, dz = facing_step(facing)
         if open_ways >> facing & 1:
-            _flood(world, x + dx, y, z + dz, rule.fluid, 8 - fluid_depth(rule) + fluid.thinning)
+            _flood(world, x + dx, y, z + dz, rule.fluid, FULL_DEPTH - fluid_depth(rule) + fluid.thinning)
 
 
 @kernel

@@ -42,7 +42,9 @@ def tick_furnace(world: WorldState, furnace: Container) -> None:
     furnace.burning -= is_lit
     furnace.progress = max(furnace.progress + (1 if is_lit else -2), 0) * can_cook
     if furnace.progress >= COOKING_TICKS:
-        raw, cooked, furnace.progress = furnace.slots[RAW], furnace.slots[COOKED], 0
+        raw = furnace.slots[RAW]
+        cooked = furnace.slots[COOKED]
+        furnace.progress = 0
         cooked.item, cooked.count = rules.items[raw.item].smelts_to, cooked.count + 1
         take_from(raw, 1)
         log_block_event(world, EventKind.SMELT, furnace.user, cooked.item, cell)

@@ -2,11 +2,12 @@
 
 import math
 
-from mattock.content.rules import BlockRule, Property
+from mattock.content.rules import BlockRule, Facing, Property
 from mattock.engine.state import Body, Cell, Vec3, WorldState
 from mattock.jit import inline
 
-DOWN, UP = 2, 3  # faces
+WEST, EAST, DOWN, UP, NORTH, SOUTH = range(6)  # faces
+NO_FACE = 6  # the block itself: its normal is all zeros
 
 
 @inline
@@ -24,7 +25,9 @@ def face_normal(face: int) -> tuple[int, int, int]:
 @inline
 def facing_step(facing: int) -> tuple[int, int]:
     """The x and z of a `Facing`."""
-    return int(facing == 3) - int(facing == 1), int(facing == 0) - int(facing == 2)
+    x = int(facing == Facing.EAST) - int(facing == Facing.WEST)
+    z = int(facing == Facing.SOUTH) - int(facing == Facing.NORTH)
+    return x, z
 
 
 @inline

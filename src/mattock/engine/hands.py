@@ -100,11 +100,13 @@ def use_hands(world: WorldState, player: Player, controls: Controls) -> None:
         if request.count:
             _grant(world, player, verb, world.rules.selections[request.selection], request.count)
             request.count = 0
-    hit, player.swing_recovery = Hit(), max(player.swing_recovery - 1, 0)
+    hit = Hit()
+    player.swing_recovery = max(player.swing_recovery - 1, 0)
     if controls.attack and not swing(world, player):
         aim(world, player.body, player.eye_height, BLOCK_REACH, hit)
     dig(world, player, hit)
-    player.swinging, is_using = controls.attack, controls.use and not controls.attack
+    player.swinging = controls.attack
+    is_using = controls.use and not controls.attack
     player.use_pause = max(player.use_pause - 1, 0) * controls.use
     if is_using and player.use_pause == 0 and use(world, player, controls.sneak):
         player.use_pause = _USE_PAUSE

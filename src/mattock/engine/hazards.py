@@ -32,9 +32,8 @@ def _threaten(harm: Harm, amount: float, cause: int) -> None:
 @kernel
 def _land(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
     if body.on_ground and body.fluid == Fluid.NONE and world.core.game_rules.fall_damage:
-        _threaten(
-            harm, math.ceil(body.fall - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST), Cause.FALL
-        )
+        damage = math.ceil(body.fall - _SAFE_FALL) - effect_level(vitals, Effect.JUMP_BOOST)
+        _threaten(harm, damage, Cause.FALL)
     if body.on_ground or body.fluid != Fluid.NONE:
         body.fall = 0.0
     if body.position.y < VOID_DEPTH:
@@ -43,7 +42,8 @@ def _land(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
 
 @kernel
 def _burn(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
-    in_lava, (x, y, z) = body.fluid == Fluid.LAVA, block_position(body, body.height)
+    in_lava = body.fluid == Fluid.LAVA
+    x, y, z = block_position(body, body.height)
     if body.scorched:
         vitals.burning = max(vitals.burning, _LAVA_BURN if in_lava else FIRE_BURN)
     elif body.fluid == Fluid.WATER or is_rained_on(world, x, y, z):

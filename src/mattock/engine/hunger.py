@@ -44,15 +44,17 @@ def start_meal(world: WorldState, player: Player, item: int, committed: bool) ->
 @kernel
 def chew(world: WorldState, player: Player, using: bool) -> None:
     hunger, stack = player.hunger, held_stack(player)
-    for slot in bag_of(player)[: len(bag_of(player)) * hunger.committed]:
-        if stack.item != hunger.meal:
-            stack = slot
+    if hunger.committed:  # such a meal need not be in the hand
+        for slot in bag_of(player):
+            if stack.item != hunger.meal:
+                stack = slot
     if stack.item != hunger.meal or not (using or hunger.committed):
         hunger.meal = NO_ITEM
         return
     hunger.chewed += 1
     if hunger.chewed >= _MEAL_TICKS:
-        rule, hunger.meal = world.rules.items[stack.item], NO_ITEM
+        rule = world.rules.items[stack.item]
+        hunger.meal = NO_ITEM
         _nourish(hunger, rule.food, rule.saturation)
         log_event(world, EventKind.EAT, player.index, stack.item, 1.0, player.body.position)
         use_up(world, player, stack)

@@ -40,7 +40,9 @@ def count_among(rules: Rules, slots: Array[Stack], items: Range) -> int:
 
 @inline
 def swap_stacks(a: Stack, b: Stack) -> None:
-    a.item, a.count, a.wear, b.item, b.count, b.wear = b.item, b.count, b.wear, a.item, a.count, a.wear
+    a.item, b.item = b.item, a.item
+    a.count, b.count = b.count, a.count
+    a.wear, b.wear = b.wear, a.wear
 
 
 @inline

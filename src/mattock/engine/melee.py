@@ -35,9 +35,8 @@ def _find_victim(world: WorldState, player: Player) -> int:
     ray, nearest, victim, players = Ray(), MOB_REACH, _NO_VICTIM, len(world.players)
     start_ray(player.body, player.eye_height, ray)
     for index in range(players + world.core.entity_count):
-        if index == player.index or (
-            index >= players and world.entities[index - players].kind != EntityKind.MOB
-        ):
+        is_creature = index < players or world.entities[index - players].kind == EntityKind.MOB
+        if index == player.index or not is_creature:
             continue
         body = world.players[index].body if index < players else world.entities[index - players].body
         if distance_between(body.position, player.body.position) < MOB_REACH + 2 + body.width + body.height:
@@ -77,12 +76,12 @@ def swing(world: WorldState, player: Player) -> bool:
         return False
     if player.swinging and attack_charge(world, player) < 1:
         return True
-    damage, player.swing_recovery = _damage(world, player), _FULL_RECOVERY
+    damage = _damage(world, player)
+    player.swing_recovery = _FULL_RECOVERY
     if victim < len(world.players):
         other = world.players[victim]
-        _follow_through(
-            world, player, other.body, Cause.PLAYER, hurt_player(world, other, damage, Cause.PLAYER)
-        )
+        dealt = hurt_player(world, other, damage, Cause.PLAYER)
+        _follow_through(world, player, other.body, Cause.PLAYER, dealt)
     else:
         mob = world.entities[victim - len(world.players)]
         dealt = hurt_mob(mob, damage, Cause.PLAYER, player.index)

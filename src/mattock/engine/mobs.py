@@ -51,7 +51,8 @@ def _choose_prey(world: WorldState, mob: Entity, rule: MobRule) -> None:
     for player in world.players:
         distance = distance_between(mob.body.position, player.body.position)
         if distance <= nearest and _sees(world, mob, player):
-            mind.prey, nearest = player.index, distance
+            mind.prey = player.index
+            nearest = distance
     x, y, z = block_position(mob.body, _EYE_LEVEL * mob.body.height)
     if mind.prey != NOBODY and rule.calm_in_light and brightness_at(world, x, y, z) >= _BRIGHT:
         mind.prey = NOBODY
@@ -61,7 +62,9 @@ def _choose_prey(world: WorldState, mob: Entity, rule: MobRule) -> None:
 
 @kernel
 def _think(world: WorldState, mob: Entity, rule: MobRule) -> None:
-    mind, random, (x, y, z) = mob.mind, world.core.random, block_position(mob.body, mob.body.height)
+    mind = mob.mind
+    random = world.core.random
+    x, y, z = block_position(mob.body, mob.body.height)
     if rule.attack != Attack.NONE:
         _choose_prey(world, mob, rule)
     if rule.burns_in_daylight and mob.vitals.burning == 0:
@@ -74,10 +77,9 @@ def _think(world: WorldState, mob: Entity, rule: MobRule) -> None:
         mind.heading, mind.walk = 360 * uniform(random), between(random, 20, 70)
         if mind.attacker != NOBODY:
             threat, at = world.players[mind.attacker].body.position, mob.body.position
-            mind.heading, mind.walk = (
-                yaw_towards(at.x - threat.x, at.z - threat.z) + mind.heading / 4 - 45,
-                20,
-            )
+            away = yaw_towards(at.x - threat.x, at.z - threat.z)
+            mind.heading = away + mind.heading / 4 - 45  # give or take 45 degrees
+            mind.walk = 20
 
 
 @inline
@@ -91,7 +93,7 @@ def _attack(world: WorldState, mob: Entity, rule: MobRule, prey: Player) -> bool
     mind, distance = mob.mind, distance_between(mob.body.position, prey.body.position)
     if rule.attack == Attack.BLAST:
         is_lit = mind.sees_prey and distance < (_DEFUSE_RANGE if mind.fuse else _FUSE_RANGE)
-        mind.fuse = min(mind.fuse + 2 * is_lit, FUSE + 1)
+        mind.fuse = min(mind.fuse + 2 * is_lit, FUSE + 1)  # `tick_mob` takes 1 off again
         return is_lit
     if rule.attack == Attack.ARROW:
         if mind.sees_prey and mind.reload == 0 and distance < _SHOOTING_RANGE:
@@ -128,7 +130,8 @@ def _act(world: WorldState, mob: Entity, rule: MobRule) -> float:
 @kernel
 def tick_mob(world: WorldState, mob: Entity) -> None:
     rule, mind, vitals, harm = world.rules.mobs[mob.species], mob.mind, mob.vitals, Harm()
-    resting, vitals.immunity = is_resting(world, mob), max(vitals.immunity - 1, 0)
+    resting = is_resting(world, mob)
+    vitals.immunity = max(vitals.immunity - 1, 0)
     endure(world, mob.body, vitals, (_EYE_LEVEL * rule.height, rule.health), resting, harm)
     if harm.amount > 0:
         hurt_mob(mob, harm.amount, harm.cause, NOBODY)

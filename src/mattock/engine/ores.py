@@ -69,13 +69,8 @@ def _lay_vein(
     stone: int,
     states: Array[u16],
 ) -> None:
-    x, y, z, stretch, lean = (
-        veins.x[lane],
-        veins.y[lane],
-        veins.z[lane],
-        veins.stretch[lane],
-        veins.lean[lane],
-    )
+    x, y, z = veins.x[lane], veins.y[lane], veins.z[lane]
+    stretch, lean = veins.stretch[lane], veins.lean[lane]
     radius, block, across = ore.radius, ore.block, (floats(lane_numbers()) - x) * stretch
     low, high = max(math.ceil(y - radius), heights[0]), min(math.floor(y + radius), heights[1])
     for row in range(max(math.ceil(z - radius * stretch), 0), min(math.floor(z + radius * stretch), 15) + 1):

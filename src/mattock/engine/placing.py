@@ -7,27 +7,23 @@ from mattock.engine.aiming import Hit
 from mattock.engine.chunks import rule_at
 from mattock.engine.collision import Bounds, bound_body, overlaps_box
 from mattock.engine.events import log_block_event
-from mattock.engine.geometry import DOWN, UP, face_normal, set_cell, with_value
+from mattock.engine.geometry import DOWN, EAST, NO_FACE, NORTH, UP, WEST, face_normal, set_cell, with_value
 from mattock.engine.inventory import take_from, wear_down
 from mattock.engine.schedule import set_block
 from mattock.engine.state import WORLD_HEIGHT, Body, Cell, EntityKind, EventKind, Player, Stack, WorldState
 from mattock.engine.updates import is_supported, with_links
 from mattock.jit import inline, kernel
 
-_DOUBLE = 2
+_DOUBLE = 2  # the `top` of two slabs in one block
 
 
 @inline
 def _facing_of_face(face: int) -> int:
-    return (
-        Facing.WEST
-        if face == 0
-        else Facing.EAST
-        if face == 1
-        else Facing.NORTH
-        if face == 4
-        else Facing.SOUTH
-    )
+    if face == WEST:
+        return Facing.WEST
+    if face == EAST:
+        return Facing.EAST
+    return Facing.NORTH if face == NORTH else Facing.SOUTH
 
 
 @kernel
@@ -37,12 +33,11 @@ def _orient(world: WorldState, state: int, yaw: float, hit: Hit) -> int:
         state = rule.wall_state
         rule = world.rules.blocks[state]
     facing = math.floor(yaw / 90 + 0.5) & 3
+    is_stairs_or_door = rule.top.stride != 0 or rule.upper.stride != 0
     if rule.support == Support.WALL and on_wall:
         facing = _facing_of_face(hit.face)
-    elif (
-        rule.top.stride == 0 and rule.upper.stride == 0
-    ):  # stairs and doors face away; the rest face the player
-        facing ^= 2
+    elif not is_stairs_or_door:
+        facing ^= 2  # towards the player
     state = with_value(state, rule.facing, facing)
     state = with_value(state, rule.axis, 0 if not on_wall else 1 + (hit.face >> 2))
     state = with_value(state, rule.top, hit.face == DOWN or (on_wall and hit.height > 0.5))
@@ -81,31 +76,39 @@ def set_whole_block(world: WorldState, x: int, y: int, z: int, state: int) -> No
 
 
 @kernel
+def locate_placement(world: WorldState, hit: Hit, cell: Cell) -> None:
+    """In front of the face that was hit, or in the block itself if it gives way, as grass does."""
+    dx, dy, dz = face_normal(NO_FACE if world.rules.blocks[hit.state].replaceable else hit.face)
+    set_cell(cell, hit.cell.x + dx, hit.cell.y + dy, hit.cell.z + dz)
+
+
+@kernel
+def _has_room(world: WorldState, state: int, x: int, y: int, z: int) -> bool:
+    return rule_at(world, x, y, z).replaceable and is_vacant(world, state, x, y, z)
+
+
+@kernel
 def place_block(world: WorldState, player: Player, stack: Stack, hit: Hit) -> bool:
     state, target = world.rules.items[stack.item].places, world.rules.blocks[hit.state]
     if state == AIR or hit.state == AIR:
         return False
-    x, y, z = hit.cell.x, hit.cell.y, hit.cell.z
+    cell = Cell()
     is_slab = target.top.stride != 0 and target.facing.stride == 0 and target.top.value != _DOUBLE
     if is_slab and target.block == world.rules.blocks[state].block and hit.face == UP - target.top.value:
+        set_cell(cell, hit.cell.x, hit.cell.y, hit.cell.z)
         state = with_value(hit.state, target.top, _DOUBLE)
+        if not is_vacant(world, state, cell.x, cell.y, cell.z):
+            return False
     else:
-        if not target.replaceable:
-            dx, dy, dz = face_normal(hit.face)
-            x, y, z = x + dx, y + dy, z + dz
+        locate_placement(world, hit, cell)
+        x, y, z = cell.x, cell.y, cell.z
         state = with_links(world, _orient(world, state, player.body.yaw, hit), x, y, z)
         rule = world.rules.blocks[state]
-        if not rule_at(world, x, y, z).replaceable or not is_supported(world, rule, x, y, z):
+        if not _has_room(world, state, x, y, z) or not is_supported(world, rule, x, y, z):
             return False
-        if rule.upper.stride and not (
-            rule_at(world, x, y + 1, z).replaceable and is_vacant(world, state, x, y + 1, z)
-        ):
+        if rule.upper.stride and not _has_room(world, state, x, y + 1, z):
             return False
-    if not is_vacant(world, state, x, y, z):
-        return False
-    cell = Cell()
-    set_cell(cell, x, y, z)
-    set_whole_block(world, x, y, z, state)
+    set_whole_block(world, cell.x, cell.y, cell.z, state)
     log_block_event(world, EventKind.PLACE, player.index, state, cell)
     if world.rules.items[stack.item].uses:  # it strikes fire
         wear_down(world, player, stack, 1)

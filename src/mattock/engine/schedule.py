@@ -3,7 +3,7 @@
 from mattock.content.rules import BlockRule, Fluid, Layer, Support
 from mattock.engine.chunks import rule_at
 from mattock.engine.edits import write_block
-from mattock.engine.geometry import face_normal, set_cell
+from mattock.engine.geometry import NO_FACE, face_normal, set_cell
 from mattock.engine.state import Cell, Update, WorldState
 from mattock.jit import inline, kernel
 
@@ -74,8 +74,8 @@ def _response_delay(world: WorldState, rule: BlockRule, changed: BlockRule) -> i
 @kernel
 def wake_around(world: WorldState, x: int, y: int, z: int) -> None:
     changed = rule_at(world, x, y, z)
-    for face in range(7):
-        dx, dy, dz = face_normal(face)  # all zeros for the last, which is the block itself
+    for face in range(NO_FACE + 1):
+        dx, dy, dz = face_normal(face)
         delay = _response_delay(world, rule_at(world, x + dx, y + dy, z + dz), changed)
         if delay:
             schedule_update(world, x + dx, y + dy, z + dz, delay, False)

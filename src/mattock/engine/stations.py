@@ -21,7 +21,8 @@ def find_station(world: WorldState, player: Player, first: int, last: int, cell:
     if first <= found <= last:
         set_cell(cell, hit.cell.x, hit.cell.y, hit.cell.z)
         return found
-    at, (eye_x, eye_y, eye_z) = player.body.position, block_position(player.body, player.eye_height)
+    at = player.body.position
+    eye_x, eye_y, eye_z = block_position(player.body, player.eye_height)
     found, nearest, span = Station.NONE.value, STATION_REACH**2, math.ceil(STATION_REACH)
     for y in range(eye_y - span, eye_y + span + 1):
         for z in range(eye_z - span, eye_z + span + 1):

@@ -28,10 +28,8 @@ def turn_to(mob: Entity, heading: float) -> None:
 def _is_safe_ahead(world: WorldState, mob: Entity) -> bool:
     """No cliff and nothing that burns or pricks. Only a hunter will wade in, or leap down to its prey."""
     body, reach, yaw = mob.body, mob.body.width / 2 + 0.4, math.radians(mob.body.yaw)
-    x, z = (
-        math.floor(body.position.x - reach * math.sin(yaw)),
-        math.floor(body.position.z + reach * math.cos(yaw)),
-    )
+    x = math.floor(body.position.x - reach * math.sin(yaw))
+    z = math.floor(body.position.z + reach * math.cos(yaw))
     feet, drop = math.floor(body.position.y + 0.5), _SAFE_DROP
     if mob.mind.prey != NOBODY:
         drop = min(max(feet - math.floor(world.players[mob.mind.prey].body.position.y), drop), _DARING_DROP)
@@ -56,10 +54,8 @@ def _start_detour(world: WorldState, mob: Entity) -> None:
 
 @kernel
 def _is_walled_off(world: WorldState, body: Body, prey: Body) -> bool:
-    x, z = (
-        math.copysign(0.3, prey.position.x - body.position.x),
-        math.copysign(0.3, prey.position.z - body.position.z),
-    )
+    x = math.copysign(0.3, prey.position.x - body.position.x)
+    z = math.copysign(0.3, prey.position.z - body.position.z)
     return not fits_at(world, body, x, 0.0, z) and not fits_at(world, body, x, 1.0, z)
 
 
@@ -70,16 +66,16 @@ def walk(world: WorldState, mob: Entity, rule: MobRule, pace: float) -> None:
     begin_move(world, body)
     gait.climbs_walls = rule.climbs and mind.prey != NOBODY and mind.walk == 0
     if pace > 0 and body.on_ground and not _is_safe_ahead(world, mob):
-        pace, mind.stuck = 0.0, mind.stuck + 3
+        pace = 0.0
+        mind.stuck += 3
     elif pace > 0 and body.blocked and not (gait.climbs_walls and fits_at(world, body, 0.0, 0.1, 0.0)):
         mind.stuck += 1
     elif body.on_ground:
         mind.stuck = 0
+    is_ending_detour = mind.walk == 1 and mind.prey != NOBODY
     if mind.stuck > _PATIENCE:
         _start_detour(world, mob)
-    elif (
-        mind.walk == 1 and mind.prey != NOBODY and _is_walled_off(world, body, world.players[mind.prey].body)
-    ):
+    elif is_ending_detour and _is_walled_off(world, body, world.players[mind.prey].body):
         mind.walk += 4  # follow the wall to its end
     if body.fluid != Fluid.NONE:
         body.velocity.y += 0.04

@@ -9,6 +9,7 @@ from mattock.engine.geometry import block_position, facing_step, is_solid
 from mattock.engine.state import Body, WorldState
 from mattock.jit import inline, kernel
 
+FULL_DEPTH = 8  # of a source or a fall
 _CURRENT = 0.014
 _LAVA_INSET = 0.1
 
@@ -59,8 +60,8 @@ def sense_blocks(world: WorldState, body: Body) -> None:
 
 @inline
 def fluid_depth(rule: BlockRule) -> int:
-    """From 1 to 8, for a source or a fall."""
-    return 8 - (rule.level.value & 7)
+    """From 1 to `FULL_DEPTH`."""
+    return FULL_DEPTH - (rule.level.value & 7)
 
 
 @kernel
@@ -68,7 +69,9 @@ def drift(world: WorldState, body: Body) -> None:
     """Push a body the way that the fluid at its feet runs."""
     x, y, z = block_position(body, min(0.4, body.height / 2))
     here, east, south = rule_at(world, x, y, z), 0, 0
-    for facing in range(4 * (here.fluid != Fluid.NONE)):
+    if here.fluid == Fluid.NONE:
+        return
+    for facing in range(4):
         dx, dz = facing_step(facing)
         beside, slope = rule_at(world, x + dx, y, z + dz), 0
         if beside.fluid == here.fluid:

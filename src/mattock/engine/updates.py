@@ -39,7 +39,9 @@ def is_supported(world: WorldState, rule: BlockRule, x: int, y: int, z: int) -> 
 def with_links(world: WorldState, state: int, x: int, y: int, z: int) -> int:
     """A fence, wall or pane, joined to its like and to full cubes."""
     rule = world.rules.blocks[state]
-    for facing in range(4 * (rule.links[0].stride != 0)):
+    if rule.links[0].stride == 0:
+        return state
+    for facing in range(4):
         dx, dz = facing_step(facing)
         other = rule_at(world, x + dx, y, z + dz)
         state = with_value(state, rule.links[facing], other.opaque or other.links[0].stride != 0)

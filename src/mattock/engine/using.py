@@ -5,10 +5,10 @@ from mattock.engine.aiming import BLOCK_REACH, Hit, Ray, advance_ray, aim, start
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.drops import give_items, use_up
 from mattock.engine.events import log_block_event, log_event
-from mattock.engine.geometry import face_normal, set_cell, with_value
+from mattock.engine.geometry import with_value
 from mattock.engine.hunger import start_meal
 from mattock.engine.inventory import held_stack, swap_stacks, take_from
-from mattock.engine.placing import place_block
+from mattock.engine.placing import locate_placement, place_block
 from mattock.engine.schedule import set_block
 from mattock.engine.state import BAG_SLOTS, WORLD_HEIGHT, Cell, EventKind, Player, Stack, WorldState
 from mattock.jit import kernel
@@ -50,13 +50,9 @@ def _scoop(world: WorldState, player: Player, bucket: Stack, reach: float) -> bo
 @kernel
 def _pour(world: WorldState, player: Player, bucket: Stack, hit: Hit) -> bool:
     cell, state = Cell(), world.rules.items[bucket.item].pours
-    dx, dy, dz = face_normal(6 if world.rules.blocks[hit.state].replaceable else hit.face)
-    set_cell(cell, hit.cell.x + dx, hit.cell.y + dy, hit.cell.z + dz)
-    if (
-        hit.state == AIR
-        or not 0 <= cell.y < WORLD_HEIGHT
-        or not rule_at(world, cell.x, cell.y, cell.z).replaceable
-    ):
+    locate_placement(world, hit, cell)
+    is_free = 0 <= cell.y < WORLD_HEIGHT and rule_at(world, cell.x, cell.y, cell.z).replaceable
+    if hit.state == AIR or not is_free:
         return False
     set_block(world, cell.x, cell.y, cell.z, state)
     log_block_event(world, EventKind.PLACE, player.index, state, cell)

@@ -22,7 +22,8 @@ def _foot(plant: Plant, ground: int) -> int:
 @kernel
 def _fitting_height(plant: Plant, column: Column, survey: Survey, at: int, height: int) -> int:
     """How much of a plant's height can grow in a column."""
-    ground, (lowest, highest) = column.ground[at], ground_beside(survey, at)
+    ground = column.ground[at]
+    lowest, highest = ground_beside(survey, at)
     if plant.site == Site.BED:
         return max(min(height, SEA_LEVEL - 1 - ground), 0)
     if plant.site == Site.AFLOAT:

@@ -82,7 +82,8 @@ def _cull(
     canvas: Canvas, shapes: Ints, face: int, corner: Array[f32], max_depth: float, survivors: Survivors
 ) -> int:
     """A bit for each face that may cover a pixel."""
-    lens, (axis, u, v) = canvas.lens, face_axes(face)
+    lens = canvas.lens
+    axis, u, v = face_axes(face)
     half_u, half_v = floats((shapes >> 24 & 15) + 1) * (1 / 32), floats((shapes >> 28) + 1) * (1 / 32)
     plane = floats((shapes & 255) + (face & 1)) * (1 / 16) + corner[axis]
     centre_u = floats(shapes >> 8 & 255) * (1 / 16) + half_u + corner[u]
@@ -149,25 +150,20 @@ def draw_faces(
     max_depth: float,
 ) -> None:
     """Draw as many faces as there are `looks`, all of one direction, in a section with this lowest corner."""
-    (axis, u, v), survivors = face_axes(face), Survivors()
+    axis, u, v = face_axes(face)
+    survivors = Survivors()
     nearness, surfaces, paints, water = canvas.nearness, canvas.surface, canvas.paint, canvas.water
     across, down, pitch = canvas.tiles_across * LANES, canvas.tiles_down * LANES, canvas.tiles_across
-    plane_across, u_across, v_across = (
-        canvas.rays_across[axis * across :],
-        canvas.rays_across[u * across :],
-        canvas.rays_across[v * across :],
-    )
-    plane_down, u_down, v_down = (
-        canvas.rays_down[axis * down :],
-        canvas.rays_down[u * down :],
-        canvas.rays_down[v * down :],
-    )
+    plane_across = canvas.rays_across[axis * across :]
+    u_across = canvas.rays_across[u * across :]
+    v_across = canvas.rays_across[v * across :]
+    plane_down = canvas.rays_down[axis * down :]
+    u_down = canvas.rays_down[u * down :]
+    v_down = canvas.rays_down[v * down :]
     face_paint, row_flip = FACE_SHADES[face] << 10 | axis << 8, 0 if axis == 1 else 15
-    corner_u, corner_v, hole_nearness = (
-        floats(corner[u]),
-        floats(corner[v]),
-        floats(1 / canvas.lens.hole_depth),
-    )
+    corner_u = floats(corner[u])
+    corner_v = floats(corner[v])
+    hole_nearness = floats(1 / canvas.lens.hole_depth)
     for first in range(0, len(looks), LANES):
         left_to_draw = _cull(canvas, load_ints(shapes, first), face, corner, max_depth, survivors)
         left_to_draw &= bits(lane_numbers() < len(looks) - first)
@@ -200,10 +196,8 @@ def draw_faces(
                         holed = hit if layer == Layer.CUTOUT else hit & (near > hole_nearness)
                         if bits(holed):
                             depth = select(holed, 1 / near, 0.0)
-                            column, row = (
-                                ints((ray_u * depth - corner_u) * 16),
-                                ints((ray_v * depth - corner_v) * 16),
-                            )
+                            column = ints((ray_u * depth - corner_u) * 16)
+                            row = ints((ray_v * depth - corner_v) * 16)
                             hit &= ~holed | is_drawn(rules, texture, row ^ row_flip, column)
                     store(nearness, at, select(hit, near, before))
                     store(surfaces, at, select(hit, surface, load_ints(surfaces, at)))

@@ -87,10 +87,8 @@ def _draw_blocks(world: WorldState, canvas: Canvas) -> None:
         if visible_depth(canvas, (x - 1, -reach, z - 1), (x + 17, reach, z + 17)) == math.inf:
             continue
         count = column_at(world, home_x + offset.x, home_z + offset.z).section_count
-        lowest, highest = (
-            max(math.floor(eye[1] - reach) >> 4, 0),
-            min(math.floor(eye[1] + reach) >> 4, count - 1),
-        )
+        lowest = max(math.floor(eye[1] - reach) >> 4, 0)
+        highest = min(math.floor(eye[1] + reach) >> 4, count - 1)
         middle = max(min(home_y, highest), lowest)
         for step in range(highest - lowest + 1):  # up from the eye, and then down
             section = middle + step if middle + step <= highest else highest - step

@@ -73,11 +73,9 @@ def _three_along_u(field: LightField, face: int, x: int, y: int, z: int, v: int)
     """Opacity as three bits, around a block and `v` steps along the face's v axis."""
     if face >= 2:
         return opaque_row(field, y + v * (face >= 4), z + v * (face < 4)) >> x + 15 & 7
-    near, middle, far = (
-        opaque_row(field, y + v, z - 1),
-        opaque_row(field, y + v, z),
-        opaque_row(field, y + v, z + 1),
-    )
+    near = opaque_row(field, y + v, z - 1)
+    middle = opaque_row(field, y + v, z)
+    far = opaque_row(field, y + v, z + 1)
     return near >> x + 16 & 1 | (middle >> x + 16 & 1) << 1 | (far >> x + 16 & 1) << 2
 
 
@@ -185,7 +183,8 @@ def _add_fluid(world: WorldState, mesher: _Mesher, blocks: Blocks, faces: Array[
     for face in range(6):
         dx, dy, dz = face_normal(face)
         if face == UP or face == DOWN:
-            box.low[1], shown = 0, _neighbour(world, mesher, blocks, x, y + dy, z).fluid != fluid
+            box.low[1] = 0
+            shown = _neighbour(world, mesher, blocks, x, y + dy, z).fluid != fluid
         else:  # only the part above the neighbour's surface
             box.low[1] = _fluid_height(world, mesher, blocks, fluid, x + dx, y, z + dz)
             shown = box.low[1] < height

@@ -71,10 +71,8 @@ def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
     lens.eye[0], lens.eye[1], lens.eye[2] = _clear_eye(world, viewpoint.eye)
     focal = canvas.height / 2 / math.tan(math.radians(viewpoint.fov) / 2)
     lens.far, lens.focal_length, lens.hole_depth = viewpoint.far, focal, focal / _BLOCK_PIXELS_FOR_HOLES
-    forward, down = (
-        look_vector(viewpoint.yaw, viewpoint.pitch),
-        look_vector(viewpoint.yaw, viewpoint.pitch + 90),
-    )
+    forward = look_vector(viewpoint.yaw, viewpoint.pitch)
+    down = look_vector(viewpoint.yaw, viewpoint.pitch + 90)
     right = look_vector(viewpoint.yaw + 90, 0.0)
     centre_x, centre_y = (canvas.width - 1) / 2, (canvas.height - 1) / 2
     for axis in range(3):
@@ -85,9 +83,8 @@ def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
             across = (floats((lane_numbers() & 3) + 4 * tile) - centre_x) * (right[axis] / focal)
             store(canvas.rays_across, (axis * canvas.tiles_across + tile) * LANES, across)
         for tile in range(canvas.tiles_down):
-            below = (floats((lane_numbers() >> 2) + 4 * tile) - centre_y) * (down[axis] / focal) + forward[
-                axis
-            ]
+            rows = floats((lane_numbers() >> 2) + 4 * tile) - centre_y
+            below = rows * (down[axis] / focal) + forward[axis]
             store(canvas.rays_down, (axis * canvas.tiles_down + tile) * LANES, below)
 
 
@@ -109,21 +106,17 @@ def tiles_covered(canvas: Canvas, x: Floats, y: Floats, z: Floats) -> tuple[int,
     The range down is empty if the hull covers no pixel.
     """
     lens, last_x, last_y = canvas.lens, canvas.width - 1, canvas.height - 1
-    column, row, depth = (
-        project(lens.to_column, x, y, z),
-        project(lens.to_row, x, y, z),
-        project(lens.to_depth, x, y, z),
-    )
+    column = project(lens.to_column, x, y, z)
+    row = project(lens.to_row, x, y, z)
+    depth = project(lens.to_depth, x, y, z)
     in_front = bits(depth > 0.0) and bits(column >= 0.0) and bits(row >= 0.0)
     if not (in_front and bits(column <= depth * last_x) and bits(row <= depth * last_y)):
         return 0, 0, 0, -1, math.inf
     if bits(depth < 0.01):
         return 0, last_x >> 2, 0, last_y >> 2, 0.0
     column, row = column / depth, row / depth
-    left, right = (
-        math.ceil(max(smallest(column) - 0.01, 0.0)),
-        math.floor(min(largest(column) + 0.01, last_x)),
-    )
+    left = math.ceil(max(smallest(column) - 0.01, 0.0))
+    right = math.floor(min(largest(column) + 0.01, last_x))
     top, bottom = math.ceil(max(smallest(row) - 0.01, 0.0)), math.floor(min(largest(row) + 0.01, last_y))
     if left > right or top > bottom:
         return 0, 0, 0, -1, math.inf

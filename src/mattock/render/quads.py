@@ -110,17 +110,13 @@ def draw_plants(
     margin = lens.focal_length + max(canvas.width, canvas.height)  # more than a block adds to a column or row
     for first in range(0, len(looks), LANES):
         at = load_ints(cells, first)
-        x, y, z = (
-            floats(at & 15) + corner[0],
-            floats(at >> 8 & 15) + corner[1],
-            floats(at >> 4 & 15) + corner[2],
-        )
+        x = floats(at & 15) + corner[0]
+        y = floats(at >> 8 & 15) + corner[1]
+        z = floats(at >> 4 & 15) + corner[2]
         x, y, z = x + 0.5, y + 0.5, z + 0.5
-        column, row, depth = (
-            project(lens.to_column, x, y, z),
-            project(lens.to_row, x, y, z),
-            project(lens.to_depth, x, y, z),
-        )
+        column = project(lens.to_column, x, y, z)
+        row = project(lens.to_row, x, y, z)
+        depth = project(lens.to_depth, x, y, z)
         live = (
             (lane_numbers() < len(looks) - first)
             & (x * x + y * y + z * z < (lens.far + 1) ** 2)
@@ -133,28 +129,26 @@ def draw_plants(
             cell, look = cells[first + lane], looks[first + lane]
             rule = rules.blocks[look >> 16 & 0xFFFF]
             surface, paint = rule.block << 16 | look & 255, rule.textures[0] << 16 | _PLANT_SHADE << 10
-            west, top, north = (
-                corner[0] + (cell & 15) + _PLANT_INSET,
-                corner[1] + (cell >> 8) + 1.0,
-                corner[2] + (cell >> 4 & 15) + _PLANT_INSET,
-            )
+            west = corner[0] + (cell & 15) + _PLANT_INSET
+            top = corner[1] + (cell >> 8) + 1.0
+            north = corner[2] + (cell >> 4 & 15) + _PLANT_INSET
             draw_quad(rules, canvas, (west, top, north), (span, 0.0, span), (0.0, -1.0, 0.0), surface, paint)
             draw_quad(
                 rules, canvas, (west, top, north + span), (span, 0.0, -span), (0.0, -1.0, 0.0), surface, paint
             )
 
 
+@inline
+def _turned(a: float, b: float, angle: float) -> tuple[float, float]:
+    return a * math.cos(angle) - b * math.sin(angle), b * math.cos(angle) + a * math.sin(angle)
+
+
 @kernel
 def rotate(pose: Pose, x: float, y: float, z: float) -> Vector:
-    x, z = (
-        x * math.cos(pose.twist) - z * math.sin(pose.twist),
-        z * math.cos(pose.twist) + x * math.sin(pose.twist),
-    )
-    y, z = (
-        y * math.cos(pose.tilt) - z * math.sin(pose.tilt),
-        z * math.cos(pose.tilt) + y * math.sin(pose.tilt),
-    )
-    return x * math.cos(pose.yaw) - z * math.sin(pose.yaw), y, z * math.cos(pose.yaw) + x * math.sin(pose.yaw)
+    x, z = _turned(x, z, pose.twist)
+    y, z = _turned(y, z, pose.tilt)
+    x, z = _turned(x, z, pose.yaw)
+    return x, y, z
 
 
 @kernel
@@ -166,10 +160,8 @@ def draw_box(
         axis, u, v = face_axes(face)
         top, bottom = (low[v], high[v]) if axis == 1 else (high[v], low[v])
         corner = _moved((pose.x, pose.y, pose.z), axes[axis], high[axis] if face & 1 else low[axis])
-        corner, normal = (
-            _moved(_moved(corner, axes[u], low[u]), axes[v], top),
-            _scaled(axes[axis], 2.0 * (face & 1) - 1),
-        )
+        corner = _moved(_moved(corner, axes[u], low[u]), axes[v], top)
+        normal = _scaled(axes[axis], 2.0 * (face & 1) - 1)
         if _dot(corner, normal) < 0:
             shade = (
                 0.68 * normal[0] ** 2

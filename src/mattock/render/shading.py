@@ -81,10 +81,8 @@ def _surface_colours(
     texels_per_pixel: Floats,
 ) -> Colours:
     axis = paint >> 8 & 3
-    u, v = (
-        _fraction(select(axis == 0, position[2], position[0])),
-        _fraction(select(axis == 1, position[2], position[1])),
-    )
+    u = _fraction(select(axis == 0, position[2], position[0]))
+    v = _fraction(select(axis == 1, position[2], position[1]))
     place = select(axis == 1, _sixteenth(v), _sixteenth(v) ^ 15) << 4 | _sixteenth(u)
     colours = _texels(texels, paint >> 16, select(axis == ANY_AXIS, paint & 255, place), texels_per_pixel)
     shade = floats(paint >> 10 & FULL_SHADE) * (1 / FULL_SHADE)
@@ -108,15 +106,11 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
     far, detail = floats(lens.far), floats(16 * _MIP_BIAS / lens.focal_length)
     for tile_x in range(canvas.tiles_across):
         at = (tile_y * canvas.tiles_across + tile_x) * LANES
-        x, y, z = (
-            tile_rays(canvas, 0, tile_x, tile_y),
-            tile_rays(canvas, 1, tile_x, tile_y),
-            tile_rays(canvas, 2, tile_x, tile_y),
-        )
-        length, depth = (
-            square_root(x * x + y * y + z * z),
-            1 / maximum(load_floats(canvas.nearness, at), 1e-3),
-        )
+        x = tile_rays(canvas, 0, tile_x, tile_y)
+        y = tile_rays(canvas, 1, tile_x, tile_y)
+        z = tile_rays(canvas, 2, tile_x, tile_y)
+        length = square_root(x * x + y * y + z * z)
+        depth = 1 / maximum(load_floats(canvas.nearness, at), 1e-3)
         surface, water = load_ints(canvas.surface, at), load_ints(canvas.water, at)
         seen, fog = depth * length < far, clamp((depth * length - air.fog_start) * air.fog_rate)
         colours = plain(air.horizon)

@@ -198,10 +198,8 @@ def with_rain(air: Atmosphere, colours: Colours, ray: Colours, distance: Floats)
     """Streaks that fall on a cylinder around the eye."""
     x, y, z = ray
     level = 1 / maximum(square_root(x * x + z * z), 0.05)
-    east, south = (
-        ints(round_down(x * level * air.rain_fineness)),
-        ints(round_down(z * level * air.rain_fineness)),
-    )
+    east = ints(round_down(x * level * air.rain_fineness))
+    south = ints(round_down(z * level * air.rain_fineness))
     phase = 1.3 * y * level + air.rain_fallen + floats(_random_bytes(south, east)) * (1 / 256)
     is_streak = (
         (_random_bytes(east, south) < 110) & (phase - round_down(phase) < 0.14) & (distance > air.rain_start)

@@ -101,7 +101,8 @@ def _drop_loot(context: Context, cell: Block, state: int) -> list[Event]:
     world, first = context.state, context.state.event_count
     context.batch.make_room(world, entities=MAX_LOOT_ROWS)
     report_broken(world, Cell(*cell), state, NOBODY, True)
-    events, world.event_count = events_since(context.content, world, first), first
+    events = events_since(context.content, world, first)
+    world.event_count = first
     return events
 
 

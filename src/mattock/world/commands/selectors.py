@@ -80,7 +80,8 @@ class Selector:
 
     def select(self, run: Run) -> list[Actor]:
         if self._kind == "@s":
-            census, self._candidates = census_of([run.executor]), None
+            census = census_of([run.executor])
+            self._candidates = None
         else:
             census = self._context.everyone if self._kind == "@e" else self._context.players
         if self._candidates is None:
