@@ -62,7 +62,7 @@ def _is_pressed(key: str, value: Any) -> bool:
 def parse_request(content: Content, key: str, value: Any) -> Request | None:
     """From an item, a tag, or `(item, count)`. MineRL's "none" asks for nothing."""
     verb = VERBS[key]
-    if value is None or (isinstance(value, str | int) and value in ("none", 0)):
+    if value is None or (isinstance(value, str | int | np.integer) and value in ("none", 0)):
         return None
     if isinstance(value, list | tuple):
         item, count = checks.parts(key, value, "item, count")

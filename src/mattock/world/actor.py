@@ -23,6 +23,8 @@ _MAX_SPEED = 10  # blocks a tick
 class Actor(ABC):
     """A live view. Positions are of the centre of the feet, and angles are in degrees."""
 
+    __slots__ = ("_batch", "_world")  # so that `player.helth = 3` is an error
+
     def __init__(self, batch: Batch, world: WorldState) -> None:
         self._batch, self._world = batch, world
 
@@ -141,5 +143,6 @@ def kill_all(actors: Sequence[Actor]) -> list[Event]:
                 if not is_alive:
                     remove_entity(world, own)
         settle_deaths(world)
-        events, world.event_count = events_since(batch.content, world, first), first
+        events = events_since(batch.content, world, first)
+        world.event_count = first
     return events

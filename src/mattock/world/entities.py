@@ -24,6 +24,8 @@ _THINGS = {kind.name.lower(): kind for kind in (EntityKind.ITEM, EntityKind.ARRO
 class Entity(Actor):
     """One of `World.entities()`. Once it is gone, anything but `exists` and `id` raises `StateError`."""
 
+    __slots__ = ("id",)
+
     def __init__(self, batch: Batch, world: WorldState, entity_id: int) -> None:
         super().__init__(batch, world)
         self.id = entity_id

@@ -1,6 +1,7 @@
 """The switches of a world, under Minecraft's names."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from mattock import checks
 from mattock.engine import state
@@ -27,6 +28,11 @@ class GameRules(Mapping[str, bool]):
 
     def __setitem__(self, name: str, value: bool) -> None:
         setattr(self._world.core.game_rules, _field(name), checks.flag(name, value))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:  # `Mapping.get` expects a `KeyError`
+            return default
+        return self[name]
 
     def __contains__(self, name: object) -> bool:
         return str(name).lower() in _SPELLINGS

@@ -80,6 +80,10 @@ class Inventory:
     def __iter__(self) -> Iterator[tuple[str, int] | None]:
         return (self[slot] for slot in range(len(self)))
 
+    def __contains__(self, item: str | tuple[str, int] | None) -> bool:
+        """A name or a tag asks for any of it. Anything else is compared with the slots."""
+        return self.count(item) > 0 if isinstance(item, str) else item in list(self)
+
     def count(self, item: str) -> int:
         """How many of an item, or of a tag such as "#logs"."""
         slots = as_numpy(self._slots(False))

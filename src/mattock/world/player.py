@@ -19,6 +19,8 @@ MAX_GIFT = 64 * BAG_SLOTS
 class Player(Actor):
     """One of `World.players`."""
 
+    __slots__ = ("_player", "index", "inventory")
+
     KERNELS = (aim, give_items)
 
     def __init__(self, batch: Batch, world: WorldState, index: int) -> None:
@@ -93,25 +95,19 @@ class Player(Actor):
     def give(self, item: str, count: int = 1) -> None:
         """What does not fit is dropped at the player's feet."""
         item_id, count = held_item_id(self._batch.content, item), checks.integer("count", count, 1, MAX_GIFT)
+        stacks = math.ceil(count / self._batch.content.rules.items[item_id].stack)
         with self._batch.lock:
-            self._batch.make_room(
-                self._world, entities=-(-count // self._batch.content.rules.items[item_id].stack)
-            )
+            self._batch.make_room(self._world, entities=stacks)
             give_items(self._world, self._state, item_id, count)
 
     def chase_camera(self, distance: float = 4.5, pitch: float = 15.0, turn: float = 0.0) -> Camera:
         """A third-person camera behind the player, or `turn` degrees around them, kept out of the blocks."""
         yaw, pitch = self.yaw + checks.number("turn", turn), checks.number("pitch", pitch, -90, 90)
+        distance = checks.number("distance", distance, 0, checks.MAX_VIEW_DISTANCE)
         eye, hit = self.eye_position, Hit()
         with self._batch.lock:
             backwards = Body(Vec3(*eye), yaw=yaw + 180, pitch=-pitch)
-            aim(
-                self._world,
-                backwards,
-                0.0,
-                checks.number("distance", distance, 0, checks.MAX_VIEW_DISTANCE),
-                hit,
-            )
+            aim(self._world, backwards, 0.0, distance, hit)
         reach = max(hit.distance - 0.3, 0.0) if hit.state else distance
         level = reach * math.cos(math.radians(pitch))
         x, z = eye[0] + level * math.sin(math.radians(yaw)), eye[2] - level * math.cos(math.radians(yaw))
