@@ -54,7 +54,8 @@ def tick_arrow(world: WorldState, arrow: Entity) -> None:
     for turn in range(len(world.players)):
         player = player_in_turn(world, turn)
         if distance_to_body(ray, player.body, _SIZE / 2) <= clear:
-            damage, arrow.kind = world.rules.mobs[arrow.species].damage, EntityKind.GONE
+            damage = world.rules.mobs[arrow.species].damage
+            arrow.kind = EntityKind.GONE
             if hurt_player(world, player, damage, FIRST_MOB_CAUSE + arrow.species) > 0:
                 set_vector(end, at.x - velocity.x, at.y, at.z - velocity.z)
                 knock_back(player.body, end)

@@ -43,7 +43,8 @@ def _land(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
 
 @kernel
 def _burn(world: WorldState, body: Body, vitals: Vitals, harm: Harm) -> None:
-    in_lava, (x, y, z) = body.fluid == Fluid.LAVA, block_position(body, body.height)
+    in_lava = body.fluid == Fluid.LAVA
+    x, y, z = block_position(body, body.height)
     if body.scorched:
         vitals.burning = max(vitals.burning, _LAVA_BURN if in_lava else FIRE_BURN)
     elif body.fluid == Fluid.WATER or is_rained_on(world, x, y, z):
@@ -103,16 +104,22 @@ def wear_off_effects(vitals: Vitals) -> None:
 
 @kernel
 def endure(
-    world: WorldState, body: Body, vitals: Vitals, build: tuple[float, float], resting: bool, harm: Harm
+    world: WorldState,
+    body: Body,
+    vitals: Vitals,
+    eye_height: float,
+    full_health: float,
+    resting: bool,
+    harm: Harm,
 ) -> None:
-    """Fill a new `harm`. `build` is the eye height and the full health."""
+    """Fill a new `harm`."""
     if not resting:
         sense_blocks(world, body)
         _land(world, body, vitals, harm)
-        _breathe(world, body, vitals, build[0], harm)
+        _breathe(world, body, vitals, eye_height, harm)
     if body.scorched or vitals.burning:
         _burn(world, body, vitals, harm)
     if not body.scorched:
         _threaten(harm, body.contact_damage, Cause.CONTACT)
     if vitals.affected:
-        _feel_effects(vitals, build[1], harm)
+        _feel_effects(vitals, full_health, harm)

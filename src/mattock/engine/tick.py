@@ -24,7 +24,7 @@ from mattock.jit import kernel
 @kernel
 def _tick_body(world: WorldState, player: Player, controls: Controls) -> None:
     harm = Harm()
-    endure(world, player.body, player.vitals, (player.eye_height, MAX_HEALTH), False, harm)
+    endure(world, player.body, player.vitals, player.eye_height, MAX_HEALTH, False, harm)
     hurt_player(world, player, harm.amount, harm.cause)
     move_player(world, player, controls)
     digest(world, player)

@@ -3,6 +3,7 @@
 from mattock.content.rules import AIR, BlockRule, Fluid, Support
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.digging import break_block
+from mattock.engine.edits import write_block
 from mattock.engine.falling import start_falling
 from mattock.engine.fluids import flow
 from mattock.engine.geometry import facing_step, is_simulated, is_solid, with_value
@@ -39,11 +40,22 @@ def is_supported(world: WorldState, rule: BlockRule, x: int, y: int, z: int) -> 
 def with_links(world: WorldState, state: int, x: int, y: int, z: int) -> int:
     """A fence, wall or pane, joined to its like and to full cubes."""
     rule = world.rules.blocks[state]
-    for facing in range(4 * (rule.links[0].stride != 0)):
+    if rule.links[0].stride == 0:
+        return state
+    for facing in range(4):
         dx, dz = facing_step(facing)
         other = rule_at(world, x + dx, y, z + dz)
         state = with_value(state, rule.links[facing], other.opaque or other.links[0].stride != 0)
     return state
+
+
+@kernel
+def join_links(world: WorldState, low: Cell, high: Cell) -> None:
+    """At once, for the blocks in a box and beside it."""
+    for z in range(low.z - 1, high.z + 2):
+        for x in range(low.x - 1, high.x + 2):
+            for y in range(low.y, high.y + 1):
+                write_block(world, x, y, z, with_links(world, get_block(world, x, y, z), x, y, z))
 
 
 @kernel

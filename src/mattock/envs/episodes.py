@@ -88,10 +88,8 @@ class Episodes:
         )
         self.actions: DiscreteActions | KeyboardActions
         if chosen.actions == "keyboard":
-            self.actions, pitch_range = (
-                KeyboardActions(content, rules.actions, chosen.locked, chosen.frame_skip),
-                (-90.0, 90.0),
-            )
+            self.actions = KeyboardActions(content, rules.actions, chosen.locked, chosen.frame_skip)
+            pitch_range: tuple[Any, ...] = (-90, 90)
         else:
             self.actions = DiscreteActions(content, rules.actions, chosen.locked, chosen.frame_skip)
             pitch_range = checks.parts("pitch_range", rules.pitch_range, "lowest, highest")

@@ -53,7 +53,7 @@ def canonical_name(env: str) -> str:
         return absolute_reference(env)
     for name in reversed(SCENARIOS):  # so that a bare name means its latest version
         versioned = name.removeprefix("mattock/").lower()
-        if short in (versioned, versioned.rpartition("-v")[0]):
+        if short.replace("_", "") in (versioned, versioned.rpartition("-v")[0]):
             return name
     prefix = "mattock/" if "/" in env else ""
     raise unknown_name("env", env, [prefix + name.removeprefix("mattock/") for name in SCENARIOS])

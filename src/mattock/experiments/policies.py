@@ -76,6 +76,9 @@ class Entrant:
             "split": "eval",
             **(env_options or {}),
         }
+        its_actions = getattr(policy, "env_options", {}).get("actions", "discrete")
+        if source == "scripted" and options.get("actions", "discrete") != its_actions:
+            raise InputError(f"the scripted player needs actions={its_actions!r}")
         needed = getattr(policy, "env_options", {}).get("observe") or ()
         if missing := [name for name in needed if name not in (options.get("observe") or scenario.observe)]:
             raise InputError(f"{source!r} needs to observe {', '.join(missing)}")

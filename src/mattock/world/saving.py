@@ -70,7 +70,9 @@ def load_world(
     given = find_mods(mods)
     with _file_at(path, "read") as file:
         if not file.is_file():
-            raise InputError(f"cannot read {file}: there is no such file")
+            raise InputError(
+                f"cannot read {file}: {'it is a folder' if file.is_dir() else 'there is no such file'}"
+            )
         try:
             document = read_document(file)
             found = reopen_mods(document.mods, given)

@@ -17,9 +17,11 @@ from mattock.engine.chunks import clear_cache, get_block, read_blocks
 from mattock.engine.daylight import DAY_LENGTH
 from mattock.engine.edits import fill_blocks
 from mattock.engine.light import light_at
-from mattock.engine.schedule import UPDATES_PER_CHANGE, set_block, wake_surface
+from mattock.engine.placing import set_whole_block
+from mattock.engine.schedule import UPDATES_PER_CHANGE, wake_surface
 from mattock.engine.spawning import biome_at, surface_height
 from mattock.engine.state import WORLD_HEIGHT, Cell, Vec3
+from mattock.engine.updates import join_links
 from mattock.errors import InputError
 from mattock.jit import Pool, as_numpy, prepare, u16
 from mattock.world import beginning
@@ -32,7 +34,7 @@ from mattock.world.game import Outcome
 from mattock.world.game_rules import GameRules
 from mattock.world.handlers import Handlers
 from mattock.world.inventory import Inventory, container_at
-from mattock.world.player import Player
+from mattock.world.player import PLAYER_KERNELS, Player
 
 Action = Mapping[str, Any]
 
@@ -42,10 +44,10 @@ MAX_TICKS_AT_ONCE = 1_000_000
 KERNELS = (
     *Batch.KERNELS,
     *beginning.KERNELS,
-    *Player.KERNELS,
+    *PLAYER_KERNELS,
     fill_blocks,
     read_blocks,
-    set_block,
+    set_whole_block,
     wake_surface,
 )
 _WEATHERS = ("clear", "rain")
@@ -59,8 +61,17 @@ class World:
     `spawn_mobs` says otherwise. `mods` are folders, of which later ones win, and their Python is run.
     """
 
-    memory: Any = None  # inside an env: this world's row of the scenario's memory
-    _outcome: Outcome | None = None
+    # Fixed, so that a misspelt setting is an error.
+    __slots__ = (
+        "__weakref__",
+        "_batch",
+        "_handlers",
+        "_outcome",
+        "_state",
+        "game_rules",
+        "memory",
+        "players",
+    )
 
     def __init__(
         self,
@@ -95,6 +106,8 @@ class World:
         self._batch, self._state, self._handlers = batch, batch.worlds[index], handlers
         self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
         self.game_rules = GameRules(self._state)
+        self.memory: Any = None  # inside an env: this world's row of the scenario's memory
+        self._outcome: Outcome | None = None
 
     @property
     def mods(self) -> tuple[Mod, ...]:
@@ -190,11 +203,13 @@ class World:
         return ids.transpose(2, 0, 1)
 
     def set_block(self, position: Sequence[float], block: str) -> None:
+        """A door or a tall plant gets its upper half too."""
         (x, y, z), state = checks.block_position("position", position), self._batch.content.block_state(block)
         checks.integer("a block's y", y, 0, WORLD_HEIGHT - 1)
         with self._batch.lock:
-            self._batch.make_room(self._state, edits=1, updates=UPDATES_PER_CHANGE)
-            set_block(self._state, x, y, z, state)
+            self._batch.make_room(self._state, edits=2, updates=2 * UPDATES_PER_CHANGE)
+            set_whole_block(self._state, x, y, z, state)
+            self._join(block, Cell(x, y, z), Cell(x, y, z), sections=1)
 
     def fill(self, corner: Sequence[float], opposite: Sequence[float], block: str) -> None:
         """Set every block of a box, corners included."""
@@ -208,6 +223,14 @@ class World:
             if responding := wake_surface(self._state, *box, True):
                 self._batch.make_room(self._state, updates=responding)
                 wake_surface(self._state, *box, False)
+            self._join(block, *box, sections)
+
+    def _join(self, block: str, low: Cell, high: Cell, sections: int) -> None:
+        """So that fences, walls and panes look right before any tick, unless their sides were given."""
+        content = self._batch.content
+        if "[" not in block and content.rules.blocks[content.block_state(block)].links[0].stride:
+            self._batch.make_room(self._state, edits=8 * sections)  # for those around
+            join_links(self._state, low, high)
 
     def container(self, position: Sequence[float]) -> Inventory:
         """A chest's 27 slots, or a furnace's three: what cooks, the fuel and the result."""
