@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scenes import quiet_world
 
 from mattock import InputError, World
 
