@@ -72,6 +72,7 @@ class World:
         "memory",
         "players",
     )
+    _outcome: Outcome | None
 
     def __init__(
         self,
@@ -107,7 +108,7 @@ class World:
         self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
         self.game_rules = GameRules(self._state)
         self.memory: Any = None  # inside an env: this world's row of the scenario's memory
-        self._outcome: Outcome | None = None
+        self._outcome = None
 
     @property
     def mods(self) -> tuple[Mod, ...]:
