@@ -9,7 +9,6 @@ import tyro
 from rich.console import Console
 from rich.table import Table
 
-from mattock.envs.options import parse_options
 from mattock.errors import InputError
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
@@ -27,6 +26,8 @@ Settings = Annotated[
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     """Env options from `name=value`. A value is JSON, a bare word, or several of those between commas."""
+    from mattock.envs.options import parse_options
+
     given = {}
     for setting in settings:
         name, equals, text = setting.partition("=")

@@ -3,12 +3,13 @@ from inspect import getdoc
 import msgspec
 
 from mattock.cli.common import Json, print_json, print_table
-from mattock.envs.options import EnvOptions
 from mattock.envs.registry import SCENARIOS, load_scenario
 
 
 def run(*, json: Json = False) -> None:
     """List the envs, and the options that all of them take."""
+    from mattock.envs.options import EnvOptions
+
     scenarios = {name: load_scenario(name) for name in SCENARIOS}
     envs = {
         name: {
