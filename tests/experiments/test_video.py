@@ -45,3 +45,18 @@ def test_the_film_replays_the_rehearsal_even_if_the_scenario_cannot_repeat_itsel
 def test_a_bare_name_is_not_taken_for_a_list_of_letters(tmp_path):
     with pytest.raises(InputError, match=r"\['random'\]"):
         record_video("random", tmp_path / "a.gif", "treechop")
+
+
+def test_the_last_frame_of_several_players_shows_the_final_scores(tmp_path):
+    def last_frame(prize):
+        class Race(mattock.Scenario):
+            terrain, players, max_ticks, actions = "flat", 2, 2, {"wait": {}}
+
+            def score(self, step):
+                return prize * (step.elapsed == 2)
+
+        record_video(["random"], tmp_path / "a.gif", Race, size=(160, 100))
+        with Image.open(tmp_path / "a.gif") as image:
+            return [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)][-1]
+
+    assert (last_frame(1) != last_frame(0)).any()

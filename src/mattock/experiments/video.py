@@ -120,7 +120,9 @@ def _film(
     for action in actions:
         observations, *_, info = envs.step(action, on_tick=shoot)
         yield from (shot_of(view) for view in views[:-1])
-        inset, scores = _newest_frame(envs, observations), info["score"]
+        inset, shown, scores = _newest_frame(envs, observations), scores, info["score"]
+        if isinstance(film, CrowdFilm) and (scores != shown).any():  # it draws them, and a duel's come last
+            views[-1] = film.shoot(world, scores)
         yield shot_of(views[-1])
         views.clear()
 
