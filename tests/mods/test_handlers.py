@@ -66,7 +66,8 @@ def test_rewards_add_up_and_termination_picks_players(make_mod):
         def judge(game):
             game.reward(game.world.players[2], 0.5)
             game.reward(2, 1)
-            game.terminate(1 if game.world.tick == 1 else None)
+            game.terminate(None)  # the actor of a blast
+            game.terminate(1) if game.world.tick == 1 else game.terminate()
     """
     world = quiet_world(players=3, mods=[make_mod(script=script), make_mod("b", script=script)])
     world.step()
@@ -109,6 +110,20 @@ def test_memory_is_held_by_snapshots_pickles_and_files(make_mod, tmp_path):
     for each in world, *copies:
         assert each.mods == world.mods and each.snapshot() == saved
         assert diary_after(each, 4) == expected
+
+
+def test_info_that_was_reported_does_not_change_with_the_memory(make_mod):
+    script = """
+        @every(1)
+        def count(game):
+            game.memory.setdefault("ticks", []).append(game.world.tick)
+            game.info["all"] = game.memory
+    """
+    world = quiet_world(mods=make_mod(script=script))
+    world.step()
+    first = world.outcome.info
+    world.step()
+    assert (first, world.outcome.info) == ({"all": {"ticks": [1]}}, {"all": {"ticks": [1, 2]}})
 
 
 def test_memory_comes_back_as_it_was(make_mod):
@@ -159,6 +174,12 @@ def test_an_error_names_the_mod_and_keeps_its_traceback(make_mod, kind, line, ca
         ("on('start', 'stone')", mattock.InputError, "has no object"),
         ("on('break', '#log')(print)", mattock.InputError, "did you mean '#logs'"),
         ("every(0)", mattock.InputError, "ticks must be from 1"),
+        ("on('eat')(lambda game: 0)", mattock.InputError, r"line 2: .*must take \(game, event\)"),
+        ("every(9)(lambda game, event: 0)", mattock.InputError, r"must take \(game\)"),
+        ("@every(9)\nasync def wait(game): pass", mattock.InputError, "plain function"),
+        ("@every(9)\ndef wait(game): yield", mattock.InputError, "plain function"),
+        ("on('kill', 'player')(print)", mattock.InputError, "never 'player'"),
+        ("on('start')(lambda game: game.info.update(active=0))", mattock.InputError, "'active'.*another"),
     ],
 )
 def test_a_wrong_script_is_refused(make_mod, script, error, message):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mattock.content import Content
 from mattock.engine import state
 from mattock.engine.state import NOBODY, Cause, EventKind
+from mattock.errors import InputError
 
 EVENT_KINDS = tuple(kind.name.lower() for kind in EventKind)
 CAUSES = tuple(cause.name.lower() for cause in Cause)
@@ -37,6 +38,11 @@ def object_mask(content: Content, kind: int, pattern: str) -> NDArray[np.bool_]:
     if kind < EventKind.HURT:
         return content.item_mask(pattern) if kind >= EventKind.PICK_UP else content.state_mask(pattern)
     if pattern in CAUSES:
+        if kind not in (EventKind.HURT, EventKind.DIE) and (kind, pattern) != (EventKind.HIT, "player"):
+            raise InputError(
+                f"the object of {EVENT_KINDS[kind]!r} is never {pattern!r}; "
+                "what harms a player is the object of their own 'hurt' and 'die'"
+            )
         return np.array([name == pattern for name in object_names(content, kind)])
     return np.concatenate([np.zeros(len(CAUSES), np.bool_), content.mob_mask(pattern)])
 

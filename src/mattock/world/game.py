@@ -2,6 +2,7 @@
 
 import zlib
 from functools import cached_property
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -65,10 +66,11 @@ class Game:
         if player is not None:
             self._outcomes.rewards[self._index, self._seat(player)] += amount
 
-    def terminate(self, player: int | Player | None = None) -> None:
-        """End the episode of a player, or with None of everyone."""
+    def terminate(self, player: int | Player | EllipsisType | None = ...) -> None:
+        """End the episode of one player, or by default of everyone. None is nobody, as in `reward`."""
         self._require_step("terminate")
-        self._outcomes.terminated[self._index, slice(None) if player is None else self._seat(player)] = True
+        if player is not None:
+            self._outcomes.terminated[self._index, player if player is ... else self._seat(player)] = True
 
     def _require_step(self, what: str) -> None:
         if self._starting:

@@ -1,6 +1,7 @@
 """Calls the mods' handlers for the worlds of a batch. NumPy finds the few events that need Python."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from mattock.world.hooks import START, TIMER, Hook, failure, load_hooks, name_of
 
 if TYPE_CHECKING:
     from mattock.world.world import World
+
+_ENV_INFO = frozenset({"score", "active", "achievements", "final_obs", "final_info"})
 
 
 class _Listener(NamedTuple):
@@ -65,6 +68,14 @@ class Handlers:
         calls.sort(key=lambda call: (call.world, call.tick))  # which keeps a tick's events before its timers
         return self._call(calls, {call.world: worlds[call.world] for call in calls}, starting=False)
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        had_hooks, self._has_hooks = self._has_hooks, False
+        try:
+            yield
+        finally:
+            self._has_hooks = had_hooks
+
     def require_idle(self) -> None:
         if self._is_calling:
             raise StateError("a handler cannot step its own world")
@@ -77,9 +88,7 @@ class Handlers:
             else:
                 objects = object_mask(content, kind, hook.thing)
         except InputError as error:
-            raise InputError(
-                f"the mod {mod.name!r}: {mod.script}: {name_of(hook.handler)}: {error}"
-            ) from None
+            raise _mistake(mod, hook, error) from None
         self._listeners.setdefault(kind, []).append(_Listener(mod, hook, objects))
         self._wanted[kind, : len(objects)] |= objects
 
@@ -120,4 +129,19 @@ class Handlers:
                 raise failure(mod, f"in {name_of(hook.handler)}", error) from error
             finally:
                 self._is_calling = False
+            if index in outcomes.infos and (taken := _ENV_INFO.intersection(outcomes.infos[index])):
+                raise _mistake(mod, hook, f"envs use the info key {min(taken)!r}; choose another")
+        for index, info in outcomes.infos.items():
+            outcomes.infos[index] = _detached(info)
         return outcomes
+
+
+def _mistake(mod: Mod, hook: Hook, reason: object) -> InputError:
+    return InputError(f"the mod {mod.name!r}: {mod.script}: {name_of(hook.handler)}: {reason}")
+
+
+def _detached(value: Any) -> Any:
+    """A copy of the containers, which are often part of a mod's memory and would change with it."""
+    if type(value) is dict:
+        return {key: _detached(each) for key, each in value.items()}
+    return type(value)(map(_detached, value)) if type(value) in (list, tuple) else value

@@ -1,10 +1,12 @@
 """`on` and `every`, and running a mod's script to learn what it hooks."""
 
 import hashlib
+import inspect
 import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
@@ -58,10 +60,22 @@ def every(ticks: int) -> Callable[[Handler], Handler]:
 
 def _hooking(kind: str, thing: str | None, period: int) -> Callable[[Handler], Handler]:
     def decorate(handler: Handler) -> Handler:
+        _check_handler(handler, ("game",) if kind in (START, TIMER) else ("game", "event"))
         _found.get([]).append(Hook(handler, kind, thing, period))  # a plain import hooks nothing
         return handler
 
     return decorate
+
+
+def _check_handler(handler: Callable[..., object], arguments: tuple[str, ...]) -> None:
+    """Now, since a rare event may first call it hours into a run."""
+    if inspect.iscoroutinefunction(handler) or inspect.isgeneratorfunction(handler):
+        raise InputError(f"{name_of(handler)} must be a plain function, without async or yield")
+    try:
+        with suppress(ValueError):  # a compiled callable may have no signature
+            inspect.signature(handler, follow_wrapped=False).bind(*arguments)
+    except TypeError:
+        raise InputError(f"{name_of(handler)} must take ({', '.join(arguments)})") from None
 
 
 def load_hooks(mod: Mod) -> list[Hook]:
