@@ -14,7 +14,7 @@ from mattock.agents.duellist import Duellist
 from mattock.agents.harvesters import Greedy, Sparing
 from mattock.learn.config import TrainConfig
 from mattock.learn.stepping import Stepper
-from mattock.tasks import DistanceTo, Everyone, Has, Ticks, Total
+from mattock.tasks import Change, DistanceTo, Everyone, Has, Killed, Once, Ticks, Total
 
 SHARED = ["mattock/Commons-v0", "mattock/Duel-v0"]
 
@@ -70,6 +70,29 @@ def test_agents_finish_one_by_one():
     assert walked[0] < walked[1] < walked[2]
     with pytest.raises(mattock.StateError, match="episode is over"):
         game.step({})
+
+
+@pytest.mark.parametrize("follow", [Change, Once])
+def test_a_team_is_paid_once_for_what_a_finished_player_gets(follow):
+    class Gift(Relay):
+        reward = Everyone(follow(Has("apple")))
+        terminated = Has("stick") == 1
+
+    game = started(Gift)
+    game.step(dict.fromkeys(game.agents, 0))
+    assert game.agents == ["player_1", "player_2"]
+    game.world.players[0].give("apple")
+    assert [game.step(dict.fromkeys(game.agents, 0))[1]["player_1"] for _ in range(3)] == [1, 0, 0]
+
+
+def test_a_scenario_knows_how_many_players_it_was_given():
+    class Tally(Relay):
+        @property
+        def memory(self):
+            return {"post": (0.0, 0.0, 0.0), "tags": np.zeros(self.players)}
+
+    assert started(Tally, players=5).world.memory["tags"].shape == (5,)
+    assert Tally.players == 3
 
 
 @pytest.mark.parametrize("mode", ["next_step", "same_step", "disabled"])
@@ -180,6 +203,10 @@ def started(name, **options):
     return game
 
 
+def duel_paying(reward):
+    started("duel", scenario_options={"reward": reward}).step({"player_0": 0, "player_1": 0})
+
+
 def partial_reset():
     envs = mattock.make_vec("duel")
     envs.reset()
@@ -201,6 +228,9 @@ def partial_reset():
         ("must be a dict", lambda: started("duel", actions="keyboard").step({"player_0": 0, "player_1": 0})),
         ("has 4 players", lambda: started("commons", players=5).restore(started("commons").snapshot())),
         ("all the players of a world", partial_reset),
+        ("regrowth must be", lambda: started("commons", scenario_options={"regrowth": [0, 0.1]})),
+        ("regrowth must be from 0 to 1", lambda: started("commons", scenario_options={"regrowth": [3] * 5})),
+        ("never 'player'", lambda: duel_paying(Killed("player"))),
     ],
 )
 def test_mistakes(message, mistake):

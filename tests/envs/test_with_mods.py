@@ -95,3 +95,45 @@ def test_an_error_in_a_handler_names_the_mod(tmp_path):
     env.reset()
     with pytest.raises(ModError, match="clumsy"):
         env.step(0)
+
+
+def test_a_scenarios_mods_lie_beside_its_file(countdown, tmp_path_factory, monkeypatch):
+    (countdown / "tasks").mkdir()
+    (countdown / "tasks/timed.py").write_text(
+        "import mattock\nclass Timed(mattock.Scenario):\n    terrain, mods = 'flat', '..'"
+    )
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    assert mattock.make(f"{countdown}/tasks/timed.py:Timed").reset()[1]["left"] == 3
+
+
+def test_a_mod_that_the_scenario_names_too_applies_once(countdown):
+    env = mattock.make("treechop", mods=countdown, scenario_options={"mods": countdown}, frame_skip=2)
+    env.reset(seed=0)
+    assert env.step(0)[4]["left"] == 2
+
+
+def test_no_handler_runs_while_the_scene_is_set(countdown):
+    class Settled(mattock.Scenario):
+        terrain = "flat"
+
+        def build(self, world, rng):
+            world.step(ticks=10)
+
+    env = mattock.make(Settled, mods=countdown, frame_skip=2)
+    env.reset()
+    assert env.step(0)[4]["left"] == 2
+
+
+def test_a_batch_does_not_round_info_to_the_type_of_the_first_world(tmp_path):
+    (tmp_path / "mod.py").write_text("""
+from mattock.mods import on
+
+@on("start")
+def report(game):
+    game.info.update(share=SHARES.pop(0))
+    game.info["nested"] = {"share": game.info["share"]}
+
+SHARES = [0, 0.5]
+""")
+    info = mattock.make_vec("duel", worlds=2, mods=tmp_path).reset(seed=0)[1]
+    assert info["share"].tolist() == info["nested"]["share"].tolist() == [0, 0, 0.5, 0.5]

@@ -74,9 +74,11 @@ class Episodes:
         given = parse_options(options)
         self.source = scenario if isinstance(scenario, type) else canonical_name(scenario)
         self.scenario = rules = load_scenario(self.source)(**given.scenario_options)
-        mods = find_mods([*find_mods(rules.mods), *given.mods])
+        needed = [str(mod.path) for mod in find_mods(rules.mods)]
+        mods = find_mods(dict.fromkeys([*needed, *given.mods]))  # one that both name applies once
         self.content = content = load_content(mods, given.texture_pack)
         self.players = players = players_in(rules, given.players)
+        vars(rules)["players"] = players  # so that its methods can read the number
         size = count_worlds(players)
         self.seats = seats = size * players
         observe, max_ticks = given.observe or rules.observe, given.max_ticks or rules.max_ticks
@@ -159,7 +161,8 @@ class Episodes:
         begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
         self._limit_pitch(index)
         self._referee.forget(index)
-        self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
+        with self._handlers.paused():  # `build` may step the world, and the mods have not started
+            self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
         self.mod_infos.pop(index, None)
         if info := self._handlers.start(self.worlds[index]):
             self.mod_infos[index] = info

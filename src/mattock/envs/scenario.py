@@ -1,8 +1,11 @@
 """`Scenario`: what a task is. The built-in ones use nothing that yours cannot."""
 
+import os
+import sys
 import warnings
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -27,6 +30,13 @@ WALKING_ACTIONS: Mapping[str, Mapping[str, Any]] = {
 }
 
 
+def _beside(folder: Path, mods: Any) -> Any:
+    """So that a scenario finds its mods wherever it is run from. What is no path is refused later."""
+    if isinstance(mods, list | tuple):
+        return [_beside(folder, mod) for mod in mods]
+    return folder / Path(mods).expanduser() if isinstance(mods, str | os.PathLike) and mods else mods
+
+
 class Scenario:
     """Subclass it, set the scene in `build`, and say what is rewarded.
 
@@ -37,7 +47,7 @@ class Scenario:
     biome: ClassVar[str | None] = None
     difficulty: ClassVar[str] = "normal"
     spawn_mobs: ClassVar[bool] = False
-    mods: ClassVar[ModPaths] = ()  # those that the task needs; the env's own come after them
+    mods: ClassVar[ModPaths] = ()  # relative to the class's file; the env's own come after them
     max_ticks: ClassVar[int] = 1000
     players: ClassVar[int] = 1  # in each world; if several, the env's `players` option can change it
     max_players: ClassVar[int] = MAX_PLAYERS
@@ -69,6 +79,8 @@ class Scenario:
             setattr(self, name, value)
 
     def __init_subclass__(cls) -> None:
+        if "mods" in vars(cls) and (file := getattr(sys.modules.get(cls.__module__), "__file__", None)):
+            cls.mods = _beside(Path(file).absolute().parent, vars(cls)["mods"])
         known = [name for name in vars(Scenario) if name[0] != "_"]
         for name, value in vars(cls).items():
             if name not in known and name[0] != "_" and (meant := get_close_matches(name, known, 1, 0.88)):

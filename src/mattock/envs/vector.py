@@ -33,6 +33,17 @@ def _count_worlds(num_envs: int | None, worlds: int | None, players: int) -> int
     return num_envs // players
 
 
+def _widen(batched: dict[str, Any], info: dict[str, Any]) -> None:
+    """Gymnasium takes an array's type from the first env, so after a 0 it would store 0.5 as 0."""
+    for key in batched.keys() & info.keys():
+        so_far, value = batched[key], info[key]
+        if isinstance(so_far, dict) and isinstance(value, dict):
+            _widen(so_far, value)
+        elif isinstance(so_far, np.ndarray):
+            is_number = isinstance(value, int | float | np.number | np.ndarray)
+            batched[key] = so_far.astype(np.result_type(so_far, value) if is_number else object, copy=False)
+
+
 class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
     """Many worlds in one process, stepped by `threads` threads. Takes the options of `EnvOptions`.
 
@@ -167,6 +178,7 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
     def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
         info: dict[str, Any] = {}
         for index, from_mods in self._episodes.mod_infos.items():
+            _widen(info, from_mods)
             for seat in range(index * self.players, (index + 1) * self.players):
                 info = self._add_info(info, from_mods, seat) if chosen[seat] else info
         info |= {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}

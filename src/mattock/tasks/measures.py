@@ -107,7 +107,7 @@ class Stateful(Measure):
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
         kept = step.kept[self]
         result, to_keep = self.advance(kept, self.inner(step))
-        np.copyto(kept.T, to_keep.T, where=step.ticks > 0)  # transposed, as a seat may keep a whole row
+        np.copyto(kept.T, to_keep.T, where=step.world_ran)  # transposed, as a seat may keep a whole row
         return result
 
 

@@ -29,7 +29,7 @@ class Step:
     ) -> None:
         self.batch = batch
         self.size = len(ticks)
-        self.ticks = ticks  # that this step ran
+        self.ticks = ticks  # that this step ran; 0 for a player who has finished
         self.elapsed = elapsed  # ticks since the episode began
         self.memory = memory  # the scenario's own, by name; writable
         self.kept = kept  # by each stateful measure
@@ -47,6 +47,14 @@ class Step:
     def player(self) -> NDArray[np.int64]:
         """The index of each seat's player."""
         return np.arange(self.size) % self.players
+
+    @property
+    def world_ran(self) -> NDArray[np.bool_]:
+        """Whether each seat's world ran in this step. Things still happen to a player who has finished."""
+        ran = self.ticks > 0
+        return (
+            ran if self.players == 1 else np.repeat(ran.reshape(-1, self.players).any(axis=1), self.players)
+        )
 
     @cached_property
     def event_seats(self) -> NDArray[np.int64]:

@@ -2,10 +2,12 @@
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock import checks
 from mattock.envs.scenario import Scenario
 from mattock.envs.scenarios.arenas import FLOOR, build_arena, stand_in_a_ring
 from mattock.tasks import Broke
@@ -49,6 +51,11 @@ class Commons(Scenario):
     regrowth = (0.0, 0.005, 0.03, 0.12, 0.2)  # the chance for an empty spot, by the pumpkins in its patch
     reference_policy = "mattock.agents.harvesters:Sparing"
     training_options = {"frame_skip": 4}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for chance in checks.parts("regrowth", self.regrowth, "the chances with 0, 1, 2, 3, 4 pumpkins left"):
+            checks.number("a chance of regrowth", chance, 0, 1)
 
     def build(self, world: World, rng: np.random.Generator) -> None:
         radius, spots = _field(len(world.players))
