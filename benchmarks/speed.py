@@ -1,7 +1,7 @@
 """Steps a second beside ViZDoom, in one run. Needs Linux and `pip install vizdoom`.
 
 Every step is one game tick and draws one frame, actions are random, and resets are counted. The contestants
-take turns, so that a change in the machine's mood touches all of them, and the median round is reported.
+take turns of under a second, so that a change in the machine's mood touches all of them alike.
 """
 
 import contextlib
@@ -9,7 +9,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from mattock.envs.scenarios.survival import Survival
 CORES = sorted(os.sched_getaffinity(0))
 USER_SCENARIO = f"{Path(__file__).with_name('user_treechop.py')}:MyTreechop"
 MODS = Path(__file__).parents[1] / "examples" / "mods"
+Turns = Iterator[tuple[int, float]]  # steps and seconds
 NIGHT_SLOTS: dict[int, bool] = {}
 MOB_COUNTS: list[int] = []
 
@@ -36,25 +37,20 @@ class HalfAtNight(Survival):
             world.time = 14_000
 
 
-def mattock_rate(env: Any, threads: int = 1, worlds: int = 64, steps: int = 1000, **options: Any) -> float:
-    """Per second of wall clock. 1,000 steps are one whole Treechop episode and the reset that ends it."""
+def mattock_turns(env: Any, threads: int = 1, worlds: int = 64, steps: int = 100, **options: Any) -> Turns:
+    """By the wall clock. Ten turns of Treechop are one whole episode and the reset that ends it."""
     os.sched_setaffinity(0, CORES[-threads:])
     rng = np.random.default_rng()
     envs = mattock.make_vec(env, worlds, threads=threads, autoreset_mode="same_step", **options)
-    with contextlib.closing(envs):
-        NIGHT_SLOTS.clear()
-        envs.reset()
-        seconds = 0.0
-        for _ in range(steps // 100):
-            start = time.perf_counter()
-            for _ in range(100):
-                envs.step(rng.integers(envs.single_action_space.n, size=worlds))
-            seconds += time.perf_counter() - start
-            if env is HalfAtNight:
-                MOB_COUNTS.extend(
-                    len(world.entities("#animals") + world.entities("#monsters")) for world in envs.worlds
-                )
-        return steps * worlds / seconds
+    envs.reset()
+    while True:
+        os.sched_setaffinity(0, CORES[-threads:])
+        start = time.perf_counter()
+        for _ in range(steps):
+            envs.step(rng.integers(envs.single_action_space.n, size=worlds))
+        yield steps * worlds, time.perf_counter() - start
+        for world in envs.worlds if env is HalfAtNight else ():
+            MOB_COUNTS.append(len(world.entities("#animals") + world.entities("#monsters")))
 
 
 @contextlib.contextmanager
@@ -69,48 +65,50 @@ def doom_game() -> Iterator[Any]:
         yield game
 
 
-def vizdoom_rate(steps: int = 40_000) -> float:
-    """Per second of CPU in this process and Doom's, so that waiting for each other is not held against it."""
-    os.sched_setaffinity(0, CORES[-1:])
+def vizdoom_turns(game: Any, steps: int = 5000) -> Turns:
+    """By the CPU time of this process and Doom's, so that waiting for each other is not held against it."""
 
     def cpu_time() -> float:
         return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
-    with doom_game() as game:
-        buttons, start = np.eye(game.get_available_buttons_size()).tolist(), cpu_time()
+    buttons = np.eye(game.get_available_buttons_size()).tolist()
+    while True:
+        os.sched_setaffinity(0, CORES[-1:])
+        start = cpu_time()
         for action in np.random.default_rng().integers(len(buttons), size=steps):
             game.make_action(buttons[action], 1)
             if game.is_episode_finished():
                 game.new_episode()
             game.get_state()
-        return steps / (cpu_time() - start)
+        yield steps, cpu_time() - start
 
 
-CONTESTANTS: dict[str, Callable[[], float]] = {
-    "ViZDoom, 160×120": vizdoom_rate,
-    "Treechop, 64×64": lambda: mattock_rate("Treechop-v0"),
-    "Treechop, two threads": lambda: mattock_rate("Treechop-v0", threads=2),
-    "Treechop as a user's scenario": lambda: mattock_rate(USER_SCENARIO),
-    "Treechop with a new ore": lambda: mattock_rate("Treechop-v0", mods=MODS / "emberite"),
-    "Treechop with the reward handler": lambda: mattock_rate("Treechop-v0", mods=MODS / "tree_reward"),
-    "TreechopShaped": lambda: mattock_rate("TreechopShaped-v0"),
-    "Treechop, gray, 4 frames stacked": lambda: mattock_rate("Treechop-v0", gray=True, frame_stack=4),
-    "Treechop with depth, labels and state": lambda: mattock_rate(
-        "Treechop-v0", observe=("image", "depth", "labels", "state")
-    ),
-    "Treechop, 160×120": lambda: mattock_rate("Treechop-v0", worlds=16, size=(160, 120)),
-    "Survival, 64×64": lambda: mattock_rate(HalfAtNight, steps=3000),
-    "Survival, blocks and no pixels": lambda: mattock_rate(
-        HalfAtNight, steps=6000, observe=("blocks", "state", "mobs", "inventory")
-    ),
-}
+def contestants(game: Any) -> dict[str, Turns]:
+    extras, no_pixels = ("image", "depth", "labels", "state"), ("blocks", "state", "mobs", "inventory")
+    return {
+        "ViZDoom, 160×120": vizdoom_turns(game),
+        "Treechop, 64×64": mattock_turns("Treechop-v0"),
+        "Treechop, two threads": mattock_turns("Treechop-v0", threads=2),
+        "Treechop as a user's scenario": mattock_turns(USER_SCENARIO),
+        "Treechop with a new ore": mattock_turns("Treechop-v0", mods=MODS / "emberite"),
+        "Treechop with the reward handler": mattock_turns("Treechop-v0", mods=MODS / "tree_reward"),
+        "TreechopShaped": mattock_turns("TreechopShaped-v0"),
+        "Treechop, gray, 4 frames stacked": mattock_turns("Treechop-v0", gray=True, frame_stack=4),
+        "Treechop with depth, labels and state": mattock_turns("Treechop-v0", observe=extras),
+        "Treechop, 160×120": mattock_turns("Treechop-v0", worlds=16, size=(160, 120)),
+        "Survival, 64×64": mattock_turns(HalfAtNight),
+        "Survival, blocks and no pixels": mattock_turns(HalfAtNight, steps=300, observe=no_pixels),
+    }
 
 
-def main(rounds: int = 3) -> None:
-    results = [{name: measure() for name, measure in CONTESTANTS.items()} for _ in range(rounds)]
-    medians = {name: statistics.median(result[name] for result in results) for name in CONTESTANTS}
-    for name, rate in medians.items():
-        print(f"{name:42} {rate:9,.0f} steps/s  {rate / medians['ViZDoom, 160×120']:5.2f}× ViZDoom")
+def main(turns: int = 30) -> None:
+    os.sched_setaffinity(0, CORES[-1:])
+    with doom_game() as game:
+        playing = contestants(game)
+        steps, seconds = np.sum([[next(each) for each in playing.values()] for _ in range(turns)], axis=0).T
+    rates = steps / seconds
+    for name, rate in zip(playing, rates, strict=True):
+        print(f"{name:42} {rate:9,.0f} steps/s  {rate / rates[0]:5.2f}× ViZDoom")
     print(f"Survival had {statistics.fmean(MOB_COUNTS):.1f} mobs a world on average")
 
 
