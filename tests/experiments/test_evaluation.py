@@ -129,3 +129,11 @@ def test_built_in_policies_load_for_given_envs():
 def test_mistakes_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_the_number_of_players_stays_with_the_env_that_it_was_trained_on():
+    class Trained(mattock.RandomPolicy):
+        env, env_options = "mattock/Commons-v0", {"players": 3, "gray": True}
+
+    assert Entrant.find(Trained, "commons").env_options["players"] == 3
+    assert Entrant.find(Trained, "treechop").env_options == {"frame_skip": 4, "gray": True, "split": "eval"}

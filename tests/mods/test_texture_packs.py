@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scenes import quiet_world, seeded
 
-from mattock import InputError
+from mattock import Camera, InputError
 from mattock.content import load_content
 
 TEXTURES = "assets/minecraft/textures"
@@ -184,3 +184,15 @@ def test_a_damaged_pack_is_refused_or_harmless(tmp_path_factory, place, byte, in
         path.write_bytes(damaged(path.read_bytes()))
     with contextlib.suppress(InputError):
         assert load_content(texture_pack=path).fingerprint == load_content().fingerprint
+
+
+@pytest.mark.parametrize(
+    ("x", "z", "yaw"), [(0.5, -1.5, 0), (2.5, 0.5, 90), (0.5, 2.5, 180), (-1.5, 0.5, 270)]
+)
+def test_an_image_reads_from_left_to_right_on_every_side(make_pack, x, z, yaw):
+    image = plain(BLUE)
+    image.paste(RED, (0, 0, 8, 16))
+    world = quiet_world(texture_pack=make_pack({"block/stone": image}))
+    world.set_block((0, 20, 0), "stone")
+    row = world.render((64, 64), camera=Camera((x, 20.5, z), yaw, 0))[32]
+    assert (row[26].argmax(), row[38].argmax()) == (0, 2)

@@ -7,7 +7,7 @@ from mattock.progress import progress_bars
 def run(
     *,
     out: Path | None = None,
-    minutes: float = 3,
+    minutes: float = 4,
     episodes: int = 100,
     video_seconds: float = 30,
     seed: int = 0,

@@ -32,6 +32,10 @@ class Atlas:
             self._indices[key] = self.add(picture[:, ::-1] if mirrored else picture)
         return self._indices[key]
 
+    def is_given(self, name: str) -> bool:
+        """Whether a texture comes from an image file, and so may hold writing that must not be mirrored."""
+        return name in self._definitions.pictures
+
     def add(self, picture: Picture) -> int:
         if len(self.pictures) == MAX_TEXTURES:
             raise InputError(f"there is room for {MAX_TEXTURES:,} textures and icons in all")

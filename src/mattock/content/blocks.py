@@ -137,6 +137,8 @@ class BlockTables:
         for _ in range(turns):
             ring = [(face, mirrored ^ (follows and at % 2 == 1)) for at, (face, mirrored) in enumerate(ring)]
             ring.insert(0, ring.pop())
+        for at in 2, 3:  # The renderer's columns run from right to left on the north and east sides.
+            ring[at] = ring[at][0], ring[at][1] ^ (self._atlas.is_given(ring[at][0]) and not follows)
         south, west, north, east = (texture(face, mirrored=mirrored) for face, mirrored in ring)
         down, up = (texture(face, turns=turns * follows) for face in (block.bottom or top, top))
         return west, east, down, up, north, south

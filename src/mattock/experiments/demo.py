@@ -29,7 +29,7 @@ class Demo:
 def run_demo(
     out: str | Path | None = None,
     *,
-    minutes: float = 3,
+    minutes: float = 4,
     episodes: int = 100,
     video_seconds: float = 30,
     seed: int = 0,

@@ -60,7 +60,7 @@ class Evaluation:
     def achievement_score(self) -> float | None:
         """Crafter's score, from 0 to 100: a geometric mean of the success rates, which favours breadth."""
         rates = self.success_rates.values()
-        return math.expm1(statistics.fmean(map(math.log1p, rates))) if rates else None
+        return min(math.expm1(statistics.fmean(map(math.log1p, rates))), 100.0) if rates else None
 
     def summary(self) -> dict[str, Any]:
         achievements = {"achievement_score": self.achievement_score, "success_rates": self.success_rates}

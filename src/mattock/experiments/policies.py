@@ -69,13 +69,10 @@ class Entrant:
         env = env or getattr(policy, "env", None)
         if env is None:
             raise InputError(f"{source!r} can play in any env, so name one, such as --env Treechop-v0")
-        scenario = load_scenario(env)
-        options = {
-            **scenario.training_options,
-            **getattr(policy, "env_options", {}),
-            "split": "eval",
-            **(env_options or {}),
-        }
+        scenario, asked = load_scenario(env), dict(getattr(policy, "env_options", {}))
+        if isinstance(env, str) and getattr(policy, "env", None) not in (None, canonical_name(env)):
+            asked.pop("players", None)  # That number belongs to the env that it was trained on.
+        options = {**scenario.training_options, **asked, "split": "eval", **(env_options or {})}
         its_actions = getattr(policy, "env_options", {}).get("actions", "discrete")
         if source == "scripted" and options.get("actions", "discrete") != its_actions:
             raise InputError(f"the scripted player needs actions={its_actions!r}")
