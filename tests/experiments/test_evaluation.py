@@ -9,6 +9,7 @@ import mattock
 from mattock.errors import InputError
 from mattock.experiments.evaluation import EpisodeResult, Evaluation, evaluate, play_round
 from mattock.experiments.policies import Entrant
+from mattock.policy import RandomPolicy
 
 BRIEF = {"max_ticks": 120, "size": (16, 16)}
 
@@ -132,7 +133,7 @@ def test_mistakes_are_named(call, message):
 
 
 def test_the_number_of_players_stays_with_the_env_that_it_was_trained_on():
-    class Trained(mattock.RandomPolicy):
+    class Trained(RandomPolicy):
         env, env_options = "mattock/Commons-v0", {"players": 3, "gray": True}
 
     assert Entrant.find(Trained, "commons").env_options["players"] == 3
