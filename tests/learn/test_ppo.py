@@ -1,7 +1,6 @@
 import gymnasium
 import numpy as np
 import pytest
-import torch
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
@@ -104,12 +103,9 @@ def train(envs, config, steps, **options):
     return ppo, list(ppo.learn(Budget(steps=steps)))
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_it_learns_cartpole(device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("no CUDA device")
+def test_it_learns_cartpole():
     config = PPOConfig(epochs=4, learning_rate=3e-3, gae_lambda=0.95, entropy_weight=0)
-    _, rows = train(gymnasium.make_vec("CartPole-v1", 32), config, steps=50_000, device=device)
+    _, rows = train(gymnasium.make_vec("CartPole-v1", 32), config, steps=50_000)
     scores = [row["score"] for row in rows if "score" in row]
     assert scores[0] < 30  # A random policy lasts about 22 steps.
     assert np.mean(scores[-5:]) > 150
@@ -182,6 +178,7 @@ def test_a_nan_reward_stops_training_before_it_spoils_the_weights():
         (lambda: PPOConfig(discount=1.5), "discount must be from 0 to 1"),
         (lambda: PPOConfig(learning_rate=float("nan")), "learning_rate must be above 0"),
         (lambda: NetworkConfig(channels=(8, 0, 8)), "channels"),
+        (lambda: PPOConfig(overlap=True), "overlap must be auto, on or off"),
         (lambda: Budget(), "steps or minutes"),
         (lambda: Budget(steps=0), "steps must be above 0"),
         (lambda: PPO(gymnasium.make_vec("CartPole-v1"), device="gpu"), "unknown device 'gpu'"),

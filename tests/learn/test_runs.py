@@ -1,8 +1,10 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
 
 import gymnasium
+import msgspec
 import numpy as np
 import pytest
 import torch
@@ -97,9 +99,18 @@ def test_metrics_after_the_checkpoint_and_a_torn_line_are_dropped(folder):
     assert [(event.step, event.value) for event in events] == [(2, 5.5)]
 
 
-def test_the_first_and_the_newest_checkpoints_are_kept(folder):
+@pytest.mark.parametrize(
+    ("budget", "spread"),
+    [
+        (Budget(steps=100), [0, 12, 20, 32, 40, 52, 60, 72, 80]),
+        (Budget(minutes=1), [0, 32, 48, 56, 64, 72, 80, 84]),
+    ],
+)
+def test_a_checkpoint_for_each_tenth_of_the_budget_and_the_newest_are_kept(folder, budget, spread):
     run = Run.open(folder)
-    for steps in (9, 10, 200, 3000, 40000):
-        run.checkpoint_path(steps).touch()
-    run.prune_checkpoints()
-    assert [int(path.stem) for path in run.checkpoints()] == [0, 200, 3000, 40000]
+    run = dataclasses.replace(run, config=msgspec.structs.replace(run.config, budget=budget))
+    for steps in range(4, 101, 4):
+        # This run slows down, so its tenths by the clock are not its tenths by steps.
+        Checkpoint({"seconds": torch.tensor(60 * (steps / 100) ** 2)}).write(run.checkpoint_path(steps))
+        run.prune_checkpoints()
+    assert [int(path.stem) for path in run.checkpoints()] == [*spread, 92, 96, 100]

@@ -1,5 +1,7 @@
 import dataclasses
+import json
 
+import numba
 import pytest
 
 from mattock.errors import InputError, StateError
@@ -23,7 +25,7 @@ def test_ctrl_c_loses_nothing_and_resume_finishes(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         train("treechop", tmp_path, Budget(steps=32), TINY, env_options=OPTIONS, report=interrupt)
-    assert [int(path.stem) for path in Run.open(tmp_path).checkpoints()] == [0, 16]
+    assert [int(path.stem) for path in Run.open(tmp_path).checkpoints()] == [0, 8, 16]
 
     run = train("treechop", tmp_path, resume=True)
     assert logged_steps(run) == [8, 16, 24, 32]
@@ -91,3 +93,16 @@ def test_a_later_failure_keeps_the_run(tmp_path):
     with pytest.raises(OSError):
         train("treechop", tmp_path, Budget(steps=16), TINY, env_options=OPTIONS, report=fail)
     assert logged_steps(Run.open(tmp_path)) == [8]
+
+
+def test_a_run_keeps_ten_checkpoints_and_the_system_of_each_start(tmp_path):
+    run = train("treechop", tmp_path, Budget(steps=160), TINY, env_options=OPTIONS, threads=1)
+    assert [int(path.stem) for path in run.checkpoints()] == list(range(0, 161, 16))
+    train("treechop", tmp_path, Budget(steps=320), resume=True)
+    assert [int(path.stem) for path in run.checkpoints()] == list(range(0, 321, 32))
+
+    first, second = map(json.loads, run.system_path.read_text().splitlines())
+    assert (first["steps"], second["steps"], first["threads"]) == (0, 160, 1)
+    assert set(first["versions"]) == {"mattock", "python", "numpy", "numba", "torch", "gymnasium"}
+    assert first["versions"]["numba"] == numba.__version__
+    assert first["hardware"]["cpu"]

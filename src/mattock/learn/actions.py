@@ -31,7 +31,7 @@ class ActionDistribution:
         for_choices, for_reals = self._split(uniform)
         cumulative = self.log_probabilities.exp().cumsum(-1)
         choices = (cumulative < for_choices.unsqueeze(-1) * cumulative[..., -1:]).sum(-1)
-        normal = torch.special.ndtri(for_reals.clamp(1e-7, 1 - 1e-7))
+        normal = _normal_quantile(for_reals.clamp(1e-7, 1 - 1e-7))
         return torch.cat([choices.float(), self.mean + self.log_std.exp() * normal], dim=-1)
 
     def log_probability(self, actions: Tensor) -> Tensor:
@@ -86,6 +86,12 @@ class ActionHead(nn.Module):
             values = rows[:, start : start + low.size].reshape(len(rows), *low.shape)
             arrays.append((_stretch(values, low, high) if real else values + low).astype(leaf.dtype))
         return join(self.space, iter(arrays))
+
+
+def _normal_quantile(uniform: Tensor) -> Tensor:
+    if uniform.is_mps:  # which has no ndtri
+        return math.sqrt(2) * torch.erfinv(2 * uniform - 1)
+    return torch.special.ndtri(uniform)  # type: ignore[no-any-return]
 
 
 def _is_real(leaf: Leaf) -> bool:

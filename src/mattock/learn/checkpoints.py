@@ -29,7 +29,8 @@ class Checkpoint:
             tensors |= {f"optimizer/{name}/{moment}": value for moment, value in moments.items()}
         tensors["steps"] = torch.tensor(ppo.steps)
         tensors["seconds"] = torch.tensor(ppo.seconds, dtype=torch.float64)
-        return cls({name: value.cpu().contiguous() for name, value in tensors.items()})
+        # Copies: training goes on, and safetensors refuses tied weights, which share their memory.
+        return cls({name: value.cpu().contiguous().clone() for name, value in tensors.items()})
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -42,6 +43,10 @@ class Checkpoint:
         except SafetensorError as error:
             reason = str(error)
         raise FormatError(f"{path} is damaged ({reason}); delete it to fall back on the one before")
+
+    @property
+    def steps(self) -> int:
+        return int(self.tensors["steps"])
 
     def write(self, path: Path) -> None:
         write_atomically(path, safetensors.torch.save(self.tensors, {"sha256": self._digest()}))
@@ -61,7 +66,7 @@ class Checkpoint:
                 moment: torch.empty_like(parameter).copy_(value) if value.ndim else value.to(ppo.device)
                 for moment, value in self._under(f"optimizer/{name}/").items()
             }
-        ppo.steps, ppo.seconds = int(self.tensors["steps"]), float(self.tensors["seconds"])
+        ppo.steps, ppo.seconds = self.steps, float(self.tensors["seconds"])
 
     def _under(self, prefix: str) -> dict[str, Tensor]:
         return {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mattock.errors import InputError
+from mattock.loading import absolute_reference
 
 __all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig"]
 
@@ -51,12 +52,16 @@ class PPOConfig:
     """Longer gradients are scaled down to this."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Auto is bfloat16 where the device has instructions for it."""
+    overlap: Literal["auto", "on", "off"] = "auto"
+    """Collect the next rollout during this update, with the weights from before it. Auto is on with CUDA."""
 
     def __post_init__(self) -> None:
         _require_positive(self, "rollout_steps", "epochs", "minibatch_size")
         _require_positive(self, "learning_rate", "clip", "max_gradient_norm")
         _require_between(self, 0, 1, "discount", "gae_lambda")
         _require_between(self, 0, 1000, "entropy_weight", "value_weight")
+        if self.overlap not in ("auto", "on", "off"):
+            raise InputError(f"overlap must be auto, on or off, not {self.overlap!r}")
 
 
 @dataclass(frozen=True)
@@ -73,8 +78,16 @@ class NetworkConfig:
     """Subtracted from each pixel."""
     pixel_scale: float = 64.0
     """Each pixel is then divided by this."""
+    source: str | None = None
+    """my_file.py:Net, your own module from observations to features, in place of the built-in encoders."""
+    recurrent: bool = False
+    """Add a GRU of `hidden` units, so that the agent remembers what it saw earlier in the episode."""
 
     def __post_init__(self) -> None:
+        if self.source is not None:
+            if not isinstance(self.source, str):
+                raise InputError("a run must find its network again, so name it as 'my_file.py:Net'")
+            object.__setattr__(self, "source", absolute_reference(self.source))
         _require_positive(self, "pixel_scale")
         _require_between(self, 1, _MAX_WIDTH, "hidden", "embedding")
         _require_between(self, 0, 255, "pixel_mean")
@@ -115,3 +128,7 @@ class Budget:
         by_steps = steps / self.steps if self.steps else 0.0
         by_time = seconds / (60 * self.minutes) if self.minutes else 0.0
         return min(max(by_steps, by_time), 1.0)
+
+    def tenths_spent(self, steps: int, seconds: float) -> int:
+        """From 0 to 10. A run keeps a checkpoint for each."""
+        return int(10 * self.spent(steps, seconds))

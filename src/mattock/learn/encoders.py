@@ -56,7 +56,7 @@ def _convolutions(height: int, width: int, depth: int, config: NetworkConfig) ->
         height, width, depth = (height - rows) // stride + 1, (width - columns) // stride + 1, channels
     if max(height, width) > _MAX_FEATURE_SIDE:
         height, width = min(height, _MAX_FEATURE_SIDE), min(width, _MAX_FEATURE_SIDE)
-        layers.append(nn.AdaptiveAvgPool2d((height, width)))
+        layers.append(Pool((height, width)))
     return [*layers, nn.Flatten(), nn.Linear(height * width * depth, config.hidden)]
 
 
@@ -103,6 +103,13 @@ class ChannelsFirst(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         return maps.reshape(*maps.shape[:3], -1).permute(0, 3, 1, 2)
+
+
+class Pool(nn.AdaptiveAvgPool2d):
+    """MPS pools only by whole factors, so there the CPU does it."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return super().forward(maps.cpu() if maps.is_mps else maps).to(maps.device)
 
 
 class FoldedConv2d(nn.Conv2d):

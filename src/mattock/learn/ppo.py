@@ -7,22 +7,26 @@ policy = NetworkPolicy(ppo.network)
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor, nn
 
 from mattock.errors import InputError, StateError
 from mattock.learn.config import Budget, PPOConfig
-from mattock.learn.networks import ActorCritic, find_device
+from mattock.learn.devices import find_device, free_bytes, has_bfloat16, seeded, upload
+from mattock.learn.networks import ActorCritic
+from mattock.learn.overlap import collect_ahead
 from mattock.learn.spaces import bounds, leaf_spaces
 from mattock.learn.stepping import Episode, Stepper
+from mattock.learn.team import Team
 
 __all__ = ["PPO", "estimate_advantages"]
 
@@ -38,6 +42,10 @@ class Rollout:
     returns: Tensor
     active: Tensor
     """Rows to learn from. In the others the env ignored the action."""
+    memory: Tensor
+    """What the network remembered in each env before the first step."""
+    starts: Tensor
+    """(steps, envs): where it forgot, because an episode began."""
     episodes: list[Episode]
 
 
@@ -65,7 +73,7 @@ def estimate_advantages(
 
 
 class PPO:
-    """Trains `network`, by default a new `ActorCritic`, on `envs`."""
+    """Trains `network`, by default a new `ActorCritic`, on `envs`, alone or as one worker of a `team`."""
 
     def __init__(
         self,
@@ -75,71 +83,94 @@ class PPO:
         network: ActorCritic | None = None,
         seed: int = 0,
         device: str = "cpu",
+        team: Team | None = None,
     ) -> None:
-        self.envs, self.config, self.seed = envs, config, seed
+        self.envs, self.config, self.seed, self.team = envs, config, seed, team or Team()
         self.device = find_device(device)
-        _require_memory(envs, config.rollout_steps, self.device)
+        self._overlap = config.overlap == "on" or (config.overlap == "auto" and self.device.type == "cuda")
+        self._bfloat16 = config.precision == "bfloat16" or (
+            config.precision == "auto" and has_bfloat16(self.device)
+        )
+        self._require_memory()
         network = network or ActorCritic(envs.single_observation_space, envs.single_action_space, seed=seed)
-        self.network = network.to(self.device)
+        self.network = network.to(self.device).eval()  # Only gradient steps run in training mode.
+        self.team.copy_from_first([*network.parameters(), *network.buffers()])
         self.optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, eps=1e-5, fused=True)
         self.steps = 0
         self.seconds = 0.0
-        self._generator = torch.Generator(self.device)
-        self._bfloat16 = config.precision == "bfloat16" or (
-            config.precision == "auto" and _has_bfloat16(self.device)
-        )
+        self._memory = network.blank_memory(envs.num_envs)
+        self._for_minibatches = torch.Generator()
+        # Two threads would draw from one generator in no fixed order.
+        self._for_actions = torch.Generator() if self._overlap else self._for_minibatches
 
-    def learn(self, budget: Budget) -> Iterator[dict[str, float]]:
+    def learn(self, budget: Budget) -> Generator[dict[str, float], None, None]:
         """Collect and update until the budget is spent, yielding each round's metrics."""
-        # Hashing the seed keeps neighbouring seeds, and a resumed run, from replaying the same worlds.
-        env_seed, torch_seed = np.random.SeedSequence([self.seed, self.steps]).generate_state(2).tolist()
-        self._generator.manual_seed(torch_seed)
-        stepper = Stepper(self.envs, env_seed)
+        # Hashing keeps neighbouring seeds, other workers and a resumed run from replaying the same worlds.
+        worker = [self.team.rank] if self.team.rank else []
+        seeds = np.random.SeedSequence([self.seed, self.steps], spawn_key=worker)
+        env_seed, minibatch_seed, action_seed, dropout_seed = seeds.generate_state(4).tolist()
+        self._for_actions.manual_seed(action_seed)
+        self._for_minibatches.manual_seed(minibatch_seed)
 
-        while (spent := budget.spent(self.steps, self.seconds)) < 1:
-            started = time.perf_counter()
-            learning_rate = self.config.learning_rate * (1 - spent)
-            rollout = self.collect(stepper)
-            losses = self.update(rollout, learning_rate)
-            seconds = time.perf_counter() - started
+        with closing(self._rollouts(Stepper(self.envs, env_seed))) as rollouts:
+            while (spent := budget.spent(self.steps, self.seconds)) < 1:
+                started = time.perf_counter()
+                learning_rate = self.config.learning_rate * (1 - spent)
+                rollout = next(rollouts)
+                with seeded(dropout_seed + self.steps, self.device):
+                    losses = self.update(rollout, learning_rate)
 
-            self.steps += len(rollout.actions)
-            self.seconds += seconds
-            yield {
-                "steps": self.steps,
-                "seconds": self.seconds,
-                "steps_per_second": len(rollout.actions) / seconds,
-                "learning_rate": learning_rate,
-                **_episode_metrics(rollout.episodes),
-                **losses,
-            }
+                # Workers share one count and one clock, so they agree on the rate and on when to stop.
+                own = len(rollout.actions), time.perf_counter() - started, rollout.episodes, losses
+                steps, seconds, episodes, all_losses = zip(*self.team.gather(own), strict=True)
+                self.steps += sum(steps)
+                self.seconds += max(seconds)
+                yield {
+                    "steps": self.steps,
+                    "seconds": self.seconds,
+                    "steps_per_second": sum(steps) / max(seconds),
+                    "learning_rate": learning_rate,
+                    **_episode_metrics([episode for each in episodes for episode in each]),
+                    **{name: fmean(each[name] for each in all_losses) for name in losses},
+                }
+
+    def _rollouts(self, stepper: Stepper) -> Generator[Rollout, None, None]:
+        if self._overlap:
+            yield from collect_ahead(partial(self.collect, stepper), self.network)
+        else:
+            while True:
+                yield self.collect(stepper)
 
     @torch.no_grad()
-    def collect(self, stepper: Stepper) -> Rollout:
-        """Play `rollout_steps` steps in every env."""
-        config, network = self.config, self.network
+    def collect(self, stepper: Stepper, player: ActorCritic | None = None) -> Rollout:
+        """Play `rollout_steps` steps in every env, with the network or with a copy of it."""
+        config, network = self.config, player or self.network
         shape = (config.rollout_steps, self.envs.num_envs)
-        uniform = torch.rand(*shape, network.actor.width, generator=self._generator, device=self.device)
+        uniform = torch.rand(*shape, network.actor.width, generator=self._for_actions).to(self.device)
         final_values = torch.zeros(shape, device=self.device)
-        inputs, actions, log_probabilities, values, steps = [], [], [], [], []
+        memory = first_memory = self._memory
+        inputs, starts, actions, log_probabilities, values, steps = [], [], [], [], [], []
 
-        def value_of(observations: Any) -> Any:
-            return network(network.to_inputs(observations))[1]
+        def value_of(observations: Any, memory: Tensor, starts: Any) -> Tensor:
+            return network.unroll(network.to_inputs(observations), memory, self._tensor([starts]))[1]
 
         # One context for the whole rollout casts the weights once.
         with self._autocast():
             for index in range(config.rollout_steps):
                 inputs.append(network.to_inputs(stepper.observations))
-                distribution, value = network(inputs[-1])
+                starts.append(self._tensor([stepper.starts]))
+                distribution, value, memory = network.unroll(inputs[-1], memory, starts[-1])
                 action = distribution.sample(uniform[index])
                 step = stepper.step(network.actor.to_env(action))
                 if step.last_observations is not None:
-                    final_values[index, self._tensor(step.cut_short)] = value_of(step.last_observations)
+                    cut, goes_on = self._tensor(step.cut_short), np.zeros(step.cut_short.sum(), bool)
+                    final_values[index, cut] = value_of(step.last_observations, memory[cut], goes_on)
                 actions.append(action)
                 log_probabilities.append(distribution.log_probability(action))
                 values.append(value)
                 steps.append(step)
-            values.append(value_of(stepper.observations))
+            values.append(value_of(stepper.observations, memory, stepper.starts))
+        self._memory = memory
 
         rewards = self._tensor([step.rewards for step in steps]).float()
         ended = self._tensor([step.ended for step in steps])
@@ -154,54 +185,72 @@ class PPO:
             advantages=advantages,
             returns=advantages + torch.cat(values[:-1]),
             active=active.flatten().nonzero().squeeze(-1),
+            memory=first_memory,
+            starts=torch.cat(starts),
             episodes=[episode for step in steps for episode in step.episodes],
         )
 
     def update(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
         """Take gradient steps on the rollout, and return their mean diagnostics."""
         config, active = self.config, rollout.active
-        if len(active) == 0:
+        # A minibatch is a set of rows, or for a recurrent network a set of envs, with all their steps.
+        items = active if self.network.memory is None else torch.unique(active % self.envs.num_envs)
+        # Even shares: masked rows would otherwise leave a tiny, noisy last minibatch.
+        wanted = max(1, round(len(active) / config.minibatch_size))
+        minibatches = min(self.team.gather(min(wanted, len(items))))
+        if minibatches == 0:
             return {}
         for group in self.optimizer.param_groups:
             group["lr"] = learning_rate
 
-        # Even shares: masked rows would otherwise leave a tiny, noisy last minibatch.
-        minibatches = max(1, round(len(active) / config.minibatch_size))
         history = []
-        for _ in range(config.epochs):
-            order = torch.randperm(len(active), generator=self._generator, device=self.device)
-            for rows in active[order].tensor_split(minibatches):
-                loss, diagnostics = self._loss(rollout, rows)
-                self.optimizer.zero_grad()
-                loss.backward()  # type: ignore[no-untyped-call]
-                norm = nn.utils.clip_grad_norm_(self.network.parameters(), config.max_gradient_norm)
-                if not norm.isfinite():
-                    raise StateError(
-                        "the gradient is not finite; look for NaN in rewards and observations, "
-                        "or lower the learning rate"
-                    )
-                self.optimizer.step()
-                history.append(diagnostics)
+        self.network.train()
+        try:
+            for _ in range(config.epochs):
+                order = torch.randperm(len(items), generator=self._for_minibatches).to(self.device)
+                for minibatch in items[order].tensor_split(minibatches):
+                    loss, diagnostics = self._loss(rollout, *self._replay(rollout, minibatch))
+                    self._descend(loss)
+                    history.append(diagnostics)
+        finally:
+            self.network.eval()
+        self.team.copy_from_first(self.network.buffers())  # such as BatchNorm's statistics
 
         metrics = {name: torch.stack([row[name] for row in history]).mean().item() for name in history[0]}
         unexplained = rollout.advantages[active].var(correction=0)
         variance = rollout.returns[active].var(correction=0).clamp_min(1e-8)
         return metrics | {"explained_variance": (1 - unexplained / variance).item()}
 
-    def _loss(self, rollout: Rollout, rows: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        config = self.config
+    def _replay(self, rollout: Rollout, minibatch: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The minibatch's active rows, with their log-probabilities, entropies and values as they are now."""
+        kept: Tensor | slice
         with self._autocast():
-            distribution, values = self.network([array.index_select(0, rows) for array in rollout.inputs])
+            if self.network.memory is None:
+                rows, kept = minibatch, slice(None)
+                distribution, values = self.network([array.index_select(0, rows) for array in rollout.inputs])
+            else:
+                grid = torch.arange(len(rollout.actions), device=self.device).view(rollout.starts.shape)
+                rows = grid[:, minibatch].flatten()
+                kept = torch.isin(rows, rollout.active)
+                inputs = [array.index_select(0, rows) for array in rollout.inputs]
+                memory, starts = rollout.memory[minibatch], rollout.starts[:, minibatch]
+                distribution, values, _ = self.network.unroll(inputs, memory, starts)
+        log_probabilities = distribution.log_probability(rollout.actions[rows])
+        return rows[kept], log_probabilities[kept], distribution.entropy()[kept], values[kept]
 
+    def _loss(
+        self, rollout: Rollout, rows: Tensor, log_probabilities: Tensor, entropies: Tensor, values: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        config = self.config
         advantages = rollout.advantages[rows]
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
-        log_ratio = distribution.log_probability(rollout.actions[rows]) - rollout.log_probabilities[rows]
+        log_ratio = log_probabilities - rollout.log_probabilities[rows]
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
 
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         value_loss = 0.5 * (values - rollout.returns[rows]).square().mean()
-        entropy = distribution.entropy().mean()
+        entropy = entropies.mean()
         loss = policy_loss + config.value_weight * value_loss - config.entropy_weight * entropy
         diagnostics = {
             "policy_loss": policy_loss,
@@ -212,31 +261,34 @@ class PPO:
         }
         return loss, {name: value.detach() for name, value in diagnostics.items()}
 
+    def _descend(self, loss: Tensor) -> None:
+        self.optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        self.team.average_gradients(self.network)
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.config.max_gradient_norm)
+        if not norm.isfinite():
+            raise StateError(
+                "the gradient is not finite; look for NaN in rewards and observations, "
+                "or lower the learning rate"
+            )
+        self.optimizer.step()
+
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def _tensor(self, values: Any) -> Tensor:
-        return torch.from_numpy(np.asarray(values)).to(self.device)
+        return upload(np.asarray(values), self.device)
 
-
-def _require_memory(envs: VectorEnv[Any, Any, Any], rollout_steps: int, device: torch.device) -> None:
-    """Refuse a rollout that cannot fit, before the system kills the process without a word."""
-    observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(envs.single_observation_space))
-    needed = 2 * rollout_steps * envs.num_envs * observation  # Joining the steps copies them.
-    free = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"a rollout would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
-            "lower rollout_steps, the number of worlds or the size of the image"
-        )
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether bfloat16 runs in hardware. Emulated, it is far slower than float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    def _require_memory(self) -> None:
+        """Refuse a rollout that cannot fit, before the system kills the process without a word."""
+        observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(self.envs.single_observation_space))
+        copies = 3 if self._overlap else 2  # Joining the steps copies them.
+        needed = copies * self.config.rollout_steps * self.envs.num_envs * observation
+        if needed > (free := free_bytes(self.device)):
+            raise InputError(
+                f"a rollout would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
+                "lower rollout_steps, the number of worlds or the size of the image"
+            )
 
 
 def _episode_metrics(episodes: list[Episode]) -> dict[str, float]:

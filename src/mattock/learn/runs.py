@@ -1,4 +1,4 @@
-"""A run folder: `config.json`, `metrics.jsonl`, `tensorboard/` and `checkpoints/`."""
+"""A run folder: `config.json`, `system.jsonl`, `metrics.jsonl`, `tensorboard/` and `checkpoints/`."""
 
 import shutil
 from dataclasses import dataclass
@@ -66,6 +66,10 @@ class Run:
     def metrics_path(self) -> Path:
         return self.folder / "metrics.jsonl"
 
+    @property
+    def system_path(self) -> Path:
+        return self.folder / "system.jsonl"
+
     def metrics(self) -> list[dict[str, float]]:
         """A row for each update."""
         text = self.metrics_path.read_bytes() if self.metrics_path.exists() else b""
@@ -80,18 +84,33 @@ class Run:
 
     def checkpoints(self) -> list[Path]:
         """Oldest first. The first is the untrained network."""
-        return sorted(self.folder.glob("checkpoints/[0-9]*.safetensors"))
+        return sorted(self.folder.glob("checkpoints/" + "[0-9]" * 12 + ".safetensors"))
 
     def prune_checkpoints(self) -> None:
-        for path in self.checkpoints()[1:-_RECENT_CHECKPOINTS]:
-            path.unlink()
+        """Keep the first in each tenth of the budget, and the newest few."""
+        budget, tenths_kept = self.config.budget, set()
+        for path in self.checkpoints()[:-_RECENT_CHECKPOINTS]:
+            tenth = budget.tenths_spent(int(path.stem), _seconds_of(path) if budget.minutes else 0)
+            if tenth in tenths_kept:
+                path.unlink()
+            tenths_kept.add(tenth)
 
     def discard(self) -> None:
         """Remove what training wrote, and nothing else."""
-        for name in "checkpoints", "tensorboard":
+        for name in "checkpoints", "tensorboard", "wandb":
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        for path in self.metrics_path, self.folder / "config.json":
+        for path in self.metrics_path, self.system_path, self.folder / "config.json":
             path.unlink(missing_ok=True)
+
+
+def _seconds_of(checkpoint: Path) -> float:
+    from safetensors import SafetensorError, safe_open  # Reading a run needs no extras.
+
+    try:
+        with safe_open(checkpoint, "np") as file:
+            return float(file.get_tensor("seconds"))
+    except SafetensorError:
+        return 0  # Damage to an old checkpoint must not stop training.
 
 
 def require_unused(folder: Path) -> None:

@@ -34,7 +34,7 @@ def split(space: Space[Any], value: Any) -> list[NDArray[Any]]:
     return [np.asarray(value)]
 
 
-def join(space: Space[Any], leaves: Iterator[NDArray[Any]]) -> Any:
+def join(space: Space[Any], leaves: Iterator[Any]) -> Any:
     """The inverse of `split`."""
     if isinstance(space, spaces.Dict):
         return {key: join(part, leaves) for key, part in space.items()}

@@ -46,6 +46,8 @@ class Stepper:
         self._mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self.observations, info = envs.reset(seed=seed)
         self._active: Mask = _read(info, "active", np.ones(envs.num_envs, bool))
+        self.starts: Mask = np.ones(envs.num_envs, bool)
+        """Where an episode has yet to take its first step, so nothing seen before belongs to it."""
         self._rewards = np.zeros(envs.num_envs)
         self._lengths = np.zeros(envs.num_envs, int)
 
@@ -57,6 +59,7 @@ class Stepper:
         cut_short = ended & np.logical_not(terminated)
         self._rewards += rewards
         self._lengths += active
+        self.starts = ended | (self.starts & ~active)
 
         last_info = info.get("final_info", {}) if self._mode is AutoresetMode.SAME_STEP else info
         episodes = self._finish(ended, last_info) if ended.any() else []

@@ -9,7 +9,8 @@ from gymnasium.vector import VectorEnv
 
 from mattock.errors import FormatError, InputError
 from mattock.learn.checkpoints import Checkpoint
-from mattock.learn.networks import ActorCritic, NetworkPolicy, find_device
+from mattock.learn.devices import find_device
+from mattock.learn.networks import ActorCritic, NetworkPolicy
 from mattock.learn.runs import Run, RunConfig
 from mattock.learn.spaces import describe, rebuild
 

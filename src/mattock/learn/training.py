@@ -1,7 +1,7 @@
 """Runs PPO on a scenario, and keeps the result in a run folder that survives a kill."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +10,25 @@ import torch
 from filelock import FileLock, Timeout
 from gymnasium.vector import AutoresetMode
 
+from mattock import checks
+from mattock.cluster import LOCAL, ray_cluster
 from mattock.envs.options import parse_options
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError
-from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.config import Budget, TrainConfig
-from mattock.learn.metrics import metrics_log
-from mattock.learn.networks import find_device
-from mattock.learn.ppo import PPO
+from mattock.learn.devices import find_device
+from mattock.learn.journal import Journal
 from mattock.learn.runs import Run, RunConfig, require_unused
 from mattock.learn.spaces import describe
 from mattock.learn.trained import new_network, require_same_spaces
+from mattock.learn.worker import work
 from mattock.progress import Report, silent
 
 __all__ = ["train"]
 
 _DEFAULT_BUDGET = Budget(minutes=3)
+_MAX_WORKERS = 4096
 
 
 def train(
@@ -39,6 +41,9 @@ def train(
     resume: bool = False,
     device: str = "cpu",
     threads: int | None = None,
+    workers: int = 1,
+    ray: str | None = None,
+    wandb: str | None = None,
     checkpoint_seconds: float = 30,
     report: Report = silent,
 ) -> Run:
@@ -47,11 +52,23 @@ def train(
     With `resume`, a run that `out` already holds continues from its newest checkpoint with its own
     settings. A budget then counts from the start of the run, and replaces the stored one.
     `threads` applies to the envs and to PyTorch alike.
+
+    Several `workers`, each with `config.worlds` worlds and `threads` threads, train one network on the
+    Ray cluster at the address `ray`, or on this computer. `wandb` names a Weights & Biases project.
     """
     if isinstance(env, type):
         raise InputError(f"a run must find its scenario again, so name it as 'my_file.py:{env.__name__}'")
     env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
-    find_device(device)  # Fail before compiling anything.
+    # Fail before compiling anything.
+    on_ray = checks.integer("workers", workers, 1, _MAX_WORKERS) > 1 or ray is not None
+    if on_ray:
+        checks.choice("device for Ray workers", device, ("cpu", "cuda"))
+        from mattock.learn.data_parallel import train_on_ray
+    else:
+        find_device(device)
+    if wandb is not None:
+        from mattock.learn.wandb_log import wandb_log
+
     previous = Run.open(out) if resume and (out / "config.json").exists() else None
     if previous:
         _require_same_settings(previous, env, env_options, config)
@@ -61,56 +78,60 @@ def train(
         require_unused(out)
         env_options = {**load_scenario(env).training_options, **env_options}
 
-    # Resetting within the step wastes no step of a rollout.
-    envs = make_vec(
-        env, worlds=config.worlds, threads=threads, autoreset_mode=AutoresetMode.SAME_STEP, **env_options
-    )
-    with closing(envs), _sole_writer(out):
-        if threads is not None:
-            torch.set_num_threads(threads)
+    # Resetting within the step wastes no step of a rollout. Ray's workers make their own worlds.
+    worlds, same_step = 1 if on_ray else config.worlds, AutoresetMode.SAME_STEP
+    envs = make_vec(env, worlds=worlds, threads=threads, autoreset_mode=same_step, **env_options)
+    with closing(envs), _sole_writer(out), ExitStack() as stack:
         if previous:
             require_same_spaces(previous, envs)
         else:
             require_unused(out)  # Again: another run may have begun while the envs compiled.
         run = Run(out, _describe_run(env, envs, budget or _DEFAULT_BUDGET, config))
-        ppo = PPO(envs, config.ppo, network=new_network(run.config), seed=config.seed, device=device)
-        if checkpoints := run.checkpoints():
-            Checkpoint.read(checkpoints[-1]).restore(ppo)
+        stack.enter_context(_ending_tidily(run, is_new=not previous))
         run.write_config()
-        try:
-            _learn(ppo, run, checkpoint_seconds, report)
-        except Exception:
-            # Nothing is lost, and the same command must work once a faulty scenario is mended.
-            if not previous and ppo.steps == 0:
-                run.discard()
-            raise
+        also_log = None if wandb is None else stack.enter_context(wandb_log(run, wandb))
+        journal = stack.enter_context(closing(Journal(run, report, also_log)))
+        if on_ray:
+            new_network(run.config)  # A faulty network should fail here, with its own traceback.
+            with ray_cluster(ray or LOCAL):
+                train_on_ray(
+                    journal,
+                    workers=workers,
+                    device=device,
+                    threads=threads,
+                    checkpoint_seconds=checkpoint_seconds,
+                )
+        else:
+            if threads is not None:
+                torch.set_num_threads(threads)
+            checkpoint = journal.newest_checkpoint()
+            work(
+                run.config,
+                envs,
+                checkpoint,
+                journal.keep,
+                device=device,
+                checkpoint_seconds=checkpoint_seconds,
+            )
     return run
 
 
-def _learn(ppo: PPO, run: Run, checkpoint_seconds: float, report: Report) -> None:
-    def save() -> float:
-        # A checkpoint is never rewritten: an interrupted update leaves weights between two step counts.
-        if not (path := run.checkpoint_path(ppo.steps)).exists():
-            Checkpoint.capture(ppo).write(path)
-            run.prune_checkpoints()
-        return ppo.seconds
-
-    budget, saved_at, score = run.config.budget, save(), ""
-    with metrics_log(run, ppo.steps) as log:
-        try:
-            for metrics in ppo.learn(budget):
-                log(metrics)
-                if ppo.seconds - saved_at >= checkpoint_seconds:
-                    saved_at = save()
-                if "score" in metrics:
-                    score = f"score {metrics['score']:.1f}, "
-                detail = f"{score}{ppo.steps:,} steps, {metrics['steps_per_second']:,.0f}/s"
-                report("Training", budget.spent(ppo.steps, ppo.seconds), detail)
-        except KeyboardInterrupt as interrupt:
-            save()
-            interrupt.add_note(f"{run.folder} is saved at {ppo.steps:,} steps; continue it with --resume")
-            raise
-        save()
+@contextmanager
+def _ending_tidily(run: Run, is_new: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        if saved := run.checkpoints():
+            steps = int(saved[-1].stem)
+            interrupt.add_note(f"{run.folder} is saved at {steps:,} steps; continue it with --resume")
+        elif is_new:
+            run.discard()
+        raise
+    except Exception:
+        # Nothing is lost, and the same command must work once a faulty scenario is mended.
+        if is_new and not run.metrics():
+            run.discard()
+        raise
 
 
 def _describe_run(env: str, envs: VoxelVectorEnv, budget: Budget, config: TrainConfig) -> RunConfig:

@@ -1,0 +1,57 @@
+"""The one writer of a run folder, wherever the training itself takes place."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import msgspec
+
+from mattock.learn.checkpoints import Checkpoint
+from mattock.learn.metrics import metrics_log
+from mattock.learn.runs import Run
+from mattock.learn.worker import Record, Start
+from mattock.progress import Report
+
+
+class Journal:
+    """Keeps a worker's records. Each row of metrics also goes to `report` and to `also_log`."""
+
+    def __init__(self, run: Run, report: Report, also_log: Callable[[dict[str, float]], None] | None) -> None:
+        self.run, self.report, self._also_log = run, report, also_log
+        self._open_logs, self._score = ExitStack(), ""
+
+    def newest_checkpoint(self) -> Checkpoint | None:
+        paths = self.run.checkpoints()
+        return Checkpoint.read(paths[-1]) if paths else None
+
+    def keep(self, record: Record) -> None:
+        if isinstance(record, Start):
+            self._start(record)
+        elif isinstance(record, Checkpoint):
+            self._save(record)
+        else:
+            self._log(record)
+
+    def close(self) -> None:
+        self._open_logs.close()
+
+    def _start(self, start: Start) -> None:
+        self._open_logs.close()
+        self._write_row = self._open_logs.enter_context(metrics_log(self.run, start.steps))
+        rows = [{"steps": start.steps, "worker": rank, **system} for rank, system in enumerate(start.systems)]
+        with self.run.system_path.open("ab") as lines:
+            lines.write(msgspec.json.Encoder().encode_lines(rows))
+
+    def _save(self, checkpoint: Checkpoint) -> None:
+        # A checkpoint is never rewritten: an interrupted update leaves weights between two step counts.
+        if not (path := self.run.checkpoint_path(checkpoint.steps)).exists():
+            checkpoint.write(path)
+            self.run.prune_checkpoints()
+
+    def _log(self, row: dict[str, float]) -> None:
+        self._write_row(row)
+        if self._also_log:
+            self._also_log(row)
+        if "score" in row:
+            self._score = f"score {row['score']:.1f}, "
+        detail = f"{self._score}{row['steps']:,} steps, {row['steps_per_second']:,.0f}/s"
+        self.report("Training", self.run.config.budget.spent(int(row["steps"]), row["seconds"]), detail)

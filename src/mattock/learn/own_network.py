@@ -1,0 +1,88 @@
+"""Builds the user's own module, and holds it to its contract: observations in, features out."""
+
+import inspect
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Space
+from torch import Tensor, nn
+
+from mattock.errors import InputError
+from mattock.learn.devices import upload
+from mattock.learn.spaces import Leaf, bounds, join, leaf_spaces
+from mattock.loading import load_object
+
+_TRIAL_BATCH = 5  # An unlikely size for any other axis.
+
+
+class OwnNetwork(nn.Module):
+    """The module that `source` builds from the observation space. One trial batch finds its `width`."""
+
+    def __init__(self, source: str, space: Space[Any]) -> None:
+        super().__init__()
+        self._source, self._space = source, space
+        self._dtypes = [_dtype_of(leaf) for leaf in leaf_spaces(space)]
+        self.module = _build(source, space)
+        self.width = 0
+        self.eval()  # The trial must not move BatchNorm's statistics.
+        with torch.no_grad():
+            self.width = self([_trial_batch(leaf) for leaf in leaf_spaces(space)]).shape[1]
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        # Copies, so that `image /= 255` cannot spoil the stored rollout.
+        tensors = [array.to(dtype, copy=True) for array, dtype in zip(inputs, self._dtypes, strict=True)]
+        observations = join(self._space, iter(tensors))
+        try:
+            features = self.module(observations)
+        except Exception as error:
+            error.add_note(f"{self._source} was given {_sketch(observations)}")
+            raise
+        batch = len(inputs[0])
+        if not (
+            isinstance(features, Tensor)
+            and features.is_floating_point()
+            and features.ndim == 2
+            and features.shape[1] > 0
+            and features.shape == (batch, self.width or features.shape[1])
+        ):
+            raise InputError(
+                f"{self._source} must return floats of shape ({batch}, {self.width or 'features'}) "
+                f"for a batch of {batch}, not {_sketch(features)}"
+            )
+        return features
+
+
+def _build(source: str, space: Space[Any]) -> nn.Module:
+    factory = load_object(source)
+    usage = f"{source} must be a torch.nn.Module class with `__init__(self, observation_space)`"
+    try:
+        with suppress(ValueError):  # Compiled callables may have no signature.
+            inspect.signature(factory).bind(space)
+    except TypeError:
+        raise InputError(usage) from None
+    if isinstance(factory, nn.Module) or not isinstance(module := factory(space), nn.Module):
+        raise InputError(usage)
+    return module
+
+
+def _dtype_of(leaf: Leaf) -> torch.dtype:
+    if leaf.dtype == np.uint8:
+        return torch.uint8
+    return torch.int64 if np.issubdtype(leaf.dtype, np.integer) else torch.float32
+
+
+def _trial_batch(leaf: Leaf) -> Tensor:
+    return upload(np.stack([np.clip(0, *bounds(leaf))] * _TRIAL_BATCH), torch.device("cpu"))
+
+
+def _sketch(value: object) -> str:
+    if isinstance(value, Tensor):
+        return f"{str(value.dtype).removeprefix('torch.')} of shape {tuple(value.shape)}"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_sketch(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(_sketch, value)) + ")"
+    return type(value).__name__
