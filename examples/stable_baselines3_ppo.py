@@ -1,25 +1,32 @@
-"""Trains Stable-Baselines3's PPO on Treechop: `python examples/stable_baselines3_ppo.py --steps 200000`."""
+"""Trains Stable-Baselines3's PPO on a native batch of worlds, then scores the saved model with mattock.
 
-from functools import partial
+python examples/stable_baselines3_ppo.py --steps 200000
+mattock eval runs/sb3_treechop.zip
+"""
 
-import gymnasium
+from contextlib import closing
+from pathlib import Path
+
 import tyro
 from stable_baselines3 import PPO
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.evaluation import evaluate_policy
 
-# The `mattock:` prefix makes Gymnasium import the package, which registers the id.
-make_env = partial(gymnasium.make, "mattock:mattock/Treechop-v0", frame_skip=4)
+import mattock
+from mattock.learn.sb3 import SB3VecEnv, remember_env
 
 
-def main(steps: int = 200_000, worlds: int = 16, episodes: int = 10) -> None:
-    envs = make_vec_env(make_env, n_envs=worlds, seed=0)
-    model = PPO("CnnPolicy", envs, n_steps=128, batch_size=256, n_epochs=2, gamma=0.98, ent_coef=0.01)
-    model.learn(steps)
+def main(
+    steps: int = 200_000, worlds: int = 64, episodes: int = 100, out: Path = Path("runs/sb3_treechop.zip")
+) -> None:
+    with closing(SB3VecEnv("treechop", worlds)) as envs:
+        settings = {"n_steps": 32, "batch_size": 4 * worlds, "n_epochs": 2, "gamma": 0.98, "ent_coef": 0.01}
+        model = PPO("CnnPolicy", envs, seed=0, verbose=1, **settings)
+        remember_env(model)
+        model.learn(steps, log_interval=10)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    model.save(out)
 
-    unseen = make_vec_env(make_env, seed=0, env_kwargs={"split": "eval"})
-    mean, _ = evaluate_policy(model, unseen, n_eval_episodes=episodes, deterministic=False)
-    print(f"{mean:.1f} logs an episode on unseen worlds, after {model.num_timesteps} steps")
+    result = mattock.evaluate(out, episodes=episodes)
+    print(f"{result.score:.2f} logs an episode on unseen worlds, after {model.num_timesteps} steps")
 
 
 if __name__ == "__main__":

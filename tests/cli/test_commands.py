@@ -164,7 +164,7 @@ def test_help_imports_neither_numba_nor_torch():
 import contextlib, sys
 from mattock.cli import main
 main(["--help"])
-for verb in ("demo", "envs", "train", "eval", "video", "bench"):
+for verb in ("demo", "envs", "train", "eval", "video", "compare", "sweep", "bench"):
     with contextlib.suppress(SystemExit):
         main([verb, "--help"])
 sys.exit(", ".join({"numba", "torch"} & set(sys.modules)) or 0)

@@ -1,11 +1,15 @@
+import itertools
 import json
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 
-from mattock.experiments.curves import draw_learning_curve
+from mattock.experiments.curves import combine_curves, draw_curves, draw_learning_curve
+from mattock.experiments.intervals import Estimate
 from mattock.learn.runs import Run
 
 
@@ -19,3 +23,42 @@ def test_a_rising_score_draws_a_rising_line(tmp_path):
         red, green, _ = np.asarray(image.convert("RGB"), int).transpose(2, 0, 1)
     down, across = np.nonzero(green - red > 60)
     assert np.corrcoef(across, down)[0, 1] < -0.95
+
+
+def run_with(folder, scores):
+    run = Run.open(shutil.copytree(Path(__file__).parents[1] / "learn/data/run_format_1", folder))
+    rows = [{"steps": steps, "seconds": 1, "episodes": 1, "score": score} for steps, score in scores.items()]
+    run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return run
+
+
+def test_runs_are_combined_only_where_all_have_scores(tmp_path):
+    short = run_with(tmp_path / "short", {10: 0, 20: 2, 30: 4})
+    long = run_with(tmp_path / "long", {15: 5, 35: 9, 90: 100})
+    assert combine_curves([long, short]) == {20: Estimate(4, 2, 6), 30: Estimate(6, 4, 8)}
+    assert combine_curves([long, run_with(tmp_path / "no episode ended", {})]) == {}
+
+
+def test_the_band_is_as_wide_as_the_interval(tmp_path):
+    curve = {steps: Estimate(50, 50 - steps / 2, 50 + steps / 2) for steps in range(101)}
+    draw_curves({"a": curve}, tmp_path / "curve.png", "", {})
+    with Image.open(tmp_path / "curve.png") as image:
+        red, _, blue = np.asarray(image.convert("RGB"), int).transpose(2, 0, 1)
+    heights = (blue - red > 20).sum(axis=0)
+    start, end = np.flatnonzero(heights)[0], heights.argmax()
+    assert heights[end] > len(red) / 2
+    assert heights[(start + end) // 2] == pytest.approx(heights[end] / 2, rel=0.1)
+
+
+def test_labels_are_drawn_as_typed_and_clear_of_each_other(tmp_path, monkeypatch):
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda self, *a, **k: figures.append(self) or save(self, *a, **k))
+    names = [rf"_{index} $\oops$" for index in range(20)]
+    draw_curves({name: {1: Estimate(1, 1, 1)} for name in names}, tmp_path / "curve.png", r"$\oops$", {})
+
+    [figure] = figures
+    labels = figure.axes[0].texts
+    assert sorted(label.get_text() for label in labels) == sorted(names)
+    boxes = [label.get_window_extent() for label in labels]
+    assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())

@@ -20,8 +20,12 @@ from mattock.errors import InputError, MattockError, unknown_name
 
 __all__ = ["main"]
 
-_VERBS = ("demo", "envs", "train", "eval", "video", "bench")
-_EXTRAS = dict.fromkeys(("filelock", "matplotlib", "safetensors", "tensorboard", "torch"), "train")
+_VERBS = ("demo", "envs", "train", "eval", "video", "compare", "sweep", "bench")
+_EXTRAS = {
+    **dict.fromkeys(("filelock", "loky", "matplotlib", "safetensors", "tensorboard", "torch"), "train"),
+    **{"optuna": "sweep", "ray": "ray", "wandb": "wandb"},
+}
+_BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
 _BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 _STYLE = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff, tyro.conf.PositionalMetavarFromFieldName)
 
@@ -36,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(f"mattock {version('mattock')}")
         else:
             command = _command(verb)
-            parsed = _parse(command, verb, arguments)
+            parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
             command(*parsed.args, **parsed.kwargs)
     except (MattockError, *_BAD_PATHS) as error:
         return _fail(str(error))
@@ -62,6 +66,16 @@ def _overview() -> str:
     verbs = [f"  {verb:<7} {(getdoc(_command(verb)) or ' ').splitlines()[0]}" for verb in _VERBS]
     head = ["usage: mattock COMMAND [OPTIONS]", "", "Voxel worlds for agent research.", ""]
     return "\n".join([*head, *verbs, "", "`mattock COMMAND --help` lists a command's options."])
+
+
+def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
+    followers = [*arguments[1:], "-"]
+    return [
+        f"{argument}={_BARE_FLAGS[argument]}"
+        if argument in _BARE_FLAGS and follower.startswith("-")
+        else argument
+        for argument, follower in zip(arguments, followers, strict=False)
+    ]
 
 
 def _parse(command: Callable[..., None], verb: str, arguments: list[str]) -> BoundArguments:

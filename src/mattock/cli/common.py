@@ -10,10 +10,17 @@ from rich.console import Console
 from rich.table import Table
 
 from mattock.errors import InputError
+from mattock.learn.config import Budget
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
 Threads = Annotated[int | None, tyro.conf.arg(help="Threads to use; by default, one a core.")]
-Device = Annotated[str, tyro.conf.arg(help="Where the network runs: cpu, cuda or cuda:N.")]
+Device = Annotated[str, tyro.conf.arg(help="Where the network runs: cpu, cuda, cuda:N or mps.")]
+Ray = Annotated[
+    str | None,
+    tyro.conf.arg(
+        metavar="[ADDRESS]", help="Spread the work over a Ray cluster; with no address, a new one here."
+    ),
+]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],
     tyro.conf.arg(
@@ -36,6 +43,14 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
         given[name.replace("-", "_")] = _parse_value(text)
     checked = parse_options(given)
     return {name: getattr(checked, name) for name in given}
+
+
+def parse_budget(steps: float | None, minutes: float | None) -> Budget | None:
+    if steps is not None and not float(steps).is_integer():
+        raise InputError(f"steps must be a whole number, not {steps}")
+    return (
+        None if steps is None and minutes is None else Budget(None if steps is None else int(steps), minutes)
+    )
 
 
 def _parse_value(text: str) -> Any:

@@ -1,4 +1,16 @@
-from mattock.cli.common import Json, Settings, Threads, format_score, parse_settings, print_json, print_table
+from pathlib import Path
+
+from mattock.cli.common import (
+    Json,
+    Ray,
+    Settings,
+    Threads,
+    format_score,
+    parse_settings,
+    print_json,
+    print_table,
+)
+from mattock.files import write_csv
 from mattock.progress import progress_bars
 
 
@@ -12,6 +24,8 @@ def run(
     settings: Settings,
     worlds: int = 64,
     threads: Threads = None,
+    ray: Ray = None,
+    out: Path | None = None,
     json: Json = False,
 ) -> None:
     """Score a policy on worlds that training never sees.
@@ -21,7 +35,8 @@ def run(
         env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
         episodes: Exactly this many are played, each to its end.
         seed: Episode i is played with this seed plus i.
-        worlds: The most episodes to play at once. It does not change the result.
+        worlds: The most episodes to play at once. On a cluster, each such batch is one job.
+        out: A CSV file for a row for each episode; for a run folder, episodes.csv in it by default.
     """
     from mattock.experiments.evaluation import evaluate
 
@@ -34,13 +49,18 @@ def run(
             env_options=parse_settings(settings),
             worlds=worlds,
             threads=threads,
+            ray=ray,
             report=report,
         )
+    if out := out or (Path(policy, "episodes.csv") if Path(policy, "config.json").is_file() else None):
+        write_csv(out, result.rows())
     if json:
-        print_json(result.summary())
+        print_json(result.summary() | {"rows": result.rows()})
     else:
         score = format_score(result.score, result.standard_error)
         print(f"{policy} scores {score} on {result.env}, over {episodes} episodes")
+        if out:
+            print(f"Each episode: {out}")
         if rates := result.success_rates:
             print()
             print_table(("Achievement", "Episodes"), [(name, f"{rate:.1f}%") for name, rate in rates.items()])

@@ -1,13 +1,17 @@
+import dataclasses
 import re
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import tyro
 
-from mattock.cli.common import Device, Json, Settings, Threads, parse_settings, print_json
+from mattock.cli.common import Device, Json, Ray, Settings, Threads, parse_budget, parse_settings, print_json
 from mattock.envs.registry import canonical_name
-from mattock.errors import InputError
-from mattock.learn.config import Budget, TrainConfig
+from mattock.errors import InputError, StateError
+from mattock.learn.config import TrainConfig
+from mattock.learn.runs import Run
+from mattock.loading import absolute_reference
 from mattock.progress import progress_bars
 
 
@@ -20,9 +24,15 @@ def run(
     out: Path | None = None,
     resume: bool = False,
     settings: Settings,
+    seeds: str | None = None,
+    own_network: Annotated[str | None, tyro.conf.arg(name="network", metavar="FILE.py:NET")] = None,
+    recurrent: bool = False,
     config: Annotated[TrainConfig, tyro.conf.arg(name="")] = TrainConfig(),
     device: Device = "cpu",
     threads: Threads = None,
+    workers: int = 1,
+    ray: Ray = None,
+    wandb: Annotated[str | None, tyro.conf.arg(metavar="[PROJECT]")] = None,
     json: Json = False,
 ) -> None:
     """Train an agent with PPO.
@@ -33,33 +43,54 @@ def run(
         minutes: Stop after this much training; 3 if there is no other limit.
         out: The run folder; by default runs/ and the env's name.
         resume: Continue the run in that folder from its newest checkpoint.
+        seeds: Such as 0-4 or 1,5,9: a run for each, inside the folder.
+        own_network: Your own PyTorch module in place of the encoders.
+        recurrent: Give the network a memory.
+        workers: Share one run between this many processes, on Ray Train.
+        wandb: Also log to Weights & Biases.
     """
-    env_options = parse_settings(settings)
-    budget = None if steps is None and minutes is None else Budget(_whole(steps), minutes)
+    budget = parse_budget(steps, minutes)
     out = out or Path("runs", re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower())
+    source = absolute_reference(own_network) if own_network else config.network.source
+    network = dataclasses.replace(
+        config.network, source=source, recurrent=recurrent or config.network.recurrent
+    )
+    config = dataclasses.replace(config, network=network)
+    options: dict[str, Any] = {"env_options": parse_settings(settings), "resume": resume, "device": device}
+    options |= {"threads": threads, "ray": ray, "wandb": wandb}
 
-    from mattock.learn.training import train
+    if seeds is None:
+        from mattock.learn.training import train
 
+        if ray is not None and workers == 1:
+            raise InputError("--ray spreads several --seeds or --workers, so give one of those")
+        with progress_bars() as report:
+            latest = _latest(train(env, out, budget, config, workers=workers, report=report, **options))
+        if json:
+            print_json(latest)
+        else:
+            print(f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock video {out}")
+        return
+
+    from mattock.experiments.seeds import parse_seeds, train_seeds
+
+    if workers != 1 or config.seed:
+        raise InputError("--seeds cannot be combined with --workers or --seed")
     with progress_bars() as report:
-        result = train(
-            env,
-            out,
-            budget,
-            config,
-            env_options=env_options,
-            resume=resume,
-            device=device,
-            threads=threads,
-            report=report,
-        )
-    latest = {name: value for row in result.metrics() for name, value in row.items()}
+        result = train_seeds(env, out, parse_seeds(seeds), budget, config, report=report, **options)
+    summaries = {seed: failure.summary for seed, failure in result.failures.items()}
     if json:
-        print_json({"run": out, "env": result.config.env, **latest})
-    else:
-        print(f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock video {out}")
+        print_json({"runs": {seed: _latest(run) for seed, run in result.runs.items()}, "failures": summaries})
+    elif result.runs:
+        print(f"Trained {len(result.runs)} seeds. Next: mattock compare {out}")
+    if summaries:
+        print(
+            *dict.fromkeys(failure.traceback for failure in result.failures.values()), end="", file=sys.stderr
+        )
+        failed = "; ".join(f"seed {seed}: {summary}" for seed, summary in summaries.items())
+        raise StateError(f"{failed}. The other {len(result.runs)} are kept; --resume tries these again")
 
 
-def _whole(steps: float | None) -> int | None:
-    if steps is not None and not float(steps).is_integer():
-        raise InputError(f"steps must be a whole number, not {steps}")
-    return None if steps is None else int(steps)
+def _latest(run: Run) -> dict[str, Any]:
+    metrics = {name: value for row in run.metrics() for name, value in row.items()}
+    return {"run": run.folder, "env": run.config.env, **metrics}

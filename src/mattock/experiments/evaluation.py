@@ -1,9 +1,11 @@
 """Plays a fixed list of episodes on worlds that training never sees."""
 
+import functools
 import math
 import statistics
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +14,11 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from mattock.envs.scenario import Scenario
-from mattock.errors import InputError
+from mattock.errors import InputError, StateError
+from mattock.experiments.jobs import Failure, open_workers
 from mattock.experiments.policies import Entrant, PolicySource, act
+from mattock.experiments.seeds import portable_options
+from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 
@@ -62,6 +67,15 @@ class Evaluation:
         rates = self.success_rates.values()
         return min(math.expm1(statistics.fmean(map(math.log1p, rates))), 100.0) if rates else None
 
+    def rows(self) -> list[dict[str, float]]:
+        """One for each episode, with a column for each achievement and, among several, each player."""
+        return [
+            {"seed": episode.seed, "score": episode.score, "reward": episode.reward, "steps": episode.steps}
+            | {f"score_{player}": score for player, score in enumerate(episode.player_scores)}
+            | {f"achieved_{name}": int(met) for name, met in episode.achievements.items()}
+            for episode in self.episodes
+        ]
+
     def summary(self) -> dict[str, Any]:
         achievements = {"achievement_score": self.achievement_score, "success_rates": self.success_rates}
         by_player = [episode.player_scores for episode in self.episodes]
@@ -89,11 +103,13 @@ def evaluate(
     env_options: Mapping[str, Any] | None = None,
     worlds: int = 64,
     threads: int | None = None,
+    ray: str | None = None,
     report: Report = silent,
 ) -> Evaluation:
     """Play exactly `episodes` episodes, each to its end. Episode i has seed `seed + i`.
 
     Taking the first episodes to finish would favour short ones, so each slot plays one episode a round.
+    With a `ray` address, the rounds are spread over that cluster.
     """
     for name, value, least in (("episodes", episodes, 1), ("worlds", worlds, 1), ("seed", seed, 0)):
         if value < least:
@@ -109,13 +125,62 @@ def evaluate(
         if (done := len(results) + finished) < episodes:
             report(stage, done / episodes, f"{done} of {episodes} episodes")
 
-    with closing(entrant.make_envs(worlds, threads)) as envs:
-        player = entrant.make_policy(envs)
-        for first in range(seed, seed + episodes, worlds):
-            results += play_round(envs, player, range(first, min(first + worlds, seed + episodes)), show)
+    batches = [range(seed, seed + episodes)[first : first + worlds] for first in range(0, episodes, worlds)]
+    if ray is None:
+        with closing(entrant.make_envs(worlds, threads)) as envs, _one_torch_thread():
+            player = entrant.make_policy(envs)
+            for seeds in batches:
+                results += play_round(envs, player, seeds, show)
+    else:
+        request = (
+            _portable(policy),
+            entrant.env if isinstance(env, str | None) else env,
+            portable_options(env_options),
+        )
+        with open_workers(rounds, ray, threads) as workers:
+            play = functools.partial(_play_elsewhere, *request, worlds, workers.threads)
+            for pending in [workers.submit(functools.partial(play, seeds)) for seeds in batches]:
+                if isinstance(played := pending.result(), Failure):
+                    raise StateError(f"on the cluster: {played.traceback or played.summary}")
+                results += played
+                show(0)
     evaluation = Evaluation(entrant.source, entrant.env, results)
     report(stage, 1, f"score {evaluation.score:.2f}")
     return evaluation
+
+
+def _portable(policy: PolicySource) -> PolicySource:
+    """For a worker, which is in another folder."""
+    if not isinstance(policy, str | Path) or policy in ("random", "scripted"):
+        return policy
+    return Path(policy).absolute() if Path(policy).exists() else absolute_reference(str(policy))
+
+
+def _play_elsewhere(
+    policy: PolicySource,
+    env: str | type[Scenario],
+    options: Mapping[str, Any],
+    worlds: int,
+    threads: int,
+    seeds: range,
+) -> list[EpisodeResult]:
+    entrant = Entrant.find(policy, env, options)
+    with closing(entrant.make_envs(worlds, threads)) as envs, _one_torch_thread():
+        return play_round(envs, entrant.make_policy(envs), seeds, lambda _: None)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """Sums that are split over threads round differently, and one changed action changes an episode."""
+    if (torch := sys.modules.get("torch")) is None:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def play_round(

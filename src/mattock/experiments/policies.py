@@ -1,13 +1,14 @@
 """Finds the policy that a name stands for, and the envs that it plays in."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from gymnasium import Space, spaces
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
@@ -16,7 +17,7 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
 from mattock.loading import load_object
-from mattock.policy import Policy, PolicyFactory, RandomPolicy
+from mattock.policy import Policy, PolicyFactory, RandomPolicy, starting_state
 
 __all__ = ["PolicySource", "load_policy"]
 
@@ -27,7 +28,7 @@ _BUILT_IN = ("random", "scripted")
 
 
 def load_policy(source: str | Path, envs: VectorEnv[Any, Any, Any] | None = None) -> Policy:
-    """Load a run folder, one of its checkpoints, `random`, `scripted` or `my_file.py:factory`.
+    """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, `random`, `scripted` or `file.py:factory`.
 
     A trained policy needs no `envs`, and its `env` and `env_options` say what it was trained on.
     The others are built for the envs that they will play in.
@@ -87,7 +88,7 @@ class Entrant:
         return make_vec(self.scenario, worlds=worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> Policy:
-        return _build(self.source, self.factory, envs)
+        return _Checked(self.source, _build(self.source, self.factory, envs), envs.single_action_space)
 
 
 def name_of(policy: PolicySource) -> str:
@@ -124,6 +125,10 @@ def _load_trained(source: str) -> Any:
         runs = [str(config.parent) for config in path.parent.glob("*/config.json")]
         raise unknown_name("run folder or policy", source, [*_BUILT_IN, *runs])
     # Only a trained policy needs PyTorch.
+    if path.suffix == ".zip" and path.is_file():
+        from mattock.learn.sb3_policy import SB3Policy
+
+        return SB3Policy(path)
     from mattock.learn.trained import TrainedPolicy
 
     return TrainedPolicy(path)
@@ -147,3 +152,48 @@ def act(policy: Policy, observations: Any, state: Any, reset: NDArray[np.bool_])
     if not isinstance(result, tuple) or len(result) != 2:
         raise InputError(f"{type(policy).__name__}.act must return (actions, state), even if state is None")
     return result
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """Names the policy whose actions have the wrong shape. The env could not say which of several it was."""
+
+    source: str
+    policy: Policy
+    action_space: Space[Any]
+
+    def initial_state(self, batch_size: int) -> Any:
+        return self.policy.initial_state(batch_size)
+
+    def seeded_state(self, seeds: Sequence[int]) -> Any:
+        return starting_state(self.policy, seeds)
+
+    def act(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
+        actions, state = act(self.policy, observations, state, reset)
+        if not isinstance(self.action_space, spaces.Dict):
+            self._require_shape("actions", actions, (len(reset),))
+        elif isinstance(actions, Mapping):
+            for key, space in self.action_space.items():
+                if key in actions:
+                    self._require_shape(f"actions[{key!r}]", actions[key], (len(reset), *(space.shape or ())))
+        else:
+            raise InputError(
+                f"{self.source} must return a dict of keys, each of shape {(len(reset),)} but for 'camera' "
+                f"of shape {(len(reset), 2)}, not {_form_of(actions)}"
+            )
+        return actions, state
+
+    def _require_shape(self, name: str, value: Any, shape: tuple[int, ...]) -> None:
+        if (form := _form_of(value)) != f"shape {shape}":
+            raise InputError(
+                f"{self.source} must return {name} of shape {shape} for a batch of {shape[0]}, not {form}"
+            )
+
+
+def _form_of(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "a dict, which needs actions='keyboard'"
+    try:
+        return "None" if value is None else f"shape {tuple(np.shape(value))}"
+    except ValueError:
+        return "a ragged sequence"

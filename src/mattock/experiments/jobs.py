@@ -1,0 +1,116 @@
+"""Runs independent jobs, each in a process of its own, on this computer or on a Ray cluster."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from mattock import checks
+from mattock.cluster import node_resources, ray_cluster
+from mattock.errors import InputError, MattockError
+from mattock.jit.compiler import available_cores
+
+T = TypeVar("T")
+
+ATTEMPTS = 4  # for a job whose process dies. One that raises is not tried again
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a job gave no result."""
+
+    summary: str
+    traceback: str = ""  # empty for a user's mistake that the summary explains
+
+
+class Workers(Protocol):
+    capacity: int  # jobs at once
+    threads: int  # for each
+
+    def submit(self, job: Callable[[], T]) -> "Pending[T]":
+        """A job may be started again from the top, so it must be safe to repeat."""
+
+
+@dataclass(frozen=True)
+class Pending(Generic[T]):
+    future: "Future[T | Failure]"
+
+    def result(self) -> T | Failure:
+        error = self.future.exception()
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        return Failure(f"its process died {ATTEMPTS} times: {error}") if error else self.future.result()
+
+
+@contextmanager
+def open_workers(jobs: int, ray: str | None, threads: int | None, gpus: int = 0) -> Iterator[Workers]:
+    """For this many jobs. By default they share the cores evenly here, and get one each on a cluster."""
+    threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
+    if ray is not None:
+        with ray_cluster(ray):
+            yield _RayWorkers(threads or 1, gpus)
+        return
+    threads = threads or max(available_cores() // jobs, 1)
+    capacity = max(available_cores() // threads, 1)
+    pool = ThreadPoolExecutor(capacity)
+    try:
+        yield _LocalWorkers(capacity, threads, pool)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _guarded(job: Callable[[], T]) -> T | Failure:
+    """Text, unlike a user's own exception, can always be sent back."""
+    try:
+        return job()
+    except MattockError as error:
+        return Failure(str(error))
+    except Exception as error:
+        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+@dataclass
+class _LocalWorkers:
+    capacity: int
+    threads: int
+    pool: ThreadPoolExecutor
+
+    def submit(self, job: Callable[[], T]) -> Pending[T]:
+        return Pending(self.pool.submit(self._in_a_process, job))
+
+    @staticmethod
+    def _in_a_process(job: Callable[[], T]) -> Any:
+        """A pool for each job, as one death breaks a whole pool. Loky needs no guard in the main script."""
+        import loky
+
+        def attempt() -> Any:
+            with loky.ProcessPoolExecutor(1) as process:
+                return process.submit(_guarded, job).result()
+
+        for _ in range(ATTEMPTS - 1):
+            with suppress(loky.BrokenProcessPool):
+                return attempt()
+        return attempt()
+
+
+class _RayWorkers:
+    def __init__(self, threads: int, gpus: int) -> None:
+        import ray
+
+        nodes = node_resources()
+        fits = [
+            min(node.get("CPU", 0) // threads, node.get("GPU", 0) if gpus else threads * 2**20)
+            for node in nodes
+        ]
+        self.capacity, self.threads = int(sum(fits)), threads
+        if not self.capacity:  # Ray would wait for ever.
+            raise InputError(f"no node of the cluster has {threads} CPUs" + " and a GPU" * gpus)
+        self._remote: Any = ray.remote(num_cpus=threads, num_gpus=gpus, max_retries=ATTEMPTS - 1)(_guarded)
+
+    def submit(self, job: Callable[[], T]) -> Pending[T]:
+        reference = self._remote.remote(job)
+        future: Any = reference.future()
+        future.reference = reference  # Ray may drop a result that nothing refers to.
+        return Pending(future)

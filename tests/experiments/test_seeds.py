@@ -1,0 +1,86 @@
+import csv
+import json
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scenes import seeded
+
+import mattock
+from mattock.cli import main
+from mattock.experiments.seeds import parse_seeds
+from mattock.learn.runs import Run
+
+TINY = "--worlds 2 --ppo.rollout-steps 4 --network.hidden 16 --set observe=state --set max_ticks=40"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_seeds_as_people_type_them():
+    assert parse_seeds("0-4") == [0, 1, 2, 3, 4]
+    assert parse_seeds(" 7, 1 - 2 ") == [7, 1, 2]
+
+
+@seeded(200)
+@given(st.text("0123456789-, x²", max_size=30))
+def test_any_text_gives_seeds_or_a_message(text):
+    try:
+        assert 1 <= len(parse_seeds(text)) <= 1000
+    except mattock.InputError as error:
+        assert "seeds" in str(error)
+
+
+def test_a_run_for_each_seed_equals_that_seed_alone(capsys):
+    assert main(f"train treechop --steps 24 {TINY} --seeds 0-1 --out many --threads 1 --json".split()) == 0
+    assert [run["steps"] for run in json.loads(capsys.readouterr().out)["runs"].values()] == [24, 24]
+    assert main(f"train treechop --steps 24 {TINY} --seed 1 --out one --threads 1".split()) == 0
+    first, second, alone = (
+        Run.open(name).metrics()[-1]["entropy"] for name in ("many/seed-0", "many/seed-1", "one")
+    )
+    assert first != second == alone
+
+    assert main(f"train treechop --steps 24 {TINY} --seeds 0-2 --out many".split()) == 2
+    assert "--resume" in capsys.readouterr().err
+    assert main(["eval", "many/seed-0", "--episodes", "3", "--seed", "5"]) == 0
+    with open("many/seed-0/episodes.csv") as file:  # noqa: PTH123
+        assert [(row["seed"], row["steps"]) for row in csv.DictReader(file)] == [
+            (seed, "10") for seed in "567"
+        ]
+
+
+def test_one_failed_seed_does_not_lose_the_others_and_a_crash_is_tried_again(tmp_path, capsys):
+    source = """
+        import os
+        from pathlib import Path
+        import mattock
+
+        def first_to(name):
+            try:
+                (Path(__file__).parent / name).touch(exist_ok=False)
+            except FileExistsError:
+                return False
+            return True
+
+        class Unlucky(mattock.Scenario):
+            def build(self, world, rng):
+                if first_to("raise"):
+                    raise ZeroDivisionError("bad luck")
+                if first_to("crash"):
+                    os._exit(1)
+        """
+    (tmp_path / "unlucky.py").write_text(textwrap.dedent(source))
+    command = f"train unlucky.py:Unlucky --steps 8 {TINY} --seeds 0-2 --out many --json".split()
+    assert main(command) == 2
+    out, err = capsys.readouterr()
+    assert (len(json.loads(out)["runs"]), list(json.loads(out)["failures"].values())) == (
+        2,
+        ["ZeroDivisionError: bad luck"],
+    )
+    assert 'unlucky.py", line' in err
+    assert (tmp_path / "crash").exists()
+    assert main([*command, "--resume"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["runs"]) == 3
