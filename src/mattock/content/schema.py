@@ -155,6 +155,7 @@ class RecipeEntry(Entry, frozen=True):
     result: str = ""  # the entry's name unless given
     count: Annotated[int, Meta(ge=1, le=64)] = 1
     table: bool = False
+    shape: str = ""  # where each ingredient lies in a crafting grid; anywhere unless given
 
 
 class Mob(Entry, frozen=True):
