@@ -5,11 +5,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import av
 from PIL import Image, ImageChops, ImageStat
 
 from mattock.errors import unknown_name
 from mattock.files import replacing
+from mattock.recording.video import VideoWriter
 
 _SUFFIXES = (".mp4", ".gif", ".webp")
 _NEW_SCENE = 10  # The mean change in a channel, out of 255.
@@ -21,14 +21,16 @@ def require_movie_suffix(path: Path) -> None:
 
 
 def write_movie(frames: Iterable[Image.Image], path: Path, fps: int) -> None:
-    """Write one or more RGB frames of one size, whose sides are even."""
+    """Write one or more RGB frames of one size."""
     require_movie_suffix(path)
     rest = iter(frames)
     first = next(rest)
     animation: dict[str, Any] = {"save_all": True, "duration": 1000 // fps, "loop": 0}
     with replacing(path) as scratch:
         if path.suffix == ".mp4":
-            _write_h264(first, rest, scratch, fps)
+            with VideoWriter(scratch, fps, live=False) as video:
+                for frame in chain([first], rest):
+                    video.write(frame)
         elif path.suffix == ".gif":
             images = _in_lasting_palettes(chain([first], rest))
             next(images).save(scratch, append_images=images, **animation)
@@ -45,14 +47,3 @@ def _in_lasting_palettes(frames: Iterable[Image.Image]) -> Iterator[Image.Image]
             # The spare entry marks the pixels to skip.
             scene, palette = frame, frame.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
         yield frame.quantize(palette=palette, dither=Image.Dither.NONE)
-
-
-def _write_h264(first: Image.Image, rest: Iterator[Image.Image], path: Path, fps: int) -> None:
-    # With yuv420p and the index at the front, every browser can play it while it loads.
-    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("h264", rate=fps, options={"crf": "25", "preset": "veryfast"})
-        stream.width, stream.height = first.size
-        stream.pix_fmt = "yuv420p"
-        for frame in chain([first], rest):
-            container.mux(stream.encode(av.VideoFrame.from_image(frame)))  # type: ignore[no-untyped-call]
-        container.mux(stream.encode())
