@@ -40,14 +40,22 @@ def test_named_recipes_say_what_the_tables_do():
     for item in content.item_names:
         named = [
             (result, count, {matching(name): n for name, n in ingredients.items()}, needs_table)
-            for result, count, ingredients, needs_table in content.recipes(item)
+            for result, count, ingredients, needs_table, _ in content.recipes(item)
         ]
         assert named == list(compiled(item))
 
 
 def test_a_planner_sees_tags_and_cannot_spoil_them():
     content.recipes("wooden_axe")[0].ingredients.clear()
-    assert content.recipes(" Minecraft:Wooden_Axe") == (("wooden_axe", 1, {"#planks": 3, "stick": 2}, True),)
+    assert content.recipes(" Minecraft:Wooden_Axe") == (
+        (
+            "wooden_axe",
+            1,
+            {"#planks": 3, "stick": 2},
+            True,
+            (("#planks",) * 2, ("#planks", "stick"), (None, "stick")),
+        ),
+    )
 
 
 def test_selections_are_the_items_and_then_their_tags():
@@ -75,6 +83,6 @@ def test_some_tags_follow_from_an_item_s_figures():
 
 def test_a_further_recipe_joins_those_of_its_item(with_file):
     changed = with_file('recipes.kindling = { needs = "3 #saplings, flint", result = "stick", count = 2 }')
-    assert changed.recipes("stick")[2:] == (("stick", 2, {"#saplings": 3, "flint": 1}, False),)
+    assert changed.recipes("stick")[2:] == (("stick", 2, {"#saplings": 3, "flint": 1}, False, ()),)
     rows = changed.rules.items[changed.item_id("stick")].recipes
     assert list(changed.rules.recipes.array["count"][rows.start : rows.stop]) == [4, 1, 2]

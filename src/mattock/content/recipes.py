@@ -1,7 +1,8 @@
 """Reads recipes, and compiles them along with the lists of items that their ingredients name."""
 
 import re
-from collections.abc import Mapping
+import string
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mattock.content.rules import MAX_INGREDIENTS, STACKS_BY_BATCH, Ingredient, Range, Recipe
@@ -10,6 +11,9 @@ from mattock.content.sources import blaming, named
 from mattock.errors import InputError
 
 _INGREDIENT = re.compile(r"\s*(?:(\d{1,9})\s+)?(#?\w+)\s*")
+_SHAPE = re.compile(r"[A-Z.]{1,3}(/[A-Z.]{1,3}){0,2}")
+
+Shape = tuple[tuple[str | None, ...], ...]
 
 
 class NamedRecipe(NamedTuple):
@@ -19,6 +23,7 @@ class NamedRecipe(NamedTuple):
     count: int  # type: ignore[assignment]  # hides `tuple.count`
     ingredients: Mapping[str, int]  # by item or "#tag"; the items of a tag may be mixed
     needs_table: bool
+    shape: Shape = ()  # rows of ingredients from the top, with None for a gap; empty if any layout will do
 
 
 def read_recipes(
@@ -46,7 +51,8 @@ def read_recipes(
                 raise InputError(
                     f"it may need up to {MAX_INGREDIENTS} ingredients, and as many items that have a leftover"
                 )
-            recipes[result].append(NamedRecipe(result, entry.count, ingredients, entry.table))
+            shape = _shape(entry.shape, ingredients, entry.table) if entry.shape else ()
+            recipes[result].append(NamedRecipe(result, entry.count, ingredients, entry.table, shape))
     return recipes
 
 
@@ -62,6 +68,35 @@ def _ingredients(text: str, selections: Mapping[str, list[int]]) -> dict[str, in
                 raise InputError(f"{other} and {name} share an item, which no two ingredients may")
         counts[name] = count
     return counts
+
+
+def _shape(text: str, ingredients: Mapping[str, int], needs_table: bool) -> Shape:
+    cells = "".join(text.upper().split())
+    rows, names = cells.split("/"), dict(zip(string.ascii_uppercase, ingredients, strict=False))
+    if not _SHAPE.fullmatch(cells) or len(set(map(len, rows))) > 1:
+        raise InputError(f"a shape is up to 3 equal rows of up to 3 cells, as 'AAA/.B./.B.', not {text!r}")
+    if strange := set(cells) - {*names, ".", "/"}:
+        known = ", ".join(f"{letter} is {name}" for letter, name in names.items())
+        raise InputError(f"the shape {text!r} has {min(strange)}, which stands for nothing: {known}")
+    for letter, name in names.items():
+        if cells.count(letter) != ingredients[name]:
+            raise InputError(
+                f"it needs {ingredients[name]} {name}, but the shape {text!r} has {cells.count(letter)} of "
+                f'{letter}; change the shape, or allow any with shape = ""'
+            )
+    shape = trimmed([[names.get(letter) for letter in row] for row in rows])
+    if max(len(shape), len(shape[0])) > 2 and not needs_table:
+        raise InputError(f"the shape {text!r} is larger than 2×2, so it needs table = true")
+    return shape
+
+
+def trimmed(rows: Sequence[Sequence[str | None]]) -> Shape:
+    """Without the empty rows and columns around it."""
+    filled = [(y, x) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell]
+    if not filled:
+        return ()
+    ys, xs = zip(*filled, strict=True)
+    return tuple(tuple(row[min(xs) : max(xs) + 1]) for row in rows[min(ys) : max(ys) + 1])
 
 
 class RecipeTables:

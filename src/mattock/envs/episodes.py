@@ -26,6 +26,7 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import DONE, advance_and_draw_worlds, advance_worlds
 from mattock.errors import InputError, StateError
 from mattock.jit import prepare
+from mattock.world.backlog import Backlog
 from mattock.world.beginning import Settings, begin
 from mattock.world.handlers import Handlers
 from mattock.world.world import KERNELS, MAX_PLAYERS, worlds_of
@@ -113,7 +114,8 @@ class Episodes:
         self._crew = Crew(self._batch, self.observer.work, min(threads, size), chosen.size if drawn else None)
         self._handlers = Handlers(mods, self._batch)
         self.mod_infos: dict[int, dict[str, Any]] = {}  # of the last step or reset, by world
-        self.worlds = worlds_of(self._batch, self._handlers)
+        self._backlog = Backlog(self._batch)
+        self.worlds = worlds_of(self._batch, self._handlers, self._backlog)
         for index, world in enumerate(self.worlds):
             world.memory = self._referee.memory[index]
         self.generators = [np.random.default_rng() for _ in range(size)]
@@ -161,6 +163,7 @@ class Episodes:
         begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
         self._limit_pitch(index)
         self._referee.forget(index)
+        self._backlog.forget(index)
         with self._handlers.paused():  # `build` may step the world, and the mods have not started
             self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
         self.mod_infos.pop(index, None)
@@ -188,6 +191,7 @@ class Episodes:
                 controls[self.finished] = 0
             ticks = np.minimum(limit - referee.elapsed, self.options.frame_skip).clip(1) * ~over
             to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
+            self._backlog.deliver_all(unless=over)
             intervenes = referee.intervenes or bool(self._handlers)  # then the frames must wait
             if on_tick is not None:
                 for tick in range(ticks.max()):

@@ -119,6 +119,19 @@ class Inventory:
         return f"Inventory({self.counts()})"
 
 
+def container_state(batch: Batch, world: WorldState, cell: Cell, station: int, writing: bool) -> Container:
+    """A view, which goes stale at the next tick or `make_room`."""
+    with batch.lock:
+        count = world.core.container_count
+        if writing or count == len(world.containers):
+            batch.make_room(world, containers=1)
+        row = container_row(world, cell, station)
+        if row == count and not writing:  # a look must not change the world
+            world.core.container_count = count
+            return Container()
+        return world.containers[row]
+
+
 def container_at(batch: Batch, world: WorldState, position: tuple[int, int, int]) -> Inventory:
     def station_there() -> int:
         with batch.lock:
@@ -127,14 +140,7 @@ def container_at(batch: Batch, world: WorldState, position: tuple[int, int, int]
     def slots(writing: bool) -> Array[Stack]:
         if station_there() != station:
             raise StateError(f"the {Station(station).name.lower()} at {position} is gone")
-        with batch.lock:
-            batch.make_room(world, containers=1)
-            count = world.core.container_count
-            row = container_row(world, Cell(*position), station)
-            if row == count and not writing:  # a look must not change the world
-                world.core.container_count = count
-                return Container().slots
-            return world.containers[row].slots
+        return container_state(batch, world, Cell(*position), station, writing).slots
 
     if (station := station_there()) not in (Station.CHEST, Station.FURNACE):
         raise InputError(f"the block at {position} is not a chest or a furnace")

@@ -26,6 +26,7 @@ from mattock.errors import InputError
 from mattock.jit import Pool, as_numpy, prepare, u16
 from mattock.world import beginning
 from mattock.world.actions import parse_action
+from mattock.world.backlog import Backlog
 from mattock.world.beginning import DIFFICULTIES, Settings, begin
 from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
 from mattock.world.entities import Entity, drop_item, find_entities, summon
@@ -64,6 +65,7 @@ class World:
     # Fixed, so that a misspelt setting is an error.
     __slots__ = (
         "__weakref__",
+        "_backlog",
         "_batch",
         "_handlers",
         "_outcome",
@@ -97,14 +99,15 @@ class World:
     def _create(self, content: Content, mods: Sequence[Mod], players: int) -> None:
         prepare(*KERNELS)
         batch = Batch(content, 1, players, CacheSize.for_players(players))
-        self._attach(batch, 0, Handlers(mods, batch))
+        self._attach(batch, 0, Handlers(mods, batch), Backlog(batch))
 
     def _start(self, only: Sequence[Mod] | None = None) -> None:
         if info := self._handlers.start(self, only):
             self._outcome = self.outcome._replace(info=info)
 
-    def _attach(self, batch: Batch, index: int, handlers: Handlers) -> None:
+    def _attach(self, batch: Batch, index: int, handlers: Handlers, backlog: Backlog) -> None:
         self._batch, self._state, self._handlers = batch, batch.worlds[index], handlers
+        self._backlog = backlog
         self.players = tuple(Player(batch, self._state, each) for each in range(len(self._state.players)))
         self.game_rules = GameRules(self._state)
         self.memory: Any = None  # inside an env: this world's row of the scenario's memory
@@ -282,6 +285,7 @@ class World:
             for index, each in enumerate(controls):
                 world.controls[index] = each
             world.event_count = 0
+            self._backlog.deliver(world.index)
             self._batch.run(world, ticks)
             events = events_since(self._batch.content, world, 0)
             if self._handlers:
@@ -347,6 +351,7 @@ class World:
             raise InputError(f"expected what World.snapshot() returns, not a {type(snapshot).__name__}")
         with self._batch.lock:
             self._batch.restore(self._state, snapshot)
+            self._backlog.forget(self._state.index)
             self._outcome = None
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -392,12 +397,15 @@ class World:
         return f"<World of seed {self.seed} at tick {self.tick}>"
 
 
-def worlds_of(batch: Batch, handlers: Handlers | None = None) -> tuple[World, ...]:
+def worlds_of(
+    batch: Batch, handlers: Handlers | None = None, backlog: Backlog | None = None
+) -> tuple[World, ...]:
     """Views of the worlds of a batch. `handlers` tells them their mods, so give it even if it is false."""
     handlers = Handlers((), batch) if handlers is None else handlers
+    backlog = backlog or Backlog(batch)
     worlds = tuple(World.__new__(World) for _ in batch.worlds)
     for index, world in enumerate(worlds):
-        world._attach(batch, index, handlers)
+        world._attach(batch, index, handlers, backlog)
     return worlds
 
 
