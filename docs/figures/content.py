@@ -32,7 +32,7 @@ def block(name):
 
 pictures = [(name, block(name)) for name in content.block_names[1:]]
 for name, item in zip(content.item_names[1:], rules.items.array[1:], strict=True):
-    if content.block_names[rules.blocks[item["places"]].block] != name:
+    if content.block_names[rules.blocks[int(item["places"])].block] != name:
         pictures.append((name, textures[item["icon"]]))
 
 sheet = Image.new("RGB", (COLUMNS * CELL[0], -(-len(pictures) // COLUMNS) * CELL[1] + 4), BACKGROUND)
