@@ -19,7 +19,11 @@ FIGURES = {
     "skeleton": (0.6, 1.99, 20, 0.25, Attack.ARROW, 3.5, {"bone": (0, 2), "arrow": (0, 2)}),
     "spider": (1.4, 0.9, 16, 0.3, Attack.MELEE, 2, {"string": (0, 2)}),
     "creeper": (0.6, 1.7, 20, 0.25, Attack.BLAST, 3, {"gunpowder": (0, 2)}),
+    "enderman": (0.6, 2.9, 40, 0.3, Attack.MELEE, 7, {"ender_pearl": (0, 1)}),
+    "iron_golem": (1.4, 2.7, 100, 0.25, Attack.NONE, 0, {"iron_ingot": (3, 5), "poppy": (0, 2)}),
 }
+ANIMALS, MONSTERS = ["cow", "pig", "sheep", "chicken"], ["shambler", "slinger", "skitter", "puffcap"]
+HOVERING, OBJECTS = ["bat", "bee"], ["boat", "item_frame"]
 
 
 def mob(name):
@@ -46,16 +50,18 @@ def test_figures(name):
 
 def test_habits():
     mobs = rules.mobs.array
-    assert chosen(mobs["burns_in_daylight"]) == ["shambler", "slinger"]
-    assert chosen(mobs["climbs"]) == chosen(mobs["calm_in_light"]) == ["skitter"]
-    assert chosen(mobs["flutters"]) == ["chicken"]
+    assert chosen(mobs["burns_in_daylight"]) == ["shambler", "slinger", "duskmoth", "brinehelm"]
+    assert chosen(mobs["climbs"]) == ["skitter"]
+    assert chosen(mobs["calm_in_light"]) == ["skitter", "stilter"]
+    assert chosen(mobs["flutters"]) == ["chicken", *HOVERING, "duskmoth"]
     assert (mob("shambler").follow_range, mob("puffcap").follow_range) == (35, 16)
-    assert mobs["spawn_weight"].all()
+    assert chosen(mobs["spawn_weight"]) == ANIMALS + MONSTERS
 
 
 def test_names_aliases_and_tags():
-    assert chosen(content.mob_mask("#animals")) == ["cow", "pig", "sheep", "chicken"]
-    assert chosen(content.mob_mask("#monsters")) == ["shambler", "slinger", "skitter", "puffcap"]
+    assert chosen(content.mob_mask("#animals"))[:4] == ANIMALS
+    assert chosen(content.mob_mask("#monsters"))[:4] == MONSTERS
+    assert chosen(content.mob_mask("#animals") == content.mob_mask("#monsters")) == OBJECTS
     assert chosen(content.mob_mask(" Minecraft:Zombie ")) == ["shambler"]
 
 
@@ -64,12 +70,12 @@ def test_a_model_is_small_and_fits_its_body(name):
     rule = mob(name)
     parts = parts_of(rule.model)
     assert len(parts) <= 13
-    assert parts["low"][:, 1].min() == 0
+    assert (parts["low"][:, 1].min() == 0) != (name in HOVERING)
     assert parts["high"][:, 1].max() == pytest.approx(rule.height, abs=0.15)
     assert np.abs([parts["low"][:, ::2], parts["high"][:, ::2]]).max() <= rule.width / 2 + 0.5
 
 
-@pytest.mark.parametrize("name", content.mob_names)
+@pytest.mark.parametrize("name", [name for name in content.mob_names if name not in HOVERING + OBJECTS])
 def test_a_mob_walks_on_legs_that_take_turns(name):
     parts = parts_of(mob(name).model)
     motions = set(parts["motion"][parts["low"][:, 1] == 0])

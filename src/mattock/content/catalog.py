@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock.content.biome_aliases import BIOME_ALIASES
 from mattock.content.blocks import number_states
 from mattock.content.fingerprint import fingerprint
 from mattock.content.foundations import check_foundations, in_order
@@ -78,6 +79,7 @@ class Content:
         self._selection_ids = _cached("item", self._find_selection)
         self._mob_ids = _cached("mob", self._find_mob, "cow")
         self._mob_masks = _cached("mob", self._find_mob_mask, "cow")
+        self._biome_ids = _cached("biome", self._find_biome, "plains")
         self.landscape = compile_landscape(definitions, self.rules, self.block_state)
 
     @functools.cached_property
@@ -118,6 +120,10 @@ class Content:
         """Which mobs match a name, an alias, "#animals" or "#monsters". Read-only."""
         return self._mob_masks(pattern)
 
+    def biome_id(self, text: str) -> int:
+        """The biome with this name, or the one that is most like Minecraft's of this name."""
+        return self._biome_ids(text)
+
     def _find_state(self, name: str, wanted: State) -> int:
         if name not in self._numbered:
             raise unknown_name("block", name, self.block_names)
@@ -149,7 +155,7 @@ class Content:
 
     def _find_mob(self, name: str, wanted: State) -> int:
         if name not in self._mobs:
-            raise unknown_name("mob", name, self.mob_names)
+            raise unknown_name("mob", name, self._mobs)
         _refuse_properties("a mob", name, wanted)
         return self._mobs[name]
 
@@ -158,6 +164,12 @@ class Content:
         members = named("mob tag", name, self._mob_tags) if tagged else [self._find_mob(name, wanted)]
         _refuse_properties("a mob", name, wanted)
         return _mask(len(self.mob_names), members)
+
+    def _find_biome(self, name: str, wanted: State) -> int:
+        _refuse_properties("a biome", name, wanted)
+        return self.biome_names.index(
+            named("biome", name, {ours: ours for ours in self.biome_names} | BIOME_ALIASES)
+        )
 
 
 def _cached(kind: str, find: Callable[[str, State], T], example: str = "stone") -> Callable[[str], T]:

@@ -34,7 +34,10 @@ def number_mobs(mobs: Mapping[str, Mob]) -> dict[str, int]:
 def mob_tags(mobs: Mapping[str, Mob]) -> dict[str, list[int]]:
     tagged: dict[str, list[int]] = {"#animals": [], "#monsters": []}
     for at, mob in enumerate(mobs.values()):
-        tagged["#animals" if mob.attack == "none" else "#monsters"].append(at)
+        if mob.attack != "none":
+            tagged["#monsters"].append(at)
+        elif mob.speed:  # or it is an object, such as a boat
+            tagged["#animals"].append(at)
     return tagged
 
 

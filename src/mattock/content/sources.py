@@ -21,6 +21,7 @@ _BUILT_IN = (
     "data/blocks",
     "data/items",
     "data/recipes",
+    "data/sundry_recipes",
     "data/mobs",
     "data/models",
     "data/mob_models",
