@@ -12,7 +12,7 @@ from mattock.errors import InputError
 _RESERVED = (
     *FIGURE_LABELS,
     *("falling_block", "command", "void", "starvation", "fall", "drowning", "suffocation", "magic"),
-    *("burning", "fire", "lava", "contact"),
+    *("burning", "fire", "lava", "contact", "explosion", "primed_block"),
 )
 
 

@@ -16,6 +16,7 @@ MIP_LEVELS = 4
 CRACK_STAGES = 8
 MAX_LOOT_ROWS = 4
 MAX_BLAST_POWER = 4
+MAX_FOOD_EFFECTS = 4
 BLOCK_REACH = 4.5  # unless a mod changes it
 MAX_INGREDIENTS = 9  # kinds in a recipe, and also items in it that leave a bowl or a bucket
 STACKS_BY_BATCH = 9  # that a recipe may make
@@ -70,6 +71,7 @@ class Support(IntEnum):
     WALL = 4  # a full cube behind it, opposite to its facing
     WATER = 5  # water below
     SANDY_STALK = 6  # as STALK, or sand
+    TILLED = 7  # a tilled block below
 
 
 class Station(IntEnum):
@@ -77,6 +79,29 @@ class Station(IntEnum):
     TABLE = 1  # allows 3×3 recipes nearby
     FURNACE = 2
     CHEST = 3
+
+
+class Effect(IntEnum):
+    SPEED = 0
+    SLOWNESS = 1
+    HASTE = 2
+    MINING_FATIGUE = 3
+    STRENGTH = 4
+    WEAKNESS = 5
+    JUMP_BOOST = 6
+    SLOW_FALLING = 7
+    REGENERATION = 8
+    POISON = 9
+    INSTANT_HEALTH = 10
+    INSTANT_DAMAGE = 11
+    RESISTANCE = 12
+    FIRE_RESISTANCE = 13
+    WATER_BREATHING = 14
+    NIGHT_VISION = 15
+    SATURATION = 16
+    HUNGER = 17
+    BLINDNESS = 18
+    ABSORPTION = 19
 
 
 class Range(Struct):
@@ -140,6 +165,16 @@ class BlockRule(Struct):
     station: u8
     blast_resistance: float
     wall_state: u16  # what is placed instead against a wall, as for a torch; 0 if nothing
+    tills_to: u16  # the states that a hoe and shears make of it, or 0
+    carves_to: u16
+    carving_loot: Range
+    shearing_loot: Range  # instead of `loot`, if it is not empty and shears break the block
+    shearing_speed: float  # of digging with shears; 0 if they are no better at it than at others
+    growth: float  # a crop's pace, where wheat's is 1
+    max_age: u8
+    tilled: bool
+    bed: bool
+    blast: u8  # its power once it is lit; 0 if it cannot be
     placed: Property  # 1 for a log or leaves that a player put there
     axis: Property  # 0 y, 1 x, 2 z
     facing: Property
@@ -164,6 +199,13 @@ class FluidRule(Struct):
     crust: u16
 
 
+class FoodEffect(Struct):
+    effect: u8
+    level: u8  # 0 in a row that is not used
+    ticks: i32
+    chance: f32
+
+
 class ItemRule(Struct):
     stack: u8
     places: u16  # a block state, or 0
@@ -185,6 +227,13 @@ class ItemRule(Struct):
     smelts_to: u16
     pours: u16  # the block state that a full bucket leaves
     scoops: Annotated[Array[u16], len(Fluid)]  # what an empty bucket becomes, by `Fluid`
+    effects: Annotated[Array[FoodEffect], MAX_FOOD_EFFECTS]
+    always_edible: bool  # even with no hunger
+    cures: bool  # eating it ends every effect
+    shoots: u16  # the item that a bow shoots
+    shields: bool
+    fertilises: bool
+    spawns: u16  # a mob, plus one
     recipes: Range  # those that make this item
 
 
@@ -221,6 +270,9 @@ class MobRule(Struct):
     flutters: bool  # falls slowly, and is not hurt by it
     spawn_weight: float  # among the animals, or among the monsters; 0 if it never spawns by itself
     loot: Range
+    fleece: Range  # the loot that shears take from it
+    shorn_loot: Range  # instead of `loot`, until the fleece is back
+    milk: u16  # what an empty bucket becomes
     model: Range
 
 
@@ -236,6 +288,14 @@ class Motion(IntEnum):
     COUNTER_SCUTTLE = 6
 
 
+class Coat(IntEnum):
+    """When a part of a model shows."""
+
+    ANY = 0
+    UNSHORN = 1
+    SHORN = 2
+
+
 class Part(Struct):
     """A box of a model that stands at the origin and faces +z, in blocks. Each face shows a whole texture."""
 
@@ -244,6 +304,7 @@ class Part(Struct):
     pivot: Annotated[Array[f32], 3]
     motion: u8
     textures: Annotated[Array[u16], 6]
+    coat: u8
 
 
 class Physics(Struct):

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from mattock.content.landscape import Landscape
+from mattock.content.rules import Effect as Effect
 from mattock.content.rules import Rules
 from mattock.engine.cache import SECTION_VOLUME, Cache
 from mattock.jit import REFERENCE, Array, Pool, Struct, i16, i32, u8, u16
@@ -67,27 +68,6 @@ class Body(Struct):
     scorched: bool  # touches a block that ignites
 
 
-class Effect(IntEnum):
-    SPEED = 0
-    SLOWNESS = 1
-    HASTE = 2
-    MINING_FATIGUE = 3
-    STRENGTH = 4
-    WEAKNESS = 5
-    JUMP_BOOST = 6
-    SLOW_FALLING = 7
-    REGENERATION = 8
-    POISON = 9
-    INSTANT_HEALTH = 10
-    INSTANT_DAMAGE = 11
-    RESISTANCE = 12
-    FIRE_RESISTANCE = 13
-    WATER_BREATHING = 14
-    NIGHT_VISION = 15
-    SATURATION = 16
-    HUNGER = 17
-
-
 class Dose(Struct):
     ticks: i32
     level: i16  # 0 once it has worn off
@@ -108,6 +88,7 @@ class Cause(IntEnum):
     LAVA = 9
     CONTACT = 10
     PLAYER = 11
+    EXPLOSION = 12  # of a block; the difficulty counts from here on
 
 
 FIRST_MOB_CAUSE = len(Cause)
@@ -118,6 +99,7 @@ class Vitals(Struct):
 
     health: float
     last_hit: float  # while immune, only a harder hit counts
+    absorbed: float  # what the absorption effect has taken since it was given
     last_cause: u16
     immunity: u8  # these three are in ticks
     burning: i16
@@ -186,6 +168,23 @@ class Hunger(Struct):
     committed: bool  # the meal goes on without the button being held
 
 
+class Grip(Struct):
+    """A bow that is being drawn, or a shield that is held up."""
+
+    ticks: u8  # 0 if there is none
+    slot: u8
+    item: u16
+
+
+class Rest(Struct):
+    """The bed that a player last used."""
+
+    has_bed: bool
+    asleep: u8  # ticks; 0 if awake
+    bed: Cell
+    bedside: Vec3  # where they get up, and return after a death
+
+
 class Player(Struct):
     body: Body
     index: i32
@@ -201,6 +200,8 @@ class Player(Struct):
     swing_recovery: u8  # ticks, counting down from the last swing
     selected: u8
     digging: Digging
+    grip: Grip
+    rest: Rest
     inventory: Annotated[Array[Stack], PLAYER_SLOTS]
 
 
@@ -210,18 +211,20 @@ class EntityKind(IntEnum):
     MOB = 2
     ARROW = 3
     FALLING_BLOCK = 4
+    PRIMED_BLOCK = 5
 
 
 class Mind(Struct):
     prey: i32  # a player's index, or NOBODY
-    attacker: i32
+    attacker: i32  # also who shot an arrow, or lit a fuse
     alarm: i16  # these are in ticks: since a hit, it flees or bears a grudge
     walk: i16  # left of a stroll or of a detour
     stuck: i16
     reload: i16
-    fuse: i16
+    fuse: i16  # burnt, of a mob; left, of a primed block
     heading: float
     sees_prey: bool
+    ignited: bool  # so its fuse never runs back
 
 
 class Entity(Struct):
@@ -231,10 +234,11 @@ class Entity(Struct):
     transient: bool  # vanishes when left far behind
     age: i32
     resting: int  # `Core.changes` plus one when it came to rest; it cannot move until that is out of date
-    stack: Stack  # of an item
+    stack: Stack  # of an item, or of a player's arrow
     pickup_age: i32
-    block: u16  # the state of a falling block
+    block: u16  # the state of a falling or a primed block
     species: u16  # of a mob, or of the one that shot an arrow
+    shorn: bool
     vitals: Vitals
     mind: Mind
 
@@ -255,22 +259,32 @@ class EventKind(IntEnum):
     BREAK = 0  # the object is a block state
     PLACE = 1
     TOGGLE = 2
-    PICK_UP = 3  # the object is an item
-    DROP = 4
-    VANISH = 5
-    WEAR_OUT = 6
-    CRAFT = 7
-    SMELT = 8
-    STORE = 9
-    TAKE = 10
-    EQUIP = 11
-    EAT = 12
-    SCOOP = 13
-    HURT = 14  # the object is a `Cause` or a mob
-    DIE = 15
-    HIT = 16
-    KILL = 17
-    EXPLODE = 18
+    TILL = 3
+    CARVE = 4
+    FERTILISE = 5
+    SLEEP = 6
+    WAKE = 7
+    PICK_UP = 8  # the object is an item
+    DROP = 9
+    VANISH = 10
+    WEAR_OUT = 11
+    CRAFT = 12
+    SMELT = 13
+    STORE = 14
+    TAKE = 15
+    EQUIP = 16
+    EAT = 17
+    SCOOP = 18
+    SHOOT = 19
+    IGNITE = 20
+    HURT = 21  # the object is a `Cause` or a mob
+    DIE = 22
+    BLOCK = 23
+    HIT = 24
+    KILL = 25
+    EXPLODE = 26
+    SHEAR = 27
+    SUMMON = 28
 
 
 class Event(Struct):

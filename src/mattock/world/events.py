@@ -13,6 +13,11 @@ from mattock.errors import InputError
 
 EVENT_KINDS = tuple(kind.name.lower() for kind in EventKind)
 CAUSES = tuple(cause.name.lower() for cause in Cause)
+_OTHER_CAUSES: dict[int, tuple[str, ...]] = {
+    EventKind.BLOCK: ("player", "explosion"),
+    EventKind.HIT: ("player",),
+    EventKind.EXPLODE: ("explosion",),
+}
 
 
 class Event(NamedTuple):
@@ -38,7 +43,7 @@ def object_mask(content: Content, kind: int, pattern: str) -> NDArray[np.bool_]:
     if kind < EventKind.HURT:
         return content.item_mask(pattern) if kind >= EventKind.PICK_UP else content.state_mask(pattern)
     if pattern in CAUSES:
-        if kind not in (EventKind.HURT, EventKind.DIE) and (kind, pattern) != (EventKind.HIT, "player"):
+        if kind not in (EventKind.HURT, EventKind.DIE) and pattern not in _OTHER_CAUSES.get(kind, ()):
             raise InputError(
                 f"the object of {EVENT_KINDS[kind]!r} is never {pattern!r}; "
                 "what harms a player is the object of their own 'hurt' and 'die'"

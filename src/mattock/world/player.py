@@ -8,7 +8,9 @@ from mattock.engine import state
 from mattock.engine.aiming import Hit, aim
 from mattock.engine.batch import Batch
 from mattock.engine.drops import give_items
-from mattock.engine.state import BAG_SLOTS, HOTBAR_SLOTS, MAX_FOOD, Body, Vec3, WorldState
+from mattock.engine.grip import FULL_DRAW, RAISING_TICKS
+from mattock.engine.hazards import BREATH
+from mattock.engine.state import BAG_SLOTS, HOTBAR_SLOTS, MAX_FOOD, OFFHAND_SLOT, Body, Vec3, WorldState
 from mattock.world.actor import Actor
 from mattock.world.camera import Camera
 from mattock.world.inventory import Inventory, held_item_id
@@ -62,6 +64,39 @@ class Player(Actor):
     @saturation.setter
     def saturation(self, saturation: float) -> None:
         self._state.hunger.saturation = checks.number("saturation", saturation, 0, self.food)
+
+    @property
+    def air(self) -> int:
+        """The ticks of breath that are left, from 300 to 0."""
+        return max(BREATH - self._state.vitals.breath_held, 0)
+
+    @property
+    def armour(self) -> int:
+        """The points of all that is worn: 20 for a set of diamond."""
+        items, slots = self._batch.content.rules.items, self._state.inventory
+        return sum(items[slots[slot].item].armour for slot in range(BAG_SLOTS, OFFHAND_SLOT))
+
+    @property
+    def bow_draw(self) -> float:
+        """From 0, when no bow is being drawn, to 1."""
+        grip = self._state.grip
+        return min(grip.ticks / FULL_DRAW, 1.0) if self._batch.content.rules.items[grip.item].shoots else 0.0
+
+    @property
+    def blocking(self) -> bool:
+        """Whether a shield is up."""
+        grip, items = self._state.grip, self._batch.content.rules.items
+        return grip.ticks >= RAISING_TICKS and items[self._state.inventory[grip.slot].item].shields
+
+    @property
+    def sleeping(self) -> bool:
+        return self._state.rest.asleep > 0
+
+    @property
+    def bed(self) -> tuple[int, int, int] | None:
+        """The bed that the player last used. They return beside it after a death, if it still stands."""
+        rest = self._state.rest
+        return (rest.bed.x, rest.bed.y, rest.bed.z) if rest.has_bed else None
 
     @property
     def selected_slot(self) -> int:

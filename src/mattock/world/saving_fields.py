@@ -77,6 +77,7 @@ def meanings_for(content: Content, players: int) -> Meanings:
         state.Vitals.dtype: {
             "health": _AMOUNT,
             "last_hit": _AMOUNT,
+            "absorbed": _AMOUNT,
             "last_cause": cause,
             "effects": Keyed(EFFECTS),
             **dict.fromkeys(("immunity", "burning", "breath_held"), _COUNT),
@@ -91,6 +92,8 @@ def meanings_for(content: Content, players: int) -> Meanings:
             "meal": item,
             "chewed": _COUNT,
         },
+        state.Grip.dtype: {"ticks": _COUNT, "slot": Numbers(0, state.OFFHAND_SLOT), "item": item},
+        state.Rest.dtype: {"asleep": _COUNT, "bed": _PLACE, "bedside": _PLACE},
         state.Player.dtype: {
             "index": None,
             "eye_height": _SIZE,
