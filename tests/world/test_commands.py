@@ -130,6 +130,12 @@ def test_coordinates(facing, place, expected):
         ("@e[distance=6]", [6.5]),
         ("@e[type=sheep]", []),
         ("@s[type=cow]", []),
+        ("@e[x=2,dx=2]", [2.5, 4.5]),
+        ("@e[x=2,dx=-6,gamemode=!creative]", [0.5]),
+        ("@a[gamemode=creative]", []),
+        ("@e[tag=boss]", []),
+        ('@e[nbt={a:1,b:"]"},limit=1]', []),
+        ("@a[tag=!boss,tag=,team=]", [0.5, 10.5]),
     ],
 )
 def test_selectors(selector, expected):
@@ -166,6 +172,103 @@ def test_execute():
     before = world.snapshot()
     world.command("execute as @e[type=sheep] run setworldspawn")
     assert world.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("clauses", "expected"),
+    [
+        ("align xz", [(0, 4, 1)]),
+        ("rotated 90 0", [(-0.5, 4, 0.5)]),
+        ("facing 9 4 0", [(1.5, 4, 0.5)]),
+        ("anchored eyes", [(0.5, 5.62, 1.5)]),
+        ("in minecraft:overworld", [(0.5, 4, 1.5)]),
+        ("if block ~ ~-1 ~ grass_block", [(0.5, 4, 1.5)]),
+        ("unless block ~ ~-1 ~ grass_block", []),
+        ("if entity @e[type=pig]", []),
+        ("unless entity @e[type=pig]", [(0.5, 4, 1.5)]),
+    ],
+)
+def test_clauses(clauses, expected):
+    world = field()
+    world.command(f"execute {clauses} run summon cow ^ ^ ^1")
+    assert [mob.position for mob in world.entities()] == [pytest.approx(each) for each in expected]
+
+
+def test_nbt_of_items():
+    world = field()
+    inventory = world.players[0].inventory
+    world.command("give @p iron_sword")
+    world.command('give @p iron_sword{Damage:200,Enchantments:[{id:"minecraft:looting",lvl:1}]} 2')
+    world.command("replaceitem entity @p armor.head iron_helmet{damage:5s}")
+    world.command("replaceitem entity @p armor.feet iron_boots{Damage:lots}")
+    assert [inventory.uses_left(slot) for slot in (0, 1, 2, "head", "feet")] == [250, 50, 50, 160, 195]
+
+
+def test_nbt_of_blocks():
+    world = field()
+    items = '[{Slot:3b,id:"minecraft:coal",Count:9b},{id:bow,Count:1,tag:{Damage:4}}]'
+    world.command(f"setblock 2 4 0 chest[facing=east]{{Items:{items}}}")
+    world.command(f"setblock 3 4 0 furnace{{Items:{items}}}")  # which has no such slot
+    world.command(f"setblock 4 4 0 stone{{Items:{items}}}")
+    chest = world.container((2, 4, 0))
+    assert (chest[3], chest.uses_left(0), world.container((3, 4, 0)).counts()) == (("coal", 9), 380, {})
+
+
+def test_nbt_of_entities():
+    world = field()
+    world.command("summon cow ~ ~3 ~ {Age:0, Health:2.5f, Rotation:[90f,0f], Motion:[0.0,0.5,0.0]}")
+    world.command("summon pig ~ ~ ~ {Health:999,Rotation:[1e999f,0],Motion:[1,2]}")
+    world.command("summon item ~ ~ ~ {Item:{id:stick,Count:3b}}")
+    cow, pig, item = world.entities()
+    assert (cow.health, cow.yaw, cow.velocity) == (2.5, 90, (0, 0.5, 0))
+    assert (pig.health, pig.velocity, item.stack) == (10, (0, 0, 0), ("stick", 3))
+
+
+def test_a_gift_may_be_larger_than_a_bag():
+    world = field()
+    world.command("give @p stone 6400")
+    assert world.players[0].inventory.count("stone") == 36 * 64
+    assert sum(item.stack[1] for item in world.entities()) == 6400 - 36 * 64
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "say Hello :-{",
+        "xp add @p 30 levels",
+        "gamemode creative @a",
+        "gamemode survival",
+        "gamerule randomTickSpeed 100",
+        "gamerule keepInventory",
+        "time query daytime",
+        "effect give @a levitation 5 1",
+        "spawnpoint @s 9 9 9",
+        "replaceitem entity @e[type=zombie] armor.head iron_helmet",
+        "execute in the_nether run kill",
+        "execute if score @s points matches 1 run kill",
+        "execute if entity @p",
+    ],
+)
+def test_an_inert_command_is_accepted_and_changes_nothing(text):
+    world = farm()
+    before = world.snapshot()
+    assert world.command(text) == []
+    assert world.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "biome"),
+    [("minecraft:Extreme_Hills", "mountains"), ("forest", "forest"), ("river", "river"), ("beach", "beach")],
+)
+def test_teleportbiome(name, biome):
+    world = mattock.World(seed=3, players=2, spawn_mobs=False)
+    world.command(f"/teleportbiome @a {name} 50000 ~0 -50000")
+    x, y, z = world.players[0].position
+    assert world.players[1].position == (x, y, z)
+    assert world.biome(x, z) == biome and abs(x - 50_000) + abs(z + 50_000) < 3000
+    assert world.block((x, y - 1, z)) != "air"
+    world.step(ticks=20)
+    assert world.players[0].health == 20
 
 
 def test_teleport():
@@ -261,6 +364,8 @@ def test_settings():
     world.command("setworldspawn ~3 9 -2")
     assert (world.difficulty, world.game_rules["keepInventory"]) == ("hard", True)
     assert world.spawn_point == (3.5, 9, -1.5)
+    world.command("spawnpoint @a 1 8 1 90")
+    assert world.spawn_point == (1.5, 8, 1.5)
     before = world.snapshot()
     world.command("gamerule sendCommandFeedback false")
     assert world.snapshot() == before
@@ -279,8 +384,15 @@ def test_settings():
         ("/give @p stone 1.5", "1.5", "whole number"),
         ("/give @a stone 1 more", "more", "should end"),
         ("/give @e stone", "@e", "only players"),
-        ('/give @p bow{Name:"a } b"} 1', '{Name:"a } b"}', "NBT"),
-        ("/summon cow ~ ~ ~ {NoAI:1b}", "{NoAI:1b}", "NBT"),
+        ('/give @p bow{Name "a } b"} 1', '{Name "a } b"}', "expected ':'"),
+        ("/summon cow ~ ~ ~ {NoAI:}", "{NoAI:}", "expected a value"),
+        ("/summon item", "item", "needs data"),
+        ("/effect give @p levitaton", "levitaton", "did you mean 'levitation'"),
+        ("/gamemode creatve", "creatve", "did you mean 'creative'"),
+        ("/execute align xx run kill", "xx", "axes"),
+        ("/teleportbiome @a extreme_hils 0 ~0 0", "extreme_hils", "did you mean 'extreme_hills'"),
+        ("/teleportbiome @a desert 0 ~0 0", "desert", "default terrain"),
+        ("/give @p stone 2147483647", "stone 2147483647", "4,096"),
         ("/summon cow ~ nan ~", "nan", "must be a number"),
         ("/summon cow ^ ~ ^", "^ ~ ^", "all three"),
         ("/kill @e[type=cow", "@e[type=cow", "not closed"),
@@ -339,7 +451,10 @@ GOOD = (
     "clear @a #logs 1",
     "replaceitem entity @p armor.head iron_helmet 1",
     "replaceitem block 0 4 3 container.1 coal 2",
-    "summon cow ^ ^1 ^2 {}",
+    "summon cow ^ ^1 ^2 {Health:2f,Rotation:[1,2],Motion:[0,1,0]}",
+    "summon item ~ ~ ~ {Item:{id:bow,Count:1b,tag:{Damage:3}},Health:1}",
+    'setblock 2 4 2 chest{Items:[{Slot:1b,id:"coal",Count:2}]}',
+    "execute align xz anchored eyes facing 1 2 3 unless block ~ ~ ~ #logs run kill @e[dx=9,tag=!a]",
     "setblock ~ ~-1 ~ oak_slab[type=top] destroy",
     "fill ~ ~ ~ 2 5 2 water replace air",
     "tp @e[type=!player,distance=1..9,sort=random] ~ ~1 ~ ~5 10",

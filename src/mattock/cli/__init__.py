@@ -20,7 +20,7 @@ from mattock.errors import InputError, MattockError, unknown_name
 
 __all__ = ["main"]
 
-_VERBS = ("demo", "envs", "train", "eval", "video", "compare", "sweep", "bench")
+_VERBS = ("demo", "envs", "train", "eval", "video", "compare", "sweep", "bench", "check")
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "matplotlib", "safetensors", "tensorboard", "torch"), "train"),
     **{"optuna": "sweep", "ray": "ray", "wandb": "wandb"},
@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             command = _command(verb)
             parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
-            command(*parsed.args, **parsed.kwargs)
+            return command(*parsed.args, **parsed.kwargs) or 0
     except (MattockError, *_BAD_PATHS) as error:
         return _fail(str(error))
     except ModuleNotFoundError as error:
@@ -55,10 +55,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _command(verb: str) -> Callable[..., None]:
+def _command(verb: str) -> Callable[..., int | None]:
     if verb not in _VERBS:
         raise unknown_name("command", verb, _VERBS)
-    command: Callable[..., None] = import_module(f"{__name__}.{verb}").run
+    command: Callable[..., int | None] = import_module(f"{__name__}.{verb}").run
     return command
 
 
@@ -78,7 +78,7 @@ def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
     ]
 
 
-def _parse(command: Callable[..., None], verb: str, arguments: list[str]) -> BoundArguments:
+def _parse(command: Callable[..., int | None], verb: str, arguments: list[str]) -> BoundArguments:
     @wraps(command)
     def bind(*args: Any, **kwargs: Any) -> BoundArguments:
         return signature(command).bind(*args, **kwargs)

@@ -17,7 +17,7 @@ from mattock.world.events import Event, events_since
 EFFECTS = tuple(effect.name.lower() for effect in Effect)
 MAX_EFFECT_TICKS, MAX_EFFECT_LEVEL = 20_000_000, 256
 _INSTANT_EFFECTS = ("instant_health", "instant_damage")
-_MAX_SPEED = 10  # blocks a tick
+MAX_SPEED = 10  # blocks a tick
 
 
 class Actor(ABC):
@@ -54,7 +54,7 @@ class Actor(ABC):
 
     @velocity.setter
     def velocity(self, velocity: Sequence[float]) -> None:
-        self._disturbed().body.velocity = Vec3(*checks.point("velocity", velocity, _MAX_SPEED))
+        self._disturbed().body.velocity = Vec3(*checks.point("velocity", velocity, MAX_SPEED))
 
     @property
     def yaw(self) -> float:

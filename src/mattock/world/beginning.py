@@ -17,8 +17,8 @@ from mattock.jit.random import Generator
 KERNELS = (clear_cache, find_spawn, spawn_player)
 DIFFICULTIES = tuple(level.name.lower() for level in Difficulty)
 _MORNING = 2000
-_WATERY_BIOMES = ("ocean", "river")
-_POOR_STARTS = (*_WATERY_BIOMES, "beach")
+WATERY_BIOMES = ("ocean", "river")
+_POOR_STARTS = (*WATERY_BIOMES, "beach")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def begin(content: Content, world: WorldState, seed: int, settings: Settings) ->
     world.event_count = 0
     clear_cache(world)
     wanted = [name == biome if biome else name not in _POOR_STARTS for name in names]
-    if not find_spawn(world, Pool.over(np.array(wanted), bool), biome in _WATERY_BIOMES):
+    if not find_spawn(world, Pool.over(np.array(wanted), bool), biome in WATERY_BIOMES):
         place = biome or "open ground"
         raise InputError(f"seed {seed} has no {place} within reach of the origin; try another seed")
     for index in range(len(world.players)):

@@ -307,7 +307,7 @@ class World:
         """Run one of Minecraft's commands as a player, and return the events that it caused."""
         from mattock.world.commands import run_command  # built on this class, as saving is
 
-        return run_command(self, text, player)
+        return run_command(self, text, player)[0]
 
     def render(
         self,

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from mattock import checks
+from mattock.content.inert import inert_names
 from mattock.world.actor import EFFECTS, MAX_EFFECT_LEVEL, MAX_EFFECT_TICKS, Actor, kill_all
 from mattock.world.commands.context import Change, Context, Point, Run
 from mattock.world.commands.coordinates import angles_towards, read_angle, read_optional_place, read_place
+from mattock.world.commands.nbt import Data, read_stack, read_traits, split_data
 from mattock.world.commands.selectors import executor, read_optional_selector, read_selector
 from mattock.world.commands.words import Words
 from mattock.world.player import Player
@@ -16,17 +18,27 @@ TICKS_PER_SECOND = 20
 
 
 def summon(context: Context, words: Words) -> Change:
-    word = words.take("a mob").without_nbt()
-    word.look_up(context.content.mob_id)
+    word, data = split_data(context, words.take("a mob"))
+    is_item = word.name == "item"
+    name = "item" if is_item else context.content.mob_names[word.look_up(context.content.mob_id)]
+    context.uses.append(("things", name))
     place = read_optional_place(words, centred=True)
     if words.peek().text.startswith("{"):
-        words.take("NBT data").without_nbt()
-    points = [place.point(run) for run in context.runs]
+        data = split_data(context, words.take("NBT data"))[1]
+    stack = data.take("Item", lambda item: read_stack(context, Data(context, item))) if is_item else None
+    if is_item and stack is None:
+        raise word.error("an item needs data like {Item:{id:stick,Count:1}}, of at most one stack")
+    give_traits, points = read_traits(data), [place.point(run) for run in context.runs]
     context.require_entity_room(word, len(points))
 
     def change() -> None:
         for point in points:
-            context.world.summon(word.text, point)
+            if stack is None:
+                entity = context.world.summon(name, point)
+            else:
+                entity = context.world.drop_item(context.content.item_names[stack.item], point, stack.count)
+                entity._state.stack = stack
+            give_traits(entity)
 
     return change
 
@@ -63,7 +75,7 @@ def _read_arrival(context: Context, words: Words) -> Callable[[Run], tuple[Point
         return join
     place = read_place(words, centred=True)
     if words.skip("facing"):
-        sight = _read_sight(context, words)
+        sight = read_sight(context, words)
         return lambda run: (place.point(run), angles_towards(place.point(run), sight(run)))
     if not words:
         return lambda run: (place.point(run), (None, None))
@@ -71,16 +83,16 @@ def _read_arrival(context: Context, words: Words) -> Callable[[Run], tuple[Point
     return lambda run: (place.point(run), (yaw.beside(run.yaw), min(max(pitch.beside(run.pitch), -90), 90)))
 
 
-def _read_sight(context: Context, words: Words) -> Callable[[Run], Point]:
+def read_sight(context: Context, words: Words) -> Callable[[Run], Point]:
     if not words.skip("entity"):
         return read_place(words, centred=True).point
     seen = read_selector(context, words)
     if words and words.choice("anchor", ("feet", "eyes")) == "eyes":
-        return lambda run: _eyes(seen.one(run))
+        return lambda run: eyes_of(seen.one(run))
     return lambda run: seen.one(run).position
 
 
-def _eyes(actor: Actor) -> Point:
+def eyes_of(actor: Actor) -> Point:
     if isinstance(actor, Player):
         return actor.eye_position
     x, y, z = actor.position
@@ -91,11 +103,18 @@ def effect(context: Context, words: Words) -> Change:
     is_gift = words.choice("action", ("give", "clear")) == "give"
     selector = (read_selector if is_gift else read_optional_selector)(context, words)
     living = [actor for actor in dict.fromkeys(selector.actors()) if actor.max_health]
-    return _give_effect(living, words) if is_gift else _clear_effect(living, words)
+    name = None
+    if is_gift or words:
+        word = words.take("an effect")
+        name = (
+            word.name if word.name in EFFECTS else word.choice("effect", (*EFFECTS, *inert_names("effects")))
+        )
+        context.uses.append(("effects", name))
+        living = living if name in EFFECTS else []
+    return _give_effect(living, name, words) if name and is_gift else _clear_effect(living, name)
 
 
-def _give_effect(actors: list[Actor], words: Words) -> Change:
-    name = words.take("an effect").choice("effect", EFFECTS)
+def _give_effect(actors: list[Actor], name: str, words: Words) -> Change:
     seconds = words.integer("the seconds", 1, MAX_EFFECT_TICKS // TICKS_PER_SECOND, default=30)
     level = words.integer("the amplifier", 0, MAX_EFFECT_LEVEL - 1, default=0) + 1
     if words:
@@ -109,9 +128,7 @@ def _give_effect(actors: list[Actor], words: Words) -> Change:
     return change
 
 
-def _clear_effect(actors: list[Actor], words: Words) -> Change:
-    name = words.take("an effect").choice("effect", EFFECTS) if words else None
-
+def _clear_effect(actors: list[Actor], name: str | None) -> Change:
     def change() -> None:
         for actor in actors:
             actor.clear_effects(name)

@@ -1,17 +1,19 @@
 """setblock and fill."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mattock.content.rules import AIR, MAX_LOOT_ROWS, Fluid
+from mattock.content.rules import AIR, MAX_LOOT_ROWS, Fluid, Station
 from mattock.engine.chunks import get_block
 from mattock.engine.digging import report_broken
-from mattock.engine.state import NOBODY, Cell
+from mattock.engine.furnaces import FURNACE_SLOTS
+from mattock.engine.state import CHEST_SLOTS, NOBODY, Cell, Stack
 from mattock.world.commands.context import Change, Context
 from mattock.world.commands.coordinates import Block, read_place
+from mattock.world.commands.nbt import Data, read_contents, split_data
 from mattock.world.commands.words import Word, Words
 from mattock.world.events import Event, events_since
 from mattock.world.world import MAX_BOX_SECTIONS
@@ -20,22 +22,25 @@ Box = tuple[Block, Block]  # the lowest and the highest corner
 
 MAX_INSPECTED_BLOCKS = 32_768  # by a fill that goes one block at a time
 _SET_MODES = ("replace", "keep", "destroy")
+_SLOTS: dict[int, int] = {Station.CHEST: CHEST_SLOTS, Station.FURNACE: FURNACE_SLOTS}
 
 
 def set_block(context: Context, words: Words) -> Change:
-    place, block = read_place(words), _read_block(context, words)
+    place, (block, data) = read_place(words), _read_block(context, words)
     mode = words.choice("mode", _SET_MODES) if words else "replace"
     cells = [place.block(run) for run in context.runs]
-    return _one_by_one(context, place.word, cells, block, mode)
+    station = context.content.rules.blocks[context.content.block_state(block)].station
+    contents = read_contents(context, data, _SLOTS.get(station, 0))
+    return _one_by_one(context, place.word, cells, block, mode, contents=contents)
 
 
 def fill(context: Context, words: Words) -> Change:
     corner, opposite = read_place(words), read_place(words)
-    word, block = words.since(corner.word), _read_block(context, words)
+    word, (block, _) = words.since(corner.word), _read_block(context, words)
     mode = words.choice("mode", (*_SET_MODES, "hollow", "outline")) if words else "replace"
     only = None
     if mode == "replace" and words:
-        only = words.take("a block").without_nbt().look_up(context.content.state_mask)
+        only = split_data(context, words.take("a block"))[0].look_up(context.content.state_mask)
     boxes = [_box(corner.block(run), opposite.block(run)) for run in context.runs]
     if only is not None or mode in ("keep", "destroy"):
         if (volume := sum(_size(box, 0) for box in boxes)) > MAX_INSPECTED_BLOCKS:
@@ -60,9 +65,11 @@ def fill(context: Context, words: Words) -> Change:
     return change
 
 
-def _read_block(context: Context, words: Words) -> str:
-    word = words.take("a block").without_nbt()
-    return context.content.state_names[word.look_up(context.content.block_state)]
+def _read_block(context: Context, words: Words) -> tuple[str, Data]:
+    word, data = split_data(context, words.take("a block"))
+    block = context.content.state_names[word.look_up(context.content.block_state)]
+    context.uses.append(("things", block.partition("[")[0]))
+    return block, data
 
 
 def _one_by_one(
@@ -72,6 +79,7 @@ def _one_by_one(
     block: str,
     mode: str,
     only: NDArray[np.bool_] | None = None,
+    contents: Mapping[int, Stack] = {},
 ) -> Change:
     states = {cell: get_block(context.state, *cell) for cell in cells}
     if mode == "keep":
@@ -83,6 +91,8 @@ def _one_by_one(
     def change() -> list[Event]:
         for cell in states:
             context.world.set_block(cell, block)
+            for slot, stack in contents.items():
+                context.world.container(cell)._slots(True)[slot] = stack
         return [event for cell, state in broken.items() for event in _drop_loot(context, cell, state)]
 
     return change

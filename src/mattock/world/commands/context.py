@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock.content.inert import Kind
 from mattock.world.actor import Actor
 from mattock.world.commands.words import Word
 from mattock.world.entities import MAX_ENTITIES
@@ -15,6 +16,7 @@ from mattock.world.world import World
 
 Point = tuple[float, float, float]
 Change = Callable[[], list[Event] | None]  # must not fail
+Use = tuple[Kind, str]
 
 
 class Run(NamedTuple):
@@ -24,6 +26,13 @@ class Run(NamedTuple):
     position: Point
     yaw: float
     pitch: float
+    eye_level: float = 0.0  # after `anchored eyes`
+
+    @property
+    def anchor(self) -> Point:
+        """Where ^ and `facing` start from."""
+        x, y, z = self.position
+        return x, y + self.eye_level, z
 
 
 class Census(NamedTuple):
@@ -43,6 +52,7 @@ class Context:
         self.content = self.batch.content
         executor = world.players[player]
         self.runs = [Run(executor, executor.position, executor.yaw, executor.pitch)]
+        self.uses: list[Use] = []  # all that the command names and that may be inert
         self._bits: np.random.PCG64 | None = None
 
     @functools.cached_property
@@ -62,6 +72,11 @@ class Context:
         """So that the next command draws afresh."""
         if self._bits:
             self.state.core.random.state = int(self._bits.random_raw()) - 2**63
+
+    def ignore(self, kind: Kind, name: str) -> Change:
+        """For a command that is inert as a whole."""
+        self.uses.append((kind, name))
+        return lambda: None
 
     def require_entity_room(self, word: Word, extra: int) -> None:
         if extra and (total := self.state.core.entity_count + extra) > MAX_ENTITIES:

@@ -28,7 +28,7 @@ class Place(NamedTuple):
     def point(self, run: Run) -> Point:
         if self.coordinates[0].mark == "^":
             offset = _local_offset(run, *(each.value for each in self.coordinates))
-            point = [origin + step for origin, step in zip(run.position, offset, strict=True)]
+            point = [origin + step for origin, step in zip(run.anchor, offset, strict=True)]
         else:
             point = [each.beside(origin) for each, origin in zip(self.coordinates, run.position, strict=True)]
         with self.word.blamed():

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock import checks
+from mattock.content.inert import inert_names
 from mattock.engine.state import EntityKind
 from mattock.errors import InputError, unknown_name
 from mattock.world.actor import Actor
@@ -15,6 +16,7 @@ from mattock.world.commands.words import Word, Words
 from mattock.world.player import Player
 
 MAX_MATCHES = 8192  # of one selector, over all the runs of an `execute`
+GAME_MODES = ("survival", "creative", "adventure", "spectator")
 _DEFAULTS = {  # the sort and the limit
     "@p": ("nearest", 1),
     "@a": ("arbitrary", None),
@@ -22,7 +24,7 @@ _DEFAULTS = {  # the sort and the limit
     "@s": ("arbitrary", None),
     "@e": ("arbitrary", None),
 }
-_OPTIONS = ("type", "distance", "limit", "sort", "x", "y", "z")
+_OPTIONS = ("type", "distance", "limit", "sort", "x", "y", "z", "dx", "dy", "dz", "gamemode")
 _SORTS = ("nearest", "furthest", "random", "arbitrary")
 _NOT_MOBS = (
     "player",
@@ -38,11 +40,13 @@ class Selector:
         self._sort, self._limit = _DEFAULTS[self._kind]
         self._types = {*_NOT_MOBS, *context.content.mob_names}
         self._distances, self._origin = (0.0, math.inf), dict[int, float]()
+        self._extent: dict[int, float] = {}
         self._candidates: NDArray[np.intp] | None = None
         seen = set()
         for key, value in _pairs(options) if options else ():
-            option = key.choice("selector option", _OPTIONS)
-            if option in seen and option != "type":
+            inert = () if key.name in _OPTIONS else inert_names("options")
+            option = key.choice("selector option", (*_OPTIONS, *inert))
+            if option in seen and option not in ("type", "gamemode", *inert):
                 raise key.error(f"{option} is given twice")
             seen.add(option)
             self._set(option, value)
@@ -61,10 +65,17 @@ class Selector:
             self._limit = value.integer("limit", 1, 2**31)
         elif option == "sort":
             self._sort = value.choice("sort", _SORTS)
-        else:
-            self._origin["xyz".index(option)] = value.number(
-                option, -checks.WORLD_RADIUS, checks.WORLD_RADIUS
-            )
+        elif option == "gamemode":
+            is_excluded = value.text.startswith("!")
+            is_survival = value.part(is_excluded).choice("game mode", GAME_MODES) == "survival"
+            self._types &= {"player"} if is_survival != is_excluded else set()
+        elif option in _OPTIONS:
+            values = self._extent if option.startswith("d") else self._origin
+            values["xyz".index(option[-1])] = value.number(option, -checks.WORLD_RADIUS, checks.WORLD_RADIUS)
+        else:  # nothing has one, and an empty value asks for just that
+            self._context.uses.append(("options", option))
+            if value.text.startswith("!") == (value.text in ("", "!")):
+                self._types = set()
 
     def _names_of(self, word: Word) -> set[str]:
         if word.name in _NOT_MOBS:
@@ -89,6 +100,12 @@ class Selector:
         origin = [self._origin.get(axis, value) for axis, value in enumerate(run.position)]
         distances = np.linalg.norm(census.positions[self._candidates] - origin, axis=1)
         in_range = (self._distances[0] <= distances) & (distances <= self._distances[1])
+        if self._extent:
+            extent = np.array([self._extent.get(axis, 0.0) for axis in range(3)])
+            offsets = census.positions[self._candidates] - origin
+            in_range &= ((np.minimum(extent, 0) <= offsets) & (offsets < np.maximum(extent, 0) + 1)).all(
+                axis=1
+            )
         rows, distances = self._candidates[in_range], distances[in_range]
         if self._sort == "random":
             rows = rows[self._context.random_keys(len(rows)).argsort(kind="stable")]
@@ -137,12 +154,9 @@ def executor(context: Context, words: Words) -> Selector:
 
 
 def _pairs(options: Word) -> Iterator[tuple[Word, Word]]:
-    inside, after = options.partition("]")
-    if after is None or after.text:
+    if not options.text.endswith("]"):
         raise options.error("a selector's options must be like [type=cow,limit=1]")
-    rest: Word | None = inside
-    while rest and rest.text:
-        pair, rest = rest.partition(",")
+    for pair in options.part(0, -1).split(",".__eq__):
         key, value = pair.partition("=")
         if value is None:
             raise pair.error("expected option=value, such as limit=1")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from mattock import checks
@@ -24,10 +24,15 @@ class Word:
     command: str
     start: int
     end: int
+    is_unclosed: bool = False
+
+    @property
+    def as_written(self) -> str:
+        return self.command[self.start : self.end]
 
     @property
     def text(self) -> str:
-        return self.command[self.start : self.end].lower()
+        return self.as_written.lower()
 
     @property
     def name(self) -> str:
@@ -35,7 +40,7 @@ class Word:
 
     def part(self, start: int, end: int | None = None) -> "Word":
         """As a slice, without the spaces around it."""
-        raw = self.command[self.start : self.end][start:end]
+        raw = self.as_written[start:end]
         first = self.start + start + len(raw) - len(raw.lstrip())
         return Word(self.command, first, first + len(raw.strip()))
 
@@ -80,14 +85,23 @@ class Word:
         with self.blamed():
             return checks.integer(what, int(self.text), least, most)
 
-    def without_nbt(self) -> "Word":
-        """Empty braces say nothing, and so may be dropped."""
-        before, inside = self.partition("{")
-        if inside is None:
-            return self
-        if inside.text != "}":
-            raise self.part(before.end - self.start).error("NBT data is not supported; remove the braces")
-        return before
+    def split(self, is_separator: Callable[[str], bool]) -> Iterator["Word"]:
+        """Except inside brackets, braces and quotes within them. Empty parts are left out."""
+        start, depth, quote, escaped = 0, 0, "", False
+        for at, character in enumerate(self.as_written):
+            if quote:
+                quote = "" if character == quote and not escaped else quote
+                escaped = character == "\\" and not escaped
+            elif depth and character in "\"'":
+                quote = character
+            elif depth or not is_separator(character):
+                depth = max(depth + _DEPTH_CHANGE.get(character, 0), 0)
+            else:
+                if (part := self.part(start, at)).text:
+                    yield part
+                start = at + 1
+        if (last := self.part(start)).text:
+            yield replace(last, is_unclosed=depth > 0)
 
 
 class Words:
@@ -98,7 +112,9 @@ class Words:
             raise InputError(f"a command must be text, such as '/give @p stone', not {command!r}")
         if len(command) > MAX_LENGTH:
             raise InputError(f"the command has {len(command):,} characters, and the limit is {MAX_LENGTH:,}")
-        self._words, self._read = list(_split(command)), 0
+        prefix = _PREFIX.match(command)
+        whole = Word(command, prefix.end() if prefix else 0, len(command))
+        self._words, self._read = list(whole.split(str.isspace)), 0
         self._end = Word(command + " ", len(command) + 1, len(command) + 1)
 
     def __len__(self) -> int:
@@ -111,6 +127,8 @@ class Words:
     def take(self, expected: str) -> Word:
         if not self:
             raise self._end.error(f"expected {expected}")
+        if self.peek().is_unclosed:
+            raise self.peek().error("a bracket, brace or quote is not closed")
         self._read += 1
         return self._words[self._read - 1]
 
@@ -118,6 +136,9 @@ class Words:
         found = self.peek().text == keyword
         self._read += found
         return found
+
+    def skip_rest(self) -> None:
+        self._read = len(self._words)
 
     def choice(self, kind: str, valid: Collection[str]) -> str:
         return self.take(f"one of {', '.join(valid)}").choice(kind, valid)
@@ -132,26 +153,3 @@ class Words:
     def finish(self) -> None:
         if self:
             raise self.peek().error("the command should end before this")
-
-
-def _split(command: str) -> Iterator[Word]:
-    """At spaces, except inside brackets, braces and the quotes within them."""
-    prefix = _PREFIX.match(command)
-    start, depth, quote, escaped = prefix.end() if prefix else 0, 0, "", False
-    for at, character in enumerate(command[start:], start):
-        if quote:
-            quote = "" if character == quote and not escaped else quote
-            escaped = character == "\\" and not escaped
-        elif depth and character in "\"'":
-            quote = character
-        elif depth or not character.isspace():
-            depth = max(depth + _DEPTH_CHANGE.get(character, 0), 0)
-        else:
-            if at > start:
-                yield Word(command, start, at)
-            start = at + 1
-    last = Word(command, start, len(command)).part(0)
-    if depth:
-        raise last.error("a bracket, brace or quote is not closed")
-    if last.text:
-        yield last
