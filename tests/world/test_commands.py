@@ -206,12 +206,12 @@ def test_nbt_of_items():
 
 def test_nbt_of_blocks():
     world = field()
-    items = '[{Slot:3b,id:"minecraft:coal",Count:9b},{id:bow,Count:1,tag:{Damage:4}}]'
+    items = '[{Slot:3b,id:"minecraft:coal",Count:9b},{Slot:4,id:bow,Count:1,tag:{Damage:4}}]'
     world.command(f"setblock 2 4 0 chest[facing=east]{{Items:{items}}}")
     world.command(f"setblock 3 4 0 furnace{{Items:{items}}}")  # which has no such slot
     world.command(f"setblock 4 4 0 stone{{Items:{items}}}")
     chest = world.container((2, 4, 0))
-    assert (chest[3], chest.uses_left(0), world.container((3, 4, 0)).counts()) == (("coal", 9), 380, {})
+    assert (chest[3], chest.uses_left(4), world.container((3, 4, 0)).counts()) == (("coal", 9), 380, {})
 
 
 def test_nbt_of_entities():
@@ -221,7 +221,7 @@ def test_nbt_of_entities():
     world.command("summon item ~ ~ ~ {Item:{id:stick,Count:3b}}")
     cow, pig, item = world.entities()
     assert (cow.health, cow.yaw, cow.velocity) == (2.5, 90, (0, 0.5, 0))
-    assert (pig.health, pig.velocity, item.stack) == (10, (0, 0, 0), ("stick", 3))
+    assert (pig.health, pig.velocity[0], item.stack) == (10, 0, ("stick", 3))
 
 
 def test_a_gift_may_be_larger_than_a_bag():

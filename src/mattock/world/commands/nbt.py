@@ -78,7 +78,8 @@ def read_contents(context: Context, data: Data, slots: int) -> dict[int, Stack]:
         contents = {}
         for entry in (Data(context, each) for each in entries):
             slot = entry.take("Slot", lambda value: checks.integer("Slot", value, 0, slots - 1))
-            contents[slot or 0] = read_stack(context, entry)
+            if slot is not None:
+                contents[slot] = read_stack(context, entry)
         return contents
 
     return data.take("Items", read) or {}
