@@ -19,8 +19,16 @@ from mattock.world.camera import DEFAULT_FOV
 
 _SWING = (1, 2, 2, 1, 1, 0)  # how far the arm is turned in each tick
 _SWING_PATH = ((-0.08, -0.06), (-0.24, -0.03), (-0.26, 0.06), (-0.16, 0.1), (-0.07, 0.07), (-0.02, 0.03))
-_TO_THE_MOUTH, _AIMING, _GUARDING = (-0.42, -0.02), (-0.3, -0.07), (-0.22, -0.1)  # in frame heights
+_TO_THE_MOUTH, _AIMING, _GUARDING = (-0.5, -0.02), (-0.42, -0.16), (-0.3, -0.12)  # in frame heights
 _DARKEST = 70
+# From the fist to the shoulder, which is from far to near: corners, and whether it is bare.
+_ARM = (
+    ((-0.07, -0.07, -0.065), (0.07, 0.06, 0.065), True),
+    ((-0.1, -0.045, -0.06), (-0.06, 0.035, -0.01), True),
+    ((-0.052, 0.06, -0.05), (0.052, 0.12, 0.05), True),
+    ((-0.076, 0.12, -0.072), (0.076, 0.17, 0.072), False),
+    ((-0.066, 0.17, -0.062), (0.066, 0.55, 0.062), False),
+)
 
 
 @kernel
@@ -39,6 +47,8 @@ class Hands:
     def __init__(self, art: Art, player: Player, size: tuple[int, int]) -> None:
         self._art, self._player, self._size = art, player, size
         self._core, self._own = player._world.core, player._state
+        self._spread = min(size[0] / size[1] * 9 / 16, 1.0)  # a narrow frame brings the hands closer together
+        self._inset = (1 - self._spread) * 0.62 * size[1]
         self._swung = -len(_SWING)  # the tick at which the last swing began
 
     def swing(self) -> None:
@@ -53,7 +63,8 @@ class Hands:
             item = own.inventory[slot].item
             if item or slot == selected:
                 turn, (right, down) = self._posture(slot, item)
-                x, y = width // 2 + side * round(right * height), height // 2 + round(down * height)
+                x = width // 2 + side * round(right * height * self._spread - self._inset)
+                y = height // 2 + round(down * height)
                 _hand(self._art, item, turn, height, side < 0).draw(frame, x, y, light)
 
     def _posture(self, slot: int, item: int) -> tuple[int, tuple[float, float]]:
@@ -76,8 +87,8 @@ def _hand(art: Art, item: int, turn: int, height: int, left: bool) -> Sprite:
     """From the centre of the frame. It runs on below the frame, so that it can be lifted."""
     coarseness = math.ceil(height / 600)
     rows = height / coarseness
-    picture, top = Image.new("RGBA", (math.ceil(1.05 * rows), math.ceil(0.76 * rows))), round(0.15 * rows)
-    wrist = moved(0.66, -0.5, -0.95) @ turned(x=-17 * turn, y=6 * turn, z=14 * turn)
+    picture, top = Image.new("RGBA", (math.ceil(1.25 * rows), math.ceil(0.76 * rows))), round(0.15 * rows)
+    wrist = moved(0.84, -0.53, -1.0) @ turned(x=-12 * turn, y=4 * turn, z=13 * turn)
     paint(picture, _faces(art, item, wrist), rows / 2 / math.tan(math.radians(DEFAULT_FOV / 2)), (0, top))
     if left:
         return Sprite.of(picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT), coarseness, -picture.width, -top)
@@ -86,26 +97,29 @@ def _hand(art: Art, item: int, turn: int, height: int, left: bool) -> Sprite:
 
 def _faces(art: Art, item: int, wrist: Pose) -> list[Face]:
     rules = art.content.rules
-    rule, model = rules.items[item], rules.player_model
-    parts = [rules.parts[row] for row in range(model.start, model.stop)]
-    arm = next((part for part in parts if part.motion == Motion.WORKING_ARM), parts[0])
-    reaching = wrist @ turned(x=128, y=-4) @ turned(y=20)
-    forearm = box(
-        reaching, (-0.07, -0.07, -0.07), (0.07, 0.5, 0.07), [art.texture(face) for face in arm.textures]
-    )
+    rule, icon = rules.items[item], art.icon(item)
     if item == NO_ITEM:
-        return [
-            face._replace(frame=face.frame + [[0, 0, -0.1], [0, 0, 0.1], [0, 0, 0.05]]) for face in forearm
-        ]
+        return _arm(art, moved(-0.06, 0.08, 0) @ wrist)
     if rule.cube:
         textures = [art.texture(face) for face in rules.blocks[rule.places].textures]
-        return forearm + box(
-            wrist @ moved(-0.03, 0.11, -0.02) @ turned(x=6, y=8), [-0.135] * 3, [0.135] * 3, textures
-        )
+        held = wrist @ moved(-0.05, 0.12, -0.1) @ turned(x=8, y=4)
+        return box(held, [-0.135] * 3, [0.135] * 3, textures) + _arm(art, wrist)
     if rule.shields:
-        return slab(wrist @ moved(-0.02, 0.08, -0.1) @ turned(y=-18), 0.72, art.icon(item), 5) + forearm
-    if rule.tool:
-        gripped = wrist @ turned(x=-12, y=-10) @ turned(z=52) @ moved(0.19, 0.19, 0)
-        return slab(gripped, 0.6, art.icon(item), 8) + forearm
-    side = 0.6 if rule.uses else 0.38
-    return slab(wrist @ moved(-0.04, 0.17, -0.04) @ turned(x=-8, y=-12), side, art.icon(item), 6) + forearm
+        held, side = moved(0.1, -0.04, -0.1) @ turned(y=-24), 0.62
+    elif rule.shoots:
+        held, side = turned(y=-30, z=40) @ moved(0.11, -0.11, 0), 0.66
+    elif rule.tool:
+        held, side = turned(x=-12, y=-8, z=48) @ moved(0.15, 0.15, 0), 0.5
+    else:
+        held, side = moved(-0.03, 0.15, -0.05) @ turned(x=-8, y=-12), 0.36
+    return slab(wrist @ held, side, icon, 8) + _arm(art, wrist)
+
+
+def _arm(art: Art, wrist: Pose) -> list[Face]:
+    """A fist and a sleeve, in the colours at the two ends of the arm of the player's model."""
+    rules = art.content.rules
+    parts = [rules.parts[row] for row in range(rules.player_model.start, rules.player_model.stop)]
+    textures = next((part for part in parts if part.motion == Motion.WORKING_ARM), parts[0]).textures
+    skin, cloth = [art.texture(textures[2])] * 6, [art.texture(textures[3])] * 6
+    pose = wrist @ turned(x=122, y=-2) @ turned(y=8)
+    return [face for low, high, bare in _ARM for face in box(pose, low, high, skin if bare else cloth)]

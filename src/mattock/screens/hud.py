@@ -73,7 +73,7 @@ def _fittings(art: Art) -> _Fittings:
         art.sprite(_tray(HOTBAR_SLOTS), _FIRST_SLOT - 11, -22),
         art.sprite(both, _OFFHAND - 11, -22),
         art.sprite(selection, _FIRST_SLOT - 12, -23),
-        art.sprite(symbol("crosshair"), -5, -5),
+        art.sprite(symbol("crosshair"), -6, -6),
     )
 
 
@@ -82,7 +82,7 @@ def _tray(slots: int) -> Image.Image:
     pen = ImageDraw.Draw(tray)
     pen.rounded_rectangle((0, 0, tray.width - 1, 21), 3, (*DEEP_SLATE[:3], 230), INK)
     for left in range(2, tray.width - 2, _PITCH):
-        pen.rounded_rectangle((left, 2, left + 17, 19), 2, (*WELL[:3], 205))
+        pen.rounded_rectangle((left, 2, left + 17, 19), 2, (*WELL[:3], 235))
     return tray
 
 

@@ -37,7 +37,7 @@ class Panels:
         self._art, self._centre = art, centre
         self._composed: tuple[object, Sprite] | None = None  # and what it shows
         highlight = Image.new("RGBA", (18, 18))
-        ImageDraw.Draw(highlight).rounded_rectangle((0, 0, 17, 17), 2, (*CREAM[:3], 70), BRASS)
+        ImageDraw.Draw(highlight).rounded_rectangle((0, 0, 17, 17), 2, (*CREAM[:3], 45), BRASS)
         self._highlight = art.sprite(highlight, -9, -9)
 
     def draw(
@@ -53,12 +53,12 @@ class Panels:
         if hovered := screen.layout.slot_at(*pointed):
             self._highlight.draw(frame, x + hovered.x * art.scale, y + hovered.y * art.scale)
         x, y = int(cursor[0]), int(cursor[1])
+        art.cursor.draw(frame, x, y)
         if slots.carried.count:
-            art.stack(slots.carried).draw(frame, x, y)
+            art.stack(slots.carried).draw(frame, x, y)  # over the cursor, which would hide the count
         elif hovered and slots[hovered].count:
             label = art.label(slots[hovered].item)
             label.draw(frame, min(x + 10 * art.scale, frame.width - label.width), y - 15 * art.scale)
-        art.cursor.draw(frame, x, y)
 
     def _panel(self, screen: Screen) -> Sprite:
         art, slots = self._art, screen.slots

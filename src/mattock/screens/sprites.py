@@ -78,12 +78,6 @@ class Sprite:
         np.invert(planes[1], out=planes[1])
         return cls(planes, (x + left) * scale, (y + top) * scale)
 
-    @classmethod
-    def clear(cls, x: int, y: int, width: int, height: int) -> Self:
-        planes = np.zeros((2, height, width, 3), np.uint8)
-        planes[1] = 255
-        return cls(planes, x, y)
-
     def copy(self) -> Self:
         return type(self)(self._planes.copy(), self.x, self.y)
 

@@ -29,7 +29,7 @@ _COLOURS = {
     "t": (116, 136, 164, 255),
     "b": (84, 190, 236, 255),
     "n": (44, 128, 196, 255),
-    "e": (34, 41, 58, 200),
+    "f": (*INK[:3], 120),
 }
 _DRAWINGS = {
     # A ruby, a loaf, a shield and a breath, each one tenth of its gauge.
@@ -38,8 +38,8 @@ _DRAWINGS = {
     "armour": "kkkkkkkkk kwwsysstk kwssysttk kyyyyyydk ksssytttk .kssyttk. ..ksytk.. ...kyk... ....k....",
     "air": "......... ...kkk... ..kbbbk.. .kbwbbnk. .kbbbbnk. .kbbbnnk. ..knnnk.. ...kkk... .........",
     "crosshair": """
-        .....e..... ....ewe.... ....ewe.... .....e..... .ee..e..ee. ewweeweewwe
-        .ee..e..ee. .....e..... ....ewe.... ....ewe.... .....e.....
+        ......f...... .....fwf..... .....fwf..... .....fwf..... ......f...... .fff.....fff. fwwwf.w.fwwwf
+        .fff.....fff. ......f...... .....fwf..... .....fwf..... .....fwf..... ......f......
     """,
     "cursor": """
         kk.............. kwkk............ .kwwkk.......... .kwwwwkk........ ..kwwwwwkk......
