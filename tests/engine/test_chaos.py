@@ -165,3 +165,47 @@ def test_stopping_and_going_on_equals_never_stopping(seed, interruption):
         assert broken.snapshot() == steady.snapshot()
         kinds |= {event.kind for event in events}
     assert kinds >= {"break", "hurt", "drop"}
+
+
+def homestead(seed):
+    world = arena(seed=seed, players=3)
+    world.fill((-6, GROUND, -6), (6, GROUND + 2, 6), "obsidian")
+    world.fill((-5, GROUND, -5), (5, GROUND + 2, 5), "air")
+    world.fill((-5, GROUND - 1, -5), (-1, GROUND - 1, 5), "farmland")
+    world.fill((-3, GROUND, -5), (-3, GROUND, 5), "wheat")
+    world.fill((3, GROUND, -2), (3, GROUND, 2), "white_bed")
+    world.fill((-2, GROUND, 5), (2, GROUND + 1, 5), "tnt")
+    for name in ("sheep", "cow") * 4:
+        shield(world.summon(name, (1.5, GROUND, 1.5)))
+    tools = ("bow", "shears", "iron_hoe", "flint_and_steel", "bucket")
+    for player in world.players:
+        for slot, item in enumerate(
+            [*tools, *((each, 64) for each in ("bone_meal", "golden_apple", "arrow"))]
+        ):
+            player.inventory[slot] = item
+        player.inventory["offhand"] = "shield"
+        player.teleport((player.index, GROUND, -2), pitch=25)
+    world.game_rules["keepInventory"] = True
+    return world
+
+
+def test_saving_at_any_moment_loses_no_draw_fleece_crop_fuse_or_sleep(tmp_path):
+    rng, steady, saved, kinds = np.random.default_rng(0), homestead(0), homestead(0), set()
+    for turn in range(900):
+        actions = [
+            {"use": rng.random() < 0.7, f"hotbar.{rng.integers(1, 8)}": rng.random() < 0.3}
+            | {
+                "forward": rng.random() < 0.4,
+                "sneak": rng.random() < 0.1,
+                "camera": (0, rng.uniform(-60, 60)),
+            }
+            for _ in range(3)
+        ]
+        if turn % 60 == 0:
+            saved.save(tmp_path / "farm.world")
+            saved = mattock.World.load(tmp_path / "farm.world")
+        events = steady.step(actions, ticks=6)
+        assert saved.step(actions, ticks=6) == events
+        kinds |= {event.kind for event in events}
+    assert saved.snapshot() == steady.snapshot()
+    assert kinds >= {"shoot", "shear", "till", "fertilise", "sleep", "ignite", "explode", "scoop"}

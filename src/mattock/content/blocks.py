@@ -73,6 +73,8 @@ class BlockTables:
             raise InputError(f"opens_by_hand needs a shape that opens, and {block.shape} does not")
         if block.shape == "fluid" and block.fluid == "none":
             raise InputError('the shape "fluid" needs fluid = "water" or "lava"')
+        if block.growth and not block.max_age:
+            raise InputError("growth needs a max_age to grow to")
         for state, variant in zip(numbered.states, _variants(block, numbered), strict=True):
             row = self._row(name, variant, state)
             row.block = label
@@ -120,6 +122,16 @@ class BlockTables:
             station=Station[block.station.upper()],
             blast_resistance=_blast_resistance(block),
             wall_state=self.default_state(block.on_wall),
+            tills_to=self.default_state(block.tills_to),
+            carves_to=self.default_state(block.carves_to),
+            carving_loot=self._loot.range_of(block.carving_drops),
+            shearing_loot=self._loot.range_of(block.shearing_drops),
+            shearing_speed=block.shearing_speed,
+            growth=block.growth,
+            max_age=block.max_age,
+            tilled=block.tilled,
+            bed=block.bed,
+            blast=block.blast,
         )
 
     def _textures(self, name: str, block: Block, state: State) -> tuple[int, ...]:

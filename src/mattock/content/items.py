@@ -7,13 +7,15 @@ import msgspec
 from mattock.content.atlas import Atlas
 from mattock.content.blocks import BlockTables
 from mattock.content.icons import block_icon
-from mattock.content.rules import MAX_ROWS, NO_ITEM, Fluid, ItemRule, Layer, Tool
+from mattock.content.mobs import number_mobs
+from mattock.content.rules import MAX_ROWS, NO_ITEM, Effect, Fluid, FoodEffect, ItemRule, Layer, Tool
 from mattock.content.schema import Block, Definitions, Item, Texture
 from mattock.content.shapes import form_of
 from mattock.content.sources import named
 from mattock.errors import InputError
 
 _WORN_ON = ("none", "feet", "legs", "chest", "head")
+_EFFECTS = {effect.name.lower(): effect for effect in Effect}
 
 
 def all_items(definitions: Definitions) -> dict[str, Item]:
@@ -60,6 +62,8 @@ def item_rule(
         raise InputError(f"armour needs worn_on, one of {', '.join(_WORN_ON[1:])}")
     if item.uses and item.stack > 1:
         raise InputError("an item with uses wears out singly, so it needs stack = 1")
+    if (item.effects or item.cures) and not (item.food or item.always_edible):
+        raise InputError("effects and cures come from eating, so it needs food or always_edible")
     if item.palette:
         icon = atlas.add(atlas.paint(name, Texture(item.palette, sprite=item.sprite, fit="icon")))
     elif item.texture:
@@ -88,7 +92,16 @@ def item_rule(
         leftover=item_id(item.leftover),
         smelts_to=item_id(item.smelts_to),
         pours=pours,
+        always_edible=item.always_edible,
+        cures=item.cures,
+        shoots=item_id(item.shoots),
+        shields=item.shields,
+        fertilises=item.fertilises,
+        spawns=named("mob", item.spawns, number_mobs(definitions.mobs)) + 1 if item.spawns else 0,
     )
+    for at, entry in enumerate(item.effects):
+        effect = named("effect", entry.effect, _EFFECTS)
+        rule.effects[at] = FoodEffect(effect, entry.level, entry.ticks, entry.chance)
     for fluid, filled in item.scoops.items():
         rule.scoops[Fluid[fluid.upper()]] = item_id(filled)
     return rule

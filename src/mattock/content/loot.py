@@ -22,8 +22,11 @@ class LootTable:
             self.rows += [self._row(Drop(drop) if isinstance(drop, str) else drop) for drop in drops]
         return self._ranges[drops]
 
+    def item_id(self, name: str) -> int:
+        return named("item", name, self._item_ids)
+
     def _row(self, drop: Drop) -> Loot:
-        item, most = named("item", drop.item, self._item_ids), max(drop.count, drop.up_to)
+        item, most = self.item_id(drop.item), max(drop.count, drop.up_to)
         if item == NO_ITEM:
             raise InputError("air is the empty hand, and cannot drop; write drops = [] for nothing")
         with blaming(f"items.{drop.item}"):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from mattock.content.loot import LootTable
-from mattock.content.rules import FIGURE_LABELS, MAX_BLAST_POWER, Attack, MobRule, Range
-from mattock.content.schema import Mob
+from mattock.content.rules import FIGURE_LABELS, MAX_BLAST_POWER, NO_ITEM, Attack, MobRule, Range
+from mattock.content.schema import Drop, Mob
 from mattock.content.sources import blaming, check_name, named
 from mattock.errors import InputError
 
@@ -41,6 +41,10 @@ def mob_tags(mobs: Mapping[str, Mob]) -> dict[str, list[int]]:
     return tagged
 
 
+def _item_of(drop: str | Drop) -> str:
+    return drop if isinstance(drop, str) else drop.item
+
+
 def mob_rule(name: str, mob: Mob, models: Mapping[str, Range], loot: LootTable) -> MobRule:
     if (mob.attack == "none") != (mob.damage == 0):
         raise InputError("a monster needs both an attack and damage, and an animal has neither")
@@ -48,6 +52,7 @@ def mob_rule(name: str, mob: Mob, models: Mapping[str, Range], loot: LootTable) 
         raise InputError(f"a blast's damage is its power, at most {MAX_BLAST_POWER}, but got {mob.damage:g}")
     if not mob.model and name not in models:
         raise InputError(f"it needs a [models.{name}] table, or another's name as its `model`")
+    fleece = set(map(_item_of, mob.fleece))
     return MobRule(
         width=mob.width,
         height=mob.height,
@@ -62,5 +67,8 @@ def mob_rule(name: str, mob: Mob, models: Mapping[str, Range], loot: LootTable) 
         flutters=mob.flutters,
         spawn_weight=mob.spawn_weight,
         loot=loot.range_of(mob.drops),
+        fleece=loot.range_of(mob.fleece),
+        shorn_loot=loot.range_of(tuple(drop for drop in mob.drops if _item_of(drop) not in fleece)),
+        milk=loot.item_id(mob.milk) if mob.milk else NO_ITEM,
         model=named("model", mob.model or name, models),
     )

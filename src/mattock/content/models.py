@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mattock.content.atlas import Atlas
-from mattock.content.rules import Motion, Part, Range
+from mattock.content.rules import Coat, Motion, Part, Range
 from mattock.content.schema import ModelPart
 from mattock.content.sources import blaming
 from mattock.errors import InputError
@@ -40,9 +40,10 @@ def _parts(part: ModelPart, atlas: Atlas) -> list[Part]:
         raise InputError(f"a box must give its low corner and then its high one, but got {list(part.box)}")
     faces = ("", "", part.bottom, part.top, part.back, part.front)
     textures = tuple(atlas.index(face or part.texture) for face in faces)
-    motion = Motion[part.motion.upper()]
-    parts = [Part((x0, y0, z0), (x1, y1, z1), part.pivot, motion, textures)]
+    motion, coat = Motion[part.motion.upper()], Coat[part.coat.upper()]
+    parts = [Part((x0, y0, z0), (x1, y1, z1), part.pivot, motion, textures, coat)]
     if part.paired:
         pivot = -part.pivot[0], *part.pivot[1:]
-        parts.append(Part((-x1, y0, z0), (-x0, y1, z1), pivot, _OUT_OF_STEP.get(motion, motion), textures))
+        motion = _OUT_OF_STEP.get(motion, motion)
+        parts.append(Part((-x1, y0, z0), (-x0, y1, z1), pivot, motion, textures, coat))
     return parts

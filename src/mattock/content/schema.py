@@ -13,7 +13,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from mattock.content.landscape import MAX_CHOICES
-from mattock.content.rules import BLOCK_REACH, MAX_BOXES, MAX_LOOT_ROWS
+from mattock.content.rules import BLOCK_REACH, MAX_BLAST_POWER, MAX_BOXES, MAX_FOOD_EFFECTS, MAX_LOOT_ROWS
 
 NAME = r"[a-z0-9_]{1,64}"
 
@@ -81,7 +81,7 @@ class Variant(Entry, frozen=True):
     boxes: Boxes | None = None
     collision: Boxes | None = None
     outline: Corners | None = None
-    support: Literal["none", "floor", "soil", "stalk", "sandy_stalk", "wall", "water"] | None = None
+    support: Literal["none", "floor", "soil", "stalk", "sandy_stalk", "wall", "water", "tilled"] | None = None
 
 
 class Block(Variant, frozen=True):
@@ -103,6 +103,15 @@ class Block(Variant, frozen=True):
     contact_damage: Points = 0
     station: Literal["none", "table", "furnace", "chest"] = "none"
     blast_resistance: Amount | None = None  # its hardness unless given
+    tills_to: str = ""
+    tilled: bool = False
+    growth: Annotated[float, Meta(ge=0, le=100)] = 0
+    carves_to: str = ""
+    carving_drops: Drops = ()
+    shearing_drops: Drops = ()
+    shearing_speed: Amount = 0
+    bed: bool = False
+    blast: Annotated[int, Meta(ge=0, le=MAX_BLAST_POWER)] = 0
     item: bool = True
     on_wall: str = ""
     properties: tuple[Literal["axis", "facing", "lit", "placed", "half"], ...] = ()
@@ -121,6 +130,13 @@ class Flow(Entry, frozen=True):
     source_sets_to: str = ""
     flow_sets_to: str = ""
     crust: str = ""
+
+
+class EffectEntry(Entry, frozen=True):
+    effect: str
+    ticks: Annotated[int, Meta(ge=1, le=1_000_000)]
+    level: Annotated[int, Meta(ge=1, le=255)] = 1
+    chance: Share = 1
 
 
 class Item(Entry, frozen=True):
@@ -147,6 +163,13 @@ class Item(Entry, frozen=True):
     smelts_to: str = ""
     pours: str = ""
     scoops: dict[FluidName, str] = {}
+    effects: Annotated[tuple[EffectEntry, ...], Meta(max_length=MAX_FOOD_EFFECTS)] = ()
+    always_edible: bool = False
+    cures: bool = False
+    shoots: str = ""
+    shields: bool = False
+    fertilises: bool = False
+    spawns: str = ""
     tags: Tags = ()
 
 
@@ -172,6 +195,8 @@ class Mob(Entry, frozen=True):
     flutters: bool = False
     spawn_weight: Amount = 0
     drops: Drops = ()
+    fleece: Drops = ()
+    milk: str = ""
     model: str = ""  # its own name unless given
     aliases: tuple[str, ...] = ()
 
@@ -188,6 +213,7 @@ class ModelPart(Entry, frozen=True):
         "fixed", "head", "stride", "counter_stride", "working_arm", "scuttle", "counter_scuttle"
     ] = "fixed"
     paired: bool = False  # with a twin on the other side of x = 0, which walks out of step
+    coat: Literal["any", "unshorn", "shorn"] = "any"
 
 
 Where = dict[str, tuple[float, float]]

@@ -30,6 +30,7 @@ _BUILT_IN = (
     "data/block_sprites",
     "data/item_sprites",
     "data/mob_textures",
+    "data/uses",
     "landscape",
 )
 

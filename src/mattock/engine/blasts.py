@@ -1,17 +1,22 @@
-"""A mob that bursts."""
+"""A mob that bursts, and a block whose fuse is lit."""
 
 from typing import Annotated
 
 from mattock.content.rules import AIR, MAX_BLAST_POWER, Fluid
 from mattock.engine.aiming import Ray, advance_ray, can_see, join_points
 from mattock.engine.chunks import get_block, rule_at
+from mattock.engine.collision import move_body
 from mattock.engine.digging import break_block
+from mattock.engine.drops import add_entity
 from mattock.engine.events import log_event
 from mattock.engine.geometry import block_position, set_cell, set_vector
+from mattock.engine.schedule import set_block
+from mattock.engine.shields import strike_player
 from mattock.engine.state import (
     FIRST_MOB_CAUSE,
     NOBODY,
     Body,
+    Cause,
     Cell,
     Entity,
     EntityKind,
@@ -19,11 +24,14 @@ from mattock.engine.state import (
     Vec3,
     WorldState,
 )
-from mattock.engine.vitals import hurt_mob, hurt_player
+from mattock.engine.touch import sense_blocks
+from mattock.engine.vitals import hurt_mob
 from mattock.jit import Array, Struct, kernel
-from mattock.jit.random import uniform
+from mattock.jit.random import between, uniform
 
 BLAST_CELLS = (2 * MAX_BLAST_POWER + 1) ** 3
+BLOCK_FUSE = 80
+_SIZE, _HOP, _GRAVITY, _DRAG = 0.98, 0.2, 0.04, 0.98  # of a primed block
 _RISE = 0.5  # of the centre above the feet
 _FADING = 0.75  # of strength in a block of air
 
@@ -63,7 +71,20 @@ def _breaks(world: WorldState, centre: Vec3, strength: float, x: int, y: int, z:
 
 
 @kernel
-def _make_crater(world: WorldState, body: Body, power: float) -> None:
+def prime_block(world: WorldState, cell: Cell, actor: int, fuse: int) -> None:
+    entity = add_entity(world, EntityKind.PRIMED_BLOCK, cell.x + 0.5, cell.y, cell.z + 0.5)
+    entity.block, entity.mind.fuse, entity.mind.attacker = (
+        get_block(world, cell.x, cell.y, cell.z),
+        fuse,
+        actor,
+    )
+    entity.body.width, entity.body.height, entity.body.velocity.y = _SIZE, _SIZE, _HOP
+    set_block(world, cell.x, cell.y, cell.z, AIR)
+
+
+@kernel
+def _make_crater(world: WorldState, body: Body, power: float, waste: float, actor: int) -> None:
+    """One in `waste` of the blocks drops."""
     crater, count, random, radius = _Crater(), 0, world.core.random, MAX_BLAST_POWER
     centre_x, centre_y, centre_z = block_position(body, _RISE)
     for y in range(centre_y - radius, centre_y + radius + 1):
@@ -76,20 +97,39 @@ def _make_crater(world: WorldState, body: Body, power: float) -> None:
                     set_cell(crater.cells[count], x, y, z)
                     count += 1
     for cell in crater.cells[:count]:
-        break_block(world, cell, NOBODY, uniform(random) * power < 1)
+        if rule_at(world, cell.x, cell.y, cell.z).blast:
+            prime_block(world, cell, actor, between(random, BLOCK_FUSE // 8, 3 * BLOCK_FUSE // 8 - 1))
+        else:
+            break_block(world, cell, NOBODY, uniform(random) * waste < 1)
+
+
+@kernel
+def _blast(world: WorldState, entity: Entity, power: float, cause: int, actor: int) -> None:
+    centre, is_block = entity.body.position, entity.kind == EntityKind.PRIMED_BLOCK
+    entity.kind, world.core.last_blast = EntityKind.GONE, world.core.tick
+    log_event(world, EventKind.EXPLODE, actor, cause, power, centre)
+    for player in world.players:
+        strike_player(world, player, _shake(world, centre, power, player.body), cause, centre)
+    for other in world.entities[: world.core.entity_count]:
+        if other.kind == EntityKind.MOB:
+            hurt_mob(other, _shake(world, centre, power, other.body), cause, actor)
+    if (is_block or world.core.game_rules.mob_griefing) and entity.body.fluid == Fluid.NONE:
+        _make_crater(world, entity.body, power, 1.0 if is_block else power, actor)
 
 
 @kernel
 def explode(world: WorldState, mob: Entity) -> None:
-    centre = mob.body.position
-    power = world.rules.mobs[mob.species].damage
-    cause = FIRST_MOB_CAUSE + mob.species
-    mob.kind, world.core.last_blast = EntityKind.GONE, world.core.tick
-    log_event(world, EventKind.EXPLODE, NOBODY, cause, power, centre)
-    for player in world.players:
-        hurt_player(world, player, _shake(world, centre, power, player.body), cause)
-    for other in world.entities[: world.core.entity_count]:
-        if other.kind == EntityKind.MOB:
-            hurt_mob(other, _shake(world, centre, power, other.body), cause, NOBODY)
-    if world.core.game_rules.mob_griefing and mob.body.fluid == Fluid.NONE:
-        _make_crater(world, mob.body, power)
+    _blast(world, mob, world.rules.mobs[mob.species].damage, FIRST_MOB_CAUSE + mob.species, NOBODY)
+
+
+@kernel
+def tick_primed_block(world: WorldState, entity: Entity) -> None:
+    body = entity.body
+    body.velocity.y -= _GRAVITY * world.rules.physics.gravity
+    move_body(world, body, 0.0, False)
+    set_vector(body.velocity, _DRAG * body.velocity.x, _DRAG * body.velocity.y, _DRAG * body.velocity.z)
+    entity.mind.fuse = max(entity.mind.fuse - 1, 0)
+    if entity.mind.fuse == 0 and world.core.last_blast != world.core.tick:  # one a tick, as for mobs
+        sense_blocks(world, body)
+        power = float(world.rules.blocks[entity.block].blast)
+        _blast(world, entity, power, Cause.EXPLOSION, entity.mind.attacker)

@@ -1,21 +1,19 @@
 """What the dead leave behind, and a player's return."""
 
-from mattock.engine.collision import fits_at
+from mattock.engine.beds import bed_stands, stand_at
 from mattock.engine.drops import drop_loot, spill
 from mattock.engine.events import log_event
-from mattock.engine.movement import come_to_rest
 from mattock.engine.state import (
-    EYE_HEIGHT,
     FIRST_MOB_CAUSE,
     MAX_FOOD,
     MAX_HEALTH,
     NOBODY,
-    PLAYER_HEIGHT,
     PLAYER_WIDTH,
     Digging,
     Entity,
     EntityKind,
     EventKind,
+    Grip,
     Hunger,
     Player,
     Vitals,
@@ -28,15 +26,12 @@ _FIRST_SATURATION = 5.0
 
 @kernel
 def spawn_player(world: WorldState, player: Player) -> None:
-    """Fit and fed, at the spawn point or in the first free space above it."""
-    body = player.body
-    player.vitals, player.hunger, player.digging = Vitals(), Hunger(), Digging()
-    player.vitals.health, player.eye_height, player.sprinting = MAX_HEALTH, EYE_HEIGHT, False
+    """Fit and fed, beside their bed if it still stands, or else at the spawn point."""
+    player.vitals, player.hunger, player.digging, player.grip = Vitals(), Hunger(), Digging(), Grip()
+    player.vitals.health, player.body.width, player.sprinting = MAX_HEALTH, PLAYER_WIDTH, False
     player.hunger.food, player.hunger.saturation = MAX_FOOD, _FIRST_SATURATION
-    body.position, body.width, body.height = world.core.spawn, PLAYER_WIDTH, PLAYER_HEIGHT
-    while not fits_at(world, body, 0.0, 0.0, 0.0):
-        body.position.y += 1
-    come_to_rest(world, body)
+    player.rest.has_bed = bed_stands(world, player)
+    stand_at(world, player, player.rest.bedside if player.rest.has_bed else world.core.spawn)
 
 
 @kernel
@@ -55,7 +50,8 @@ def _bury_mob(world: WorldState, mob: Entity) -> None:
     mob.kind = EntityKind.GONE
     log_event(world, EventKind.KILL, mob.mind.attacker, FIRST_MOB_CAUSE + mob.species, 1.0, at)
     if world.core.game_rules.do_mob_loot:
-        drop_loot(world, world.rules.mobs[mob.species].loot, at.x, at.y + 0.25, at.z)
+        rule = world.rules.mobs[mob.species]
+        drop_loot(world, rule.shorn_loot if mob.shorn else rule.loot, at.x, at.y + 0.25, at.z)
     for index in range(first_drop, world.core.entity_count):
         # Else each dawn would leave a trail of frozen loot behind a traveller.
         world.entities[index].transient = mob.transient and mob.mind.attacker == NOBODY

@@ -1,6 +1,6 @@
 """Breaking blocks, at the speed that the tool in hand allows."""
 
-from mattock.content.rules import AIR, BlockRule, Fluid, ItemRule, Tool
+from mattock.content.rules import AIR, BlockRule, Fluid, ItemRule, Range, Tool
 from mattock.engine.aiming import Hit
 from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.drops import ITEM_SIZE, drop_loot
@@ -26,14 +26,24 @@ def break_block(world: WorldState, cell: Cell, actor: int, harvested: bool) -> N
 def report_broken(world: WorldState, cell: Cell, state: int, actor: int, harvested: bool) -> None:
     """Log the event and drop the loot."""
     log_block_event(world, EventKind.BREAK, actor, state, cell)
-    if harvested and world.core.game_rules.do_tile_drops:
-        loot = world.rules.blocks[state].loot
+    if harvested:
+        drop_from_block(world, cell, world.rules.blocks[state].loot)
+
+
+@kernel
+def drop_from_block(world: WorldState, cell: Cell, loot: Range) -> None:
+    if world.core.game_rules.do_tile_drops:
         drop_loot(world, loot, cell.x + 0.5, cell.y + 0.5 - ITEM_SIZE / 2, cell.z + 0.5)
 
 
 @inline
+def _shears(tool: ItemRule, block: BlockRule) -> bool:
+    return tool.tool == Tool.SHEARS and block.shearing_loot.stop > block.shearing_loot.start
+
+
+@inline
 def _can_harvest(tool: ItemRule, block: BlockRule) -> bool:
-    return block.tier == 0 or (tool.tool == block.tool and tool.tier >= block.tier)
+    return block.tier == 0 or (tool.tool == block.tool and tool.tier >= block.tier) or _shears(tool, block)
 
 
 @inline
@@ -48,6 +58,8 @@ def _progress_per_tick(world: WorldState, player: Player, block: BlockRule) -> f
         return 1.0
     tool = held_rule(world, player)
     speed = tool.speed if tool.tool == block.tool and tool.tool != Tool.NONE else 1.0
+    if tool.tool == Tool.SHEARS:
+        speed = max(speed, block.shearing_speed)
     speed *= world.rules.physics.dig_speed
     speed *= 1 + 0.2 * effect_level(player.vitals, Effect.HASTE)
     speed *= 0.3 ** min(effect_level(player.vitals, Effect.MINING_FATIGUE), 4)
@@ -76,7 +88,10 @@ def dig(world: WorldState, player: Player, hit: Hit) -> None:
         return
     digging.progress, digging.pause = 0.0, _PAUSE * (rate < 1)
     tool = held_rule(world, player)
-    break_block(world, cell, player.index, _can_harvest(tool, block))
+    is_sheared = _shears(tool, block)
+    break_block(world, cell, player.index, _can_harvest(tool, block) and not is_sheared)
+    if is_sheared:
+        drop_from_block(world, cell, block.shearing_loot)
     player.hunger.exhaustion += 0.005
-    if block.hardness > 0 and tool.tool != Tool.NONE:
+    if (block.hardness > 0 or is_sheared) and tool.tool != Tool.NONE:
         wear_down(world, player, held_stack(player), 2 if tool.tool == Tool.SWORD else 1)

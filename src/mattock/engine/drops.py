@@ -148,7 +148,7 @@ def rest_if_still(world: WorldState, entity: Entity) -> None:
 
 @kernel
 def remove_entity(world: WorldState, entity: Entity) -> None:
-    if entity.kind == EntityKind.ITEM:
+    if entity.stack.count:
         log_event(
             world, EventKind.VANISH, NOBODY, entity.stack.item, entity.stack.count, entity.body.position
         )

@@ -7,6 +7,7 @@ from mattock.engine.crafting import MAX_CRAFTS, craft
 from mattock.engine.digging import dig
 from mattock.engine.drops import throw_items
 from mattock.engine.events import log_event
+from mattock.engine.grip import tick_grip
 from mattock.engine.hunger import chew, start_meal
 from mattock.engine.inventory import held_stack, is_among, swap_stacks
 from mattock.engine.melee import swing
@@ -108,7 +109,9 @@ def use_hands(world: WorldState, player: Player, controls: Controls) -> None:
     player.swinging = controls.attack
     is_using = controls.use and not controls.attack
     player.use_pause = max(player.use_pause - 1, 0) * controls.use
-    if is_using and player.use_pause == 0 and use(world, player, controls.sneak):
+    if is_using and player.use_pause == 0 and player.grip.ticks == 0 and use(world, player, controls.sneak):
         player.use_pause = _USE_PAUSE
+    if is_using or player.grip.ticks:
+        tick_grip(world, player, is_using and player.use_pause == 0 and player.hunger.meal == NO_ITEM)
     if player.hunger.meal != NO_ITEM:
         chew(world, player, is_using)

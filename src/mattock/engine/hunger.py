@@ -1,6 +1,6 @@
 """Eating, tiring, healing and starving."""
 
-from mattock.content.rules import NO_ITEM
+from mattock.content.rules import NO_ITEM, ItemRule
 from mattock.engine.drops import use_up
 from mattock.engine.events import log_event
 from mattock.engine.inventory import bag_of, held_stack
@@ -13,10 +13,12 @@ from mattock.engine.state import (
     EventKind,
     Hunger,
     Player,
+    Vitals,
     WorldState,
 )
-from mattock.engine.vitals import effect_level, hurt_player
+from mattock.engine.vitals import effect_level, give_effect, hurt_player
 from mattock.jit import inline, kernel
+from mattock.jit.random import uniform
 
 _MEAL_TICKS = 32
 _EXHAUSTION_STEP, _HEALING_EXHAUSTION = 4.0, 6.0
@@ -34,11 +36,25 @@ def _nourish(hunger: Hunger, food: int, saturation: float) -> None:
 @kernel
 def start_meal(world: WorldState, player: Player, item: int, committed: bool) -> bool:
     hunger = player.hunger
-    if world.rules.items[item].food == 0 or hunger.food >= MAX_FOOD:
+    rule = world.rules.items[item]
+    if not rule.always_edible and (rule.food == 0 or hunger.food >= MAX_FOOD):
         return False
     if hunger.meal == NO_ITEM:
         hunger.meal, hunger.chewed, hunger.committed = item, 0, committed
     return True
+
+
+@kernel
+def _take_effect(world: WorldState, vitals: Vitals, food: ItemRule) -> None:
+    """A meal never weakens or shortens an effect."""
+    if food.cures:
+        for dose in vitals.effects:
+            dose.ticks, dose.level = 0, 0
+    for row in food.effects:
+        if row.level and uniform(world.core.random) < row.chance:
+            dose = vitals.effects[row.effect]
+            if row.level > dose.level or (row.level == dose.level and row.ticks > dose.ticks):
+                give_effect(vitals, row.effect, row.ticks, row.level)
 
 
 @kernel
@@ -56,6 +72,7 @@ def chew(world: WorldState, player: Player, using: bool) -> None:
         rule = world.rules.items[stack.item]
         hunger.meal = NO_ITEM
         _nourish(hunger, rule.food, rule.saturation)
+        _take_effect(world, player.vitals, rule)
         log_event(world, EventKind.EAT, player.index, stack.item, 1.0, player.body.position)
         use_up(world, player, stack)
 

@@ -1,6 +1,6 @@
 """Stacks of items, and the slots that hold them."""
 
-from mattock.content.rules import NO_ITEM, ItemRule, Range, Rules
+from mattock.content.rules import NO_ITEM, ItemRule, Range, Rules, Tool
 from mattock.engine.events import log_event
 from mattock.engine.state import BAG_SLOTS, EventKind, Player, Stack, WorldState
 from mattock.jit import Array, inline, kernel
@@ -81,4 +81,13 @@ def wear_down(world: WorldState, player: Player, stack: Stack, amount: int) -> N
     stack.wear += amount
     if stack.wear >= uses:
         log_event(world, EventKind.WEAR_OUT, player.index, stack.item, 1.0, player.body.position)
+        take_from(stack, 1)
+
+
+@kernel
+def spend(world: WorldState, player: Player, stack: Stack) -> None:
+    """One use of an item that wears, or else one of the stack. A tool without uses lasts for ever."""
+    if world.rules.items[stack.item].uses:
+        wear_down(world, player, stack, 1)
+    elif stack.count and world.rules.items[stack.item].tool == Tool.NONE:
         take_from(stack, 1)

@@ -13,9 +13,10 @@ from mattock.engine.geometry import block_position, distance_between, yaw_toward
 from mattock.engine.hazards import FIRE_BURN, Harm, endure, wear_off_effects
 from mattock.engine.light import is_under_sky
 from mattock.engine.seats import player_in_turn
-from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Entity, Player, WorldState
+from mattock.engine.shields import strike_player
+from mattock.engine.state import FIRST_MOB_CAUSE, NOBODY, Body, Entity, Mind, Player, WorldState
 from mattock.engine.steering import turn_to, walk
-from mattock.engine.vitals import hurt_mob, hurt_player, knock_back
+from mattock.engine.vitals import hurt_mob, knock_back
 from mattock.jit import inline, kernel
 from mattock.jit.random import between, uniform
 
@@ -24,7 +25,7 @@ STRIKE_PAUSE = 20
 _SHOT_PAUSE = 50
 _THINKING_PERIOD = 10
 _EYE_LEVEL = 0.85  # of the height
-_STROLL_CHANCE = 0.08  # in each thought
+_STROLL_CHANCE, _REGROWTH_CHANCE = 0.08, 0.01  # in each thought
 _STROLLING_PACE, _FLEEING_PACE = 0.8, 1.5
 _SHOOTING_RANGE, _STANDING_RANGE = 15.0, 9.0
 _FUSE_RANGE, _DEFUSE_RANGE = 3.0, 7.0
@@ -74,6 +75,8 @@ def _think(world: WorldState, mob: Entity, rule: MobRule) -> None:
         is_sunny = not world.core.raining and sky_dimming(world) <= 15 - _BRIGHT
         is_exposed = is_sunny and is_under_sky(world, x, y, z)
         mob.vitals.burning = FIRE_BURN * (is_exposed and rule_at(world, x, feet, z).fluid == Fluid.NONE)
+    if mob.shorn and rule_at(world, x, math.floor(mob.body.position.y - 0.1), z).soil:
+        mob.shorn = uniform(random) >= _REGROWTH_CHANCE
     is_restless = mind.alarm > 0 or mob.body.fluid != Fluid.NONE
     if mind.prey == NOBODY and mind.walk == 0 and (is_restless or uniform(random) < _STROLL_CHANCE):
         mind.heading, mind.walk = 360 * uniform(random), between(random, 20, 70)
@@ -89,13 +92,19 @@ def _is_within_strike(body: Body, prey: Body, distance: float) -> bool:
     return distance**2 <= min(2 * body.width, 2.0) ** 2 + prey.width
 
 
+@inline
+def _burn_fuse(mind: Mind) -> None:
+    mind.fuse = min(mind.fuse + 2, FUSE + 1)  # `tick_mob` takes 1 off again
+
+
 @kernel
 def _attack(world: WorldState, mob: Entity, rule: MobRule, prey: Player) -> bool:
     """True if the mob is as near as it wants to be."""
     mind, distance = mob.mind, distance_between(mob.body.position, prey.body.position)
     if rule.attack == Attack.BLAST:
         is_lit = mind.sees_prey and distance < (_DEFUSE_RANGE if mind.fuse else _FUSE_RANGE)
-        mind.fuse = min(mind.fuse + 2 * is_lit, FUSE + 1)  # `tick_mob` takes 1 off again
+        if is_lit and not mind.ignited:
+            _burn_fuse(mind)
         return is_lit
     if rule.attack == Attack.ARROW:
         if mind.sees_prey and mind.reload == 0 and distance < _SHOOTING_RANGE:
@@ -105,7 +114,7 @@ def _attack(world: WorldState, mob: Entity, rule: MobRule, prey: Player) -> bool
     is_close = _is_within_strike(mob.body, prey.body, distance)
     if is_close and mind.reload == 0 and _sees(world, mob, prey):
         mind.reload = STRIKE_PAUSE
-        if hurt_player(world, prey, rule.damage, FIRST_MOB_CAUSE + mob.species) > 0:
+        if strike_player(world, prey, rule.damage, FIRST_MOB_CAUSE + mob.species, mob.body.position) > 0:
             knock_back(prey.body, mob.body.position)
     return is_close and mind.sees_prey
 
@@ -144,6 +153,8 @@ def tick_mob(world: WorldState, mob: Entity) -> None:
         return
     if (mob.age + mob.id) % _THINKING_PERIOD == 0:
         _think(world, mob, rule)
+    if mind.ignited and rule.attack == Attack.BLAST:
+        _burn_fuse(mind)
     pace = _act(world, mob, rule)
     if pace > 0 or not resting:
         walk(world, mob, rule, pace)

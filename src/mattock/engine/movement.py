@@ -19,7 +19,7 @@ STEP_HEIGHT = 0.6
 _WALKING_SPEED = 0.1
 _AIR_ACCELERATION = 0.02
 _SPRINT_FACTOR = 1.3
-_SNEAK_FACTOR = 0.3
+_SNEAK_FACTOR, _GRIP_FACTOR = 0.3, 0.2
 _SNEAK_HEIGHT, _SNEAK_EYE_HEIGHT = 1.5, 1.27
 _JUMP_PAUSE = 10
 _LADDER_SPEED, _CLIMBING_SPEED = 0.15, 0.2
@@ -172,13 +172,14 @@ def move_player(world: WorldState, player: Player, controls: Controls) -> None:
     begin_move(world, body)
     sneaking = _crouch(world, player, controls.sneak)
     forward, leftward = controls.forward - controls.back, controls.left - controls.right
-    can_sprint = forward > 0 and not sneaking and player.hunger.food > _HUNGRY
+    is_hampered = sneaking or player.grip.ticks > 0 or effect_level(player.vitals, Effect.BLINDNESS) > 0
+    can_sprint = forward > 0 and not is_hampered and player.hunger.food > _HUNGRY
     player.sprinting = can_sprint and (controls.sprint or (player.sprinting and not body.blocked))
     if controls.jump:
         _jump(world, player)
     else:
         player.jump_pause = 0
-    effort = 0.98 * (_SNEAK_FACTOR if sneaking else 1.0)
+    effort = 0.98 * (_SNEAK_FACTOR if sneaking else 1.0) * (_GRIP_FACTOR if player.grip.ticks else 1.0)
     gait, start = Gait(), body.stride
     gait.leftward, gait.forward, gait.speed = leftward * effort, forward * effort, _WALKING_SPEED
     gait.haste = world.rules.physics.walk_speed * (_SPRINT_FACTOR if player.sprinting else 1.0)

@@ -27,7 +27,7 @@ def _facing_of_face(face: int) -> int:
 
 
 @kernel
-def _orient(world: WorldState, state: int, yaw: float, hit: Hit) -> int:
+def orient(world: WorldState, state: int, yaw: float, hit: Hit) -> int:
     rule, on_wall = world.rules.blocks[state], hit.face != UP and hit.face != DOWN
     if on_wall and rule.wall_state != AIR:
         state = rule.wall_state
@@ -102,7 +102,7 @@ def place_block(world: WorldState, player: Player, stack: Stack, hit: Hit) -> bo
     else:
         locate_placement(world, hit, cell)
         x, y, z = cell.x, cell.y, cell.z
-        state = with_links(world, _orient(world, state, player.body.yaw, hit), x, y, z)
+        state = with_links(world, orient(world, state, player.body.yaw, hit), x, y, z)
         rule = world.rules.blocks[state]
         if not _has_room(world, state, x, y, z) or not is_supported(world, rule, x, y, z):
             return False

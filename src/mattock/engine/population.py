@@ -53,11 +53,11 @@ def _has_room(world: WorldState, player: Player, hostile: bool) -> bool:
 
 @kernel
 def _draw_species(world: WorldState, hostile: bool) -> int:
-    """By weight; -1 if there is none."""
+    """By weight; -1 if there is none. One that never spawns draws no number, so it changes no world."""
     chosen, total = -1, 0.0
     for species in range(len(world.rules.mobs)):
         rule = world.rules.mobs[species]
-        if (rule.attack != Attack.NONE) == hostile:
+        if rule.spawn_weight > 0 and (rule.attack != Attack.NONE) == hostile:
             total += rule.spawn_weight
             if uniform(world.core.random) * total < rule.spawn_weight:
                 chosen = species

@@ -10,11 +10,11 @@ from mattock.engine.state import CHEST_SLOTS, PLAYER_SLOTS, EntityKind, Verb, Wo
 from mattock.engine.updates import SURVEY_COST, UPDATES_PER_TICK
 from mattock.jit import Struct, kernel
 
-_CHANGES_BY_PLAYER = 5  # a dig, and two doors
+_CHANGES_BY_PLAYER = 5  # a dig, and two doors; any other use changes and drops less than a door could
 _CHANGES_BY_UPDATE = 10  # five fluids that set, and five that spread
 _SECTIONS_BY_UPDATE = 4
 _SECTIONS_BY_BLAST = 8
-_DROPS_BY_PLAYER = PLAYER_SLOTS + 8  # a death, leftovers, a throw and two mobs that spawn
+_DROPS_BY_PLAYER = PLAYER_SLOTS + 8  # a death, leftovers, a throw, an arrow and two mobs that spawn
 _DROPS_BY_CRAFT = (STACKS_BY_BATCH + MAX_INGREDIENTS) * MAX_CRAFTS  # the results and the leftovers
 _EVENTS_BY_PLAYER = 32
 _EVENTS_BY_REQUEST = max(MAX_CRAFTS, 2 * PLAYER_SLOTS)
@@ -39,7 +39,7 @@ def room_needed(world: WorldState, room: Room) -> None:
     for entity in world.entities[: core.entity_count]:
         mobs += entity.kind == EntityKind.MOB
         falling += entity.kind == EntityKind.FALLING_BLOCK
-        blasts |= entity.mind.fuse >= FUSE
+        blasts |= entity.mind.fuse >= FUSE or entity.kind == EntityKind.PRIMED_BLOCK
     for controls in world.controls:
         crafts += controls.requests[Verb.CRAFT.value].count > 0
         for request in controls.requests:

@@ -63,7 +63,7 @@ def _response_delay(world: WorldState, rule: BlockRule, changed: BlockRule) -> i
     """Ticks until a block responds to a change beside it; 0 if it never does."""
     if is_flame(rule):
         return _FLAME_LIFE
-    if rule.support != Support.NONE or rule.upper.stride != 0 or rule.links[0].stride != 0:
+    if rule.support != Support.NONE or rule.upper.stride != 0 or rule.links[0].stride != 0 or rule.growth > 0:
         return 1
     if rule.fluid != Fluid.NONE:
         meets_other = changed.fluid != Fluid.NONE and changed.fluid != rule.fluid

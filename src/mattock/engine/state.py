@@ -239,6 +239,7 @@ class Entity(Struct):
     block: u16  # the state of a falling or a primed block
     species: u16  # of a mob, or of the one that shot an arrow
     shorn: bool
+    critical: bool  # an arrow from a full draw
     vitals: Vitals
     mind: Mind
 

@@ -1,6 +1,8 @@
 """One tick of one world: the list of systems."""
 
-from mattock.engine.arrows import tick_arrow
+from mattock.engine.arrows import is_in_flight, tick_arrow
+from mattock.engine.beds import DEEP_SLEEP, doze, pass_night
+from mattock.engine.blasts import tick_primed_block
 from mattock.engine.containers import tick_containers
 from mattock.engine.daylight import pass_time
 from mattock.engine.deaths import settle_deaths
@@ -26,7 +28,10 @@ def _tick_body(world: WorldState, player: Player, controls: Controls) -> None:
     harm = Harm()
     endure(world, player.body, player.vitals, player.eye_height, MAX_HEALTH, False, harm)
     hurt_player(world, player, harm.amount, harm.cause)
-    move_player(world, player, controls)
+    if player.rest.asleep:
+        doze(world, player, controls.sneak or player.vitals.immunity > 0)  # any harm wakes
+    else:
+        move_player(world, player, controls)
     digest(world, player)
     if player.vitals.affected:
         wear_off_effects(player.vitals)
@@ -38,7 +43,7 @@ def _tick_entity(world: WorldState, entity: Entity) -> None:
     if world.core.difficulty == Difficulty.PEACEFUL and is_monster(world, entity):
         remove_entity(world, entity)
         return
-    if not is_simulated(world, at.x, at.y, at.z):
+    if not is_simulated(world, at.x, at.y, at.z) and not is_in_flight(entity):
         remembered = world.core.simulation_distance + FORGETTING_MARGIN
         if entity.transient and not is_near_player(world, at.x, at.y, at.z, remembered):
             remove_entity(world, entity)
@@ -52,6 +57,8 @@ def _tick_entity(world: WorldState, entity: Entity) -> None:
         tick_arrow(world, entity)
     elif entity.kind == EntityKind.FALLING_BLOCK:
         tick_falling_block(world, entity)
+    elif entity.kind == EntityKind.PRIMED_BLOCK:
+        tick_primed_block(world, entity)
 
 
 @kernel
@@ -63,7 +70,8 @@ def _tick(world: WorldState) -> None:
         turn_player(player, world.controls[player.index])
     for turn in range(len(world.players)):
         player = player_in_turn(world, turn)
-        use_hands(world, player, world.controls[player.index])
+        if not player.rest.asleep:
+            use_hands(world, player, world.controls[player.index])
     for player in world.players:
         _tick_body(world, player, world.controls[player.index])
     for entity in world.entities[: world.core.entity_count]:
@@ -71,6 +79,8 @@ def _tick(world: WorldState) -> None:
     run_updates(world)
     tick_containers(world)
     settle_deaths(world)
+    if world.players[0].rest.asleep >= DEEP_SLEEP:
+        pass_night(world)
     if world.core.game_rules.do_mob_spawning:
         populate(world)
 

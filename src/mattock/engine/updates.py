@@ -2,6 +2,7 @@
 
 from mattock.content.rules import AIR, BlockRule, Fluid, Support
 from mattock.engine.chunks import get_block, rule_at
+from mattock.engine.crops import is_unripe, tend_crop
 from mattock.engine.digging import break_block
 from mattock.engine.edits import write_block
 from mattock.engine.falling import start_falling
@@ -28,6 +29,8 @@ def is_supported(world: WorldState, rule: BlockRule, x: int, y: int, z: int) -> 
         return is_solid(below)
     if rule.support == Support.SOIL:
         return below.soil
+    if rule.support == Support.TILLED:
+        return below.tilled
     if rule.support == Support.STALK or rule.support == Support.SANDY_STALK:
         return below.soil or below.block == rule.block or (below.sand and rule.support == Support.SANDY_STALK)
     if rule.support == Support.WALL:
@@ -59,7 +62,7 @@ def join_links(world: WorldState, low: Cell, high: Cell) -> None:
 
 
 @kernel
-def _update_block(world: WorldState, cell: Cell) -> None:
+def _update_block(world: WorldState, cell: Cell, due: int) -> None:
     x, y, z = cell.x, cell.y, cell.z
     state = get_block(world, x, y, z)
     rule = world.rules.blocks[state]
@@ -68,6 +71,8 @@ def _update_block(world: WorldState, cell: Cell) -> None:
     )
     if lost_top or not is_supported(world, rule, x, y, z):
         break_block(world, cell, NOBODY, True)
+    elif is_unripe(rule):
+        tend_crop(world, rule, cell, due)
     elif rule.fluid != Fluid.NONE:
         flow(world, x, y, z)
     elif rule.falls:
@@ -98,5 +103,5 @@ def run_updates(world: WorldState) -> None:
             survey_leaves(world, cell)
             spent += SURVEY_COST
         else:
-            _update_block(world, cell)
+            _update_block(world, cell, update.due)
             spent += 1

@@ -1,16 +1,18 @@
-"""The use button: doors, buckets, armour, food and placing, whichever applies first."""
+"""The use button: mobs, doors, beds, tools, buckets, armour, food and placing, whichever applies first."""
 
-from mattock.content.rules import AIR, NO_ITEM, Fluid
+from mattock.content.rules import AIR, NO_ITEM
 from mattock.engine.aiming import Hit, Ray, advance_ray, aim, start_ray
+from mattock.engine.beds import use_bed
 from mattock.engine.chunks import get_block, rule_at
-from mattock.engine.drops import give_items, use_up
+from mattock.engine.drops import use_up
 from mattock.engine.events import log_block_event, log_event
 from mattock.engine.geometry import with_value
 from mattock.engine.hunger import start_meal
-from mattock.engine.inventory import held_stack, swap_stacks, take_from
+from mattock.engine.inventory import held_stack, swap_stacks
 from mattock.engine.placing import locate_placement, place_block
 from mattock.engine.schedule import set_block
 from mattock.engine.state import BAG_SLOTS, WORLD_HEIGHT, Cell, EventKind, Player, Stack, WorldState
+from mattock.engine.working import fill_bucket, is_empty_bucket, work_on_block, work_on_mob
 from mattock.jit import kernel
 
 
@@ -37,12 +39,7 @@ def _scoop(world: WorldState, player: Player, bucket: Stack, reach: float) -> bo
         full = world.rules.items[bucket.item].scoops[fluid]
         if full != NO_ITEM and state == world.rules.fluids[fluid].source:
             set_block(world, x, y, z, AIR)
-            take_from(bucket, 1)
-            if bucket.count == 0:
-                bucket.item, bucket.count = full, 1
-            else:
-                give_items(world, player, full, 1)
-            log_event(world, EventKind.SCOOP, player.index, full, 1.0, player.body.position)
+            fill_bucket(world, player, bucket, full)
             return True
     return False
 
@@ -78,13 +75,23 @@ def use(world: WorldState, player: Player, sneaking: bool) -> bool:
     """True if something was done that should not be repeated at once."""
     hit, stack = Hit(), held_stack(player)
     item = world.rules.items[stack.item]
+    if work_on_mob(world, player, stack):
+        return True
     aim(world, player.body, player.eye_height, world.rules.physics.reach, hit)
     if world.rules.blocks[hit.state].opens_by_hand and not sneaking:
         _toggle(world, player, hit)
         return True
-    if item.scoops[Fluid.WATER.value] != NO_ITEM:
+    if world.rules.blocks[hit.state].bed and not sneaking:
+        use_bed(world, player, hit.cell)
+        return True
+    if work_on_block(world, player, stack, hit):
+        return True
+    if is_empty_bucket(item):
         return _scoop(world, player, stack, hit.distance)
     if item.worn_on:
         put_on(world, player, stack)
+        return True
+    is_seed = world.rules.blocks[item.places].growth > 0 and player.hunger.meal == NO_ITEM
+    if is_seed and place_block(world, player, stack, hit):  # so a hungry player can plant a carrot
         return True
     return not start_meal(world, player, stack.item, False) and put_down(world, player, stack, hit)

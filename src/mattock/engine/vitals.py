@@ -7,7 +7,6 @@ from mattock.engine.geometry import set_vector
 from mattock.engine.inventory import wear_down
 from mattock.engine.state import (
     BAG_SLOTS,
-    FIRST_MOB_CAUSE,
     NOBODY,
     OFFHAND_SLOT,
     Body,
@@ -25,12 +24,28 @@ from mattock.jit import inline, kernel
 
 IMMUNITY = 10
 ALARM = 100  # ticks for which a mob remembers a hit
+ABSORPTION = 4.0  # for each level of that effect
 _KNOCKBACK = 0.4
 
 
 @inline
 def effect_level(vitals: Vitals, effect: int) -> int:
     return vitals.effects[effect].level
+
+
+@inline
+def absorption_left(vitals: Vitals) -> float:
+    return max(ABSORPTION * effect_level(vitals, Effect.ABSORPTION) - vitals.absorbed, 0.0)
+
+
+@kernel
+def give_effect(vitals: Vitals, effect: int, ticks: int, level: int) -> None:
+    """It replaces any of the same kind. The instant ones act once."""
+    is_instant = effect == Effect.INSTANT_HEALTH or effect == Effect.INSTANT_DAMAGE
+    dose, vitals.affected = vitals.effects[effect], True
+    dose.ticks, dose.level = 1 if is_instant else ticks, level
+    if effect == Effect.ABSORPTION:
+        vitals.absorbed = 0.0
 
 
 @kernel
@@ -49,9 +64,11 @@ def _admit(vitals: Vitals, amount: float, cause: int) -> float:
 def _lose_health(vitals: Vitals, amount: float, cause: int) -> float:
     if cause >= Cause.FALL:
         amount *= max(1 - 0.2 * effect_level(vitals, Effect.RESISTANCE), 0.0)
-    amount = min(amount, vitals.health)
+    absorbed = min(amount, absorption_left(vitals))
+    amount = min(amount - absorbed, vitals.health)
+    vitals.absorbed += absorbed
     vitals.health -= amount
-    return amount
+    return amount + absorbed
 
 
 @kernel
@@ -66,7 +83,10 @@ def _through_armour(world: WorldState, player: Player, amount: float) -> float:
 
 
 @inline
-def _for_difficulty(amount: float, difficulty: int) -> float:
+def for_difficulty(world: WorldState, amount: float, cause: int) -> float:
+    difficulty = world.core.difficulty
+    if cause < Cause.EXPLOSION:
+        return amount
     if difficulty == Difficulty.EASY:
         return min(amount / 2 + 1, amount)
     return amount * difficulty / 2
@@ -74,10 +94,8 @@ def _for_difficulty(amount: float, difficulty: int) -> float:
 
 @kernel
 def hurt_player(world: WorldState, player: Player, amount: float, cause: int) -> float:
-    """Returns the health lost. A death is settled at the end of the tick."""
-    if cause >= FIRST_MOB_CAUSE:
-        amount = _for_difficulty(amount, world.core.difficulty)
-    amount = _admit(player.vitals, amount, cause)
+    """Returns the health lost, and absorption counts as health. A death is settled at the end of the tick."""
+    amount = _admit(player.vitals, for_difficulty(world, amount, cause), cause)
     if amount > 0 and cause >= Cause.FIRE:
         amount = _through_armour(world, player, amount)
         player.hunger.exhaustion += 0.1

@@ -3,8 +3,8 @@
 import math
 from typing import Annotated
 
-from mattock.content.rules import CRACK_STAGES, NO_ITEM, Attack, ItemRule, Motion, Part, Range
-from mattock.engine.chunks import get_block
+from mattock.content.rules import CRACK_STAGES, NO_ITEM, Attack, Coat, ItemRule, Motion, Part, Range
+from mattock.engine.chunks import get_block, rule_at
 from mattock.engine.geometry import block_position
 from mattock.engine.inventory import held_stack
 from mattock.engine.light import light_at
@@ -17,6 +17,7 @@ from mattock.render.quads import Pose, draw_box, draw_quad, rotate
 
 _ITEM_LABEL, _PLAYER_LABEL, _ARROW_LABEL, _FIRST_MOB_LABEL = range(4)  # as in `FIGURE_LABELS`
 _CRACK_GAP = 0.003
+_RAISED_ARM = -1.4
 
 
 class _Textures(Struct):
@@ -73,14 +74,26 @@ def _draw_held(world: WorldState, canvas: Canvas, arm: Pose, hand_y: float, item
 
 @kernel
 def _draw_model(
-    world: WorldState, canvas: Canvas, body: Body, whole: Pose, model: Range, chop: float, held: int
+    world: WorldState,
+    canvas: Canvas,
+    body: Body,
+    whole: Pose,
+    model: Range,
+    chop: float,
+    held: int,
+    shorn: bool,
 ) -> None:
     for part in world.rules.parts[model.start : model.stop]:
+        if part.coat == (Coat.UNSHORN if shorn else Coat.SHORN):
+            continue
         pose, pivot = Pose(), part.pivot
         x, y, z = rotate(whole, pivot[0], pivot[1], pivot[2])
         pose.x, pose.y, pose.z, pose.yaw = whole.x + x, whole.y + y, whole.z + z, whole.yaw
         pose.surface, pose.flush = whole.surface, whole.flush
-        _move_part(part, body, chop, pose)
+        if whole.tilt:  # lying still
+            pose.tilt = whole.tilt
+        else:
+            _move_part(part, body, chop, pose)
         low = part.low[0] - pivot[0], part.low[1] - pivot[1], part.low[2] - pivot[2]
         high = part.high[0] - pivot[0], part.high[1] - pivot[1], part.high[2] - pivot[2]
         draw_box(world.rules, canvas, pose, low, high, part.textures)
@@ -101,7 +114,7 @@ def _draw_mob(world: WorldState, canvas: Canvas, mob: Entity) -> None:
     if _place(world, canvas, mob.body, _FIRST_MOB_LABEL + mob.species, pose):
         _show_harm(mob.vitals, mind.fuse & 4 != 0, pose)
         chop = -1.5 * (mind.reload > 0) if rule.attack == Attack.ARROW else -2.0 * mind.reload / STRIKE_PAUSE
-        _draw_model(world, canvas, mob.body, pose, rule.model, chop, NO_ITEM)
+        _draw_model(world, canvas, mob.body, pose, rule.model, chop, NO_ITEM, mob.shorn)
 
 
 @kernel
@@ -110,10 +123,20 @@ def _draw_missile(world: WorldState, canvas: Canvas, entity: Entity) -> None:
     if not _place(world, canvas, entity.body, _ARROW_LABEL, pose):
         return
     if entity.kind == EntityKind.ARROW:
-        _draw_model(world, canvas, entity.body, pose, world.rules.arrow_model, 0.0, NO_ITEM)
+        _draw_model(world, canvas, entity.body, pose, world.rules.arrow_model, 0.0, NO_ITEM, False)
     else:
         pose.surface = block.block << 16 | pose.surface & 0xFF
+        _show_harm(entity.vitals, entity.mind.fuse & 4 != 0, pose)
         draw_box(world.rules, canvas, pose, (-0.49, 0.0, -0.49), (0.49, 0.98, 0.49), block.textures)
+
+
+@kernel
+def _lay_down(world: WorldState, player: Player, pose: Pose) -> None:
+    """On the back, along the bed."""
+    bed = player.rest.bed
+    pose.yaw, pose.tilt = math.pi / 2 * rule_at(world, bed.x, bed.y, bed.z).facing.value, -math.pi / 2
+    x, y, z = rotate(pose, 0.0, -0.65 * PLAYER_HEIGHT, 0.14)
+    pose.x, pose.y, pose.z = pose.x + x, pose.y + y, pose.z + z
 
 
 @kernel
@@ -121,11 +144,18 @@ def _draw_player(world: WorldState, canvas: Canvas, player: Player) -> None:
     pose = Pose()
     if _place(world, canvas, player.body, _PLAYER_LABEL, pose):
         _show_harm(player.vitals, False, pose)
+        if player.rest.asleep:
+            _lay_down(world, player, pose)
+            _draw_model(world, canvas, player.body, pose, world.rules.player_model, 0.0, NO_ITEM, False)
+            return
         pose.y -= (PLAYER_HEIGHT - player.body.height) / 2
         chop = player.swinging * (
             0.45 * math.sin(world.core.tick * math.pi / 3) - 1.3 + math.radians(player.body.pitch) / 2
         )
-        _draw_model(world, canvas, player.body, pose, world.rules.player_model, chop, held_stack(player).item)
+        held = held_stack(player).item
+        if player.grip.ticks:
+            chop, held = _RAISED_ARM + math.radians(player.body.pitch) / 2, player.grip.item
+        _draw_model(world, canvas, player.body, pose, world.rules.player_model, chop, held, False)
 
 
 @kernel

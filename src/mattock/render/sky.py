@@ -36,6 +36,7 @@ _MOONLIGHT = (0.72, 0.8, 1.0)
 _UNDER_WATER, _UNDER_LAVA = (30.0, 84.0, 150.0), (210.0, 80.0, 16.0)
 _CLOUD_HEIGHT, _CLOUD_SIZE, _CLOUD_PERIOD = 150.0, 14.0, 1024
 _SHELTER = 6.0  # from under a roof, rain shows only against what is further than this
+_BLIND_SIGHT = 5.0
 _SUN_SIZE, _MOON_SIZE = 0.085, 0.06
 
 
@@ -83,6 +84,14 @@ def _make_overcast(world: WorldState, lens: Lens, air: Atmosphere) -> None:
 
 
 @kernel
+def _blind(sight: float, air: Atmosphere) -> None:
+    for channel in range(3):
+        air.horizon[channel], air.zenith[channel], air.cloud[channel] = 0.0, 0.0, 0.0
+    air.fog_start, air.fog_rate = 0.25 * sight, 1 / (0.75 * sight)
+    air.submerged, air.raining = True, False
+
+
+@kernel
 def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) -> None:
     x, y, z = math.floor(lens.eye[0]), math.floor(lens.eye[1]), math.floor(lens.eye[2])
     day, angle = daylight(world), sun_angle(world)
@@ -120,6 +129,8 @@ def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) 
     air.submerged |= buried == 1  # nothing in the sky can be seen either way
     if world.core.raining and not air.submerged:
         _make_overcast(world, lens, air)
+    if viewer != NOBODY and effect_level(world.players[viewer].vitals, Effect.BLINDNESS) > 0:
+        _blind(min(end, _BLIND_SIGHT), air)
 
 
 @inline

@@ -85,7 +85,7 @@ def _selection(content: Content, verb: Verb, name: str) -> int:
         Verb.CRAFT: items["recipes"]["stop"] > items["recipes"]["start"],
         Verb.SMELT: made_by_smelting,
         Verb.FUEL: items["fuel"] > 0,
-        Verb.EAT: items["food"] > 0,
+        Verb.EAT: (items["food"] > 0) | items["always_edible"].astype(bool),
         Verb.PLACE: (items["places"] > 0) | (items["pours"] > 0),
     }.get(verb, wanted)
     if not (fit & wanted).any():

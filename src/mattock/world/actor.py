@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from mattock import checks
 from mattock.engine import state
 from mattock.engine.batch import Batch
+from mattock.engine.beds import stand_at
 from mattock.engine.deaths import settle_deaths
 from mattock.engine.drops import remove_entity
 from mattock.engine.movement import come_to_rest
 from mattock.engine.state import NOBODY, Cause, Dose, Effect, Vec3, WorldState
+from mattock.engine.vitals import ABSORPTION, give_effect
 from mattock.errors import InputError
 from mattock.world.events import Event, events_since
 
 EFFECTS = tuple(effect.name.lower() for effect in Effect)
 MAX_EFFECT_TICKS, MAX_EFFECT_LEVEL = 20_000_000, 256
-_INSTANT_EFFECTS = ("instant_health", "instant_damage")
 MAX_SPEED = 10  # blocks a tick
 
 
@@ -81,6 +82,12 @@ class Actor(ABC):
         vitals.health, vitals.last_cause = checks.number("health", health, 0, self.max_health), Cause.COMMAND
 
     @property
+    def absorption(self) -> float:
+        """The damage that the effect of that name will still take, before any health is lost."""
+        vitals = self._state.vitals
+        return max(ABSORPTION * vitals.effects[Effect.ABSORPTION].level - vitals.absorbed, 0.0)
+
+    @property
     def burning(self) -> bool:
         return self._state.vitals.burning > 0
 
@@ -97,9 +104,7 @@ class Actor(ABC):
         level = checks.integer("level", level, 1, MAX_EFFECT_LEVEL)
         if not self.max_health:
             raise InputError(f"only players and mobs can have effects, and this is {self!r}")
-        vitals = self._state.vitals
-        vitals.effects[EFFECTS.index(effect)] = Dose(1 if effect in _INSTANT_EFFECTS else ticks, level)
-        vitals.affected = True
+        give_effect(self._state.vitals, EFFECTS.index(effect), ticks, level)
 
     def clear_effects(self, effect: str | None = None) -> None:
         for name in EFFECTS if effect is None else [checks.choice("effect", effect, EFFECTS)]:
@@ -113,7 +118,10 @@ class Actor(ABC):
         yaw = self.yaw if yaw is None else checks.number("yaw", yaw)
         pitch = self.pitch if pitch is None else checks.number("pitch", pitch, -90, 90)
         with self._batch.lock:
-            body = self._disturbed().body
+            own = self._disturbed()
+            if isinstance(own, state.Player) and own.rest.asleep:
+                stand_at(self._world, own, own.rest.bedside)
+            body = own.body
             body.position, body.yaw, body.pitch = Vec3(*point), math.remainder(yaw, 360), pitch
             come_to_rest(self._world, body)
 

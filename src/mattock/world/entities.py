@@ -18,7 +18,7 @@ from mattock.world.actor import Actor
 from mattock.world.inventory import held_item_id
 
 MAX_ENTITIES = 4096  # for those that are asked for; the game's own always get room
-_THINGS = {kind.name.lower(): kind for kind in (EntityKind.ITEM, EntityKind.ARROW, EntityKind.FALLING_BLOCK)}
+_THINGS = {kind.name.lower(): kind for kind in EntityKind if kind not in (EntityKind.GONE, EntityKind.MOB)}
 
 
 class Entity(Actor):
@@ -47,7 +47,7 @@ class Entity(Actor):
 
     @property
     def name(self) -> str:
-        """A mob's name, or "item", "arrow" or "falling_block"."""
+        """A mob's name, or "item", "arrow", "falling_block" or "primed_block"."""
         own = self._state
         is_mob = own.kind == EntityKind.MOB
         return self._batch.content.mob_names[own.species] if is_mob else EntityKind(own.kind).name.lower()
@@ -59,9 +59,13 @@ class Entity(Actor):
 
     @property
     def stack(self) -> tuple[str, int] | None:
-        """The item and the count of a dropped item."""
+        """The item and the count of a dropped item, or of a player's arrow."""
         stack = self._state.stack
         return (self._batch.content.item_names[stack.item], stack.count) if stack.count else None
+
+    @property
+    def shorn(self) -> bool:
+        return self._state.shorn
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Entity) and other._world is self._world and other.id == self.id

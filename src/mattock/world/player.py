@@ -8,14 +8,16 @@ from mattock.engine import state
 from mattock.engine.aiming import Hit, aim
 from mattock.engine.batch import Batch
 from mattock.engine.drops import give_items
-from mattock.engine.grip import FULL_DRAW, RAISING_TICKS
+from mattock.engine.grip import FULL_DRAW
 from mattock.engine.hazards import BREATH
+from mattock.engine.shields import is_blocking
 from mattock.engine.state import BAG_SLOTS, HOTBAR_SLOTS, MAX_FOOD, OFFHAND_SLOT, Body, Vec3, WorldState
+from mattock.engine.vitals import give_effect
 from mattock.world.actor import Actor
 from mattock.world.camera import Camera
 from mattock.world.inventory import Inventory, held_item_id
 
-PLAYER_KERNELS = (aim, give_items)
+PLAYER_KERNELS = (aim, give_effect, give_items, is_blocking)
 MAX_GIFT = 64 * BAG_SLOTS
 
 
@@ -85,8 +87,7 @@ class Player(Actor):
     @property
     def blocking(self) -> bool:
         """Whether a shield is up."""
-        grip, items = self._state.grip, self._batch.content.rules.items
-        return grip.ticks >= RAISING_TICKS and items[self._state.inventory[grip.slot].item].shields
+        return is_blocking(self._world, self._state)
 
     @property
     def sleeping(self) -> bool:

@@ -52,7 +52,10 @@ def _check_entities(content: Content, entities: Rows, made: int) -> None:
     _require((np.diff(ids, prepend=0) > 0) & (ids <= made), "the entities' ids are out of order")
     _require((kinds != EntityKind.ITEM) | (entities["stack"]["count"] > 0), "a dropped item is empty")
     can_burst = content.rules.mobs.array["attack"][entities["species"]] == Attack.BLAST
-    _require(can_burst | (entities["mind"]["fuse"] == 0), "a mob that cannot burst has a fuse")
+    is_primed = kinds == EntityKind.PRIMED_BLOCK
+    can_blow = content.rules.blocks.array["blast"][entities["block"]] > 0
+    _require(~is_primed | can_blow, "a block that cannot blow is primed")
+    _require(can_burst | is_primed | (entities["mind"]["fuse"] == 0), "a mob that cannot burst has a fuse")
 
 
 def _check_heap(updates: Rows) -> None:

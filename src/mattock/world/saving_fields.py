@@ -11,8 +11,9 @@ from mattock import checks
 from mattock.content import Content
 from mattock.content.rules import Fluid, Station
 from mattock.engine import state
+from mattock.engine.blasts import BLOCK_FUSE
 from mattock.engine.furnaces import COOKING_TICKS
-from mattock.engine.mobs import FUSE
+from mattock.engine.grip import FULL_DRAW
 from mattock.errors import unknown_name
 from mattock.world.actor import EFFECTS, MAX_EFFECT_LEVEL, MAX_EFFECT_TICKS
 from mattock.world.events import CAUSES
@@ -92,7 +93,11 @@ def meanings_for(content: Content, players: int) -> Meanings:
             "meal": item,
             "chewed": _COUNT,
         },
-        state.Grip.dtype: {"ticks": _COUNT, "slot": Numbers(0, state.OFFHAND_SLOT), "item": item},
+        state.Grip.dtype: {
+            "ticks": Numbers(0, FULL_DRAW),
+            "slot": Numbers(0, state.OFFHAND_SLOT),
+            "item": item,
+        },
         state.Rest.dtype: {"asleep": _COUNT, "bed": _PLACE, "bedside": _PLACE},
         state.Player.dtype: {
             "index": None,
@@ -105,7 +110,7 @@ def meanings_for(content: Content, players: int) -> Meanings:
         state.Mind.dtype: {
             "prey": player,
             "attacker": player,
-            "fuse": Numbers(0, FUSE),
+            "fuse": Numbers(0, BLOCK_FUSE),
             "heading": _YAW,
             **dict.fromkeys(("alarm", "walk", "stuck", "reload"), _COUNT),
         },
