@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from mattock.content.biome_aliases import BIOME_ALIASES
 from mattock.content.blocks import number_states
+from mattock.content.disk_cache import cached_rules
 from mattock.content.fingerprint import fingerprint
 from mattock.content.foundations import check_foundations, in_order
 from mattock.content.items import all_items, item_selections
@@ -45,9 +46,9 @@ class Content:
     label_names: tuple[str, ...]  # the built-in blocks, what is not a block, and then the blocks of mods
     texture_pack: Path | None = None
 
-    def __init__(self, definitions: Definitions, built_in: Definitions | None = None) -> None:
+    def __init__(self, built_in: Definitions, modded: Definitions | None = None) -> None:
         """The entries of `built_in` keep the ids that they have without mods."""
-        built_in = built_in or definitions
+        definitions = modded or built_in
         check_foundations(definitions, built_in)
         definitions = msgspec.structs.replace(
             definitions,
@@ -67,9 +68,10 @@ class Content:
         split, figures = len(built_in.blocks), (*FIGURE_LABELS, *self.mob_names)
         self.label_names = (*self.block_names[:split], *figures, *self.block_names[split:])
         labels = {name: at + len(figures) * (at >= split) for at, name in enumerate(self.block_names)}
-        self.rules = compile_rules(
-            definitions, self._numbered, labels, self._items, self._selections, self._recipes
+        make_rules = functools.partial(
+            compile_rules, definitions, self._numbered, labels, self._items, self._selections, self._recipes
         )
+        self.rules = make_rules() if modded else cached_rules(make_rules)
         self.rules.first_figure_label = split
 
         self._block_states = _cached("block", self._find_state)

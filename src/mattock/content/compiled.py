@@ -72,7 +72,7 @@ def _digest(named_data: Iterable[tuple[str, bytes]]) -> bytes:
 def _compile(sources: list[Source]) -> Content:
     definitions = read_definitions([*built_in_sources(), *sources])
     try:
-        return Content(definitions, _built_in())
+        return Content(_built_in(), definitions)
     except InputError as error:
         files = _files_at_fault(definitions, getattr(error, "keys", ()))
         raise InputError(f"{' or '.join(map(str, files))}: {error}") from None

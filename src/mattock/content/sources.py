@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar, get_args
 
 import msgspec
 
+from mattock.content.disk_cache import cached
 from mattock.content.schema import NAME, Definitions, PhysicsEntry, Picture, Sections
 from mattock.errors import InputError, unknown_name
 
@@ -59,7 +60,8 @@ class EntryError(InputError):
 @functools.cache
 def built_in_sources() -> tuple[Source, ...]:
     paths = [_FOLDER / f"{name}.toml" for name in _BUILT_IN]
-    return tuple(Source(None, parse_toml(path, path.read_bytes())) for path in paths)
+    files = cached("sources", lambda: [parse_toml(path, path.read_bytes()) for path in paths])
+    return tuple(Source(None, tables) for tables in files)
 
 
 def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
