@@ -61,6 +61,13 @@ def run(
         print(f"{policy} scores {score} on {result.env}, over {episodes} episodes")
         if out:
             print(f"Each episode: {out}")
+        for label in result.episodes[0].labels:
+            rows = [
+                (name, str(len(group.episodes)), format_score(group.score, group.standard_error))
+                for name, group in result.by(label).items()
+            ]
+            print()
+            print_table((label.capitalize(), "Episodes", "Score"), rows)
         if rates := result.success_rates:
             print()
             print_table(("Achievement", "Episodes"), [(name, f"{rate:.1f}%") for name, rate in rates.items()])

@@ -12,7 +12,7 @@ from mattock.engine.batch import Batch
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
 from mattock.tasks import Achievements, Step
-from mattock.tasks.measures import Stateful, all_measures
+from mattock.tasks.measures import all_measures, room_for, start_measures
 from mattock.world import World
 from mattock.world.events import EVENT_KINDS, describe_event
 from mattock.world.game import Outcomes
@@ -26,14 +26,9 @@ class Referee:
             raise InputError(
                 f"achievements must be a mattock.tasks.Achievements, not {scenario.achievements!r}"
             )
-        measures = all_measures(
-            value for name, value in inspect.getmembers_static(scenario) if name[:2] != "__"
-        )
-        self.kept = {
-            measure: np.zeros((self._size, *measure.blank.shape), measure.blank.dtype)
-            for measure in measures
-            if isinstance(measure, Stateful)
-        }
+        members = [value for name, value in inspect.getmembers_static(scenario) if name[:2] != "__"]
+        self.kept = room_for(all_measures(members), self._size)
+        self._followed = [each for each in all_measures(members, selected=False) if each in self.kept]
         initial = {name: np.asarray(value) for name, value in scenario.memory.items()}
         for name, value in initial.items():
             if value.dtype.kind not in "biuf":
@@ -59,8 +54,7 @@ class Referee:
 
     def start_measures(self, started: NDArray[np.bool_]) -> None:
         """In the given seats."""
-        for measure, kept in self.kept.items():
-            kept[started] = np.broadcast_to(measure.start(self.view()), kept.shape)[started]
+        start_measures(self.view(), started)
 
     def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
         """For each of the scenario's, which of the chosen seats have it."""
@@ -86,7 +80,7 @@ class Referee:
         self, step: Step, mods: Outcomes | None
     ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
         """Reward, score and termination."""
-        for measure in self.kept:  # also those that a rule reads only sometimes
+        for measure in self._followed:  # also those that a rule reads only sometimes
             measure(step)
         reward = self._apply("reward", step, np.float64)
         terminated = self._apply("terminated", step, np.bool_)

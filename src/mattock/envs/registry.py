@@ -23,6 +23,7 @@ SCENARIOS = {
     "mattock/Combat-v0": "mattock.envs.scenarios.combat:Combat",
     "mattock/ObtainDiamond-v0": "mattock.envs.scenarios.obtain_diamond:ObtainDiamond",
     "mattock/Survival-v0": "mattock.envs.scenarios.survival:Survival",
+    "mattock/Tasks-v0": "mattock.envs.scenarios.suite:Tasks",
 }
 _FOR_SEVERAL = {
     "mattock/Commons-v0": "mattock.envs.scenarios.commons:Commons",

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, ClassVar
@@ -62,6 +62,9 @@ class Scenario:
     score: ClassVar[Rule | None] = None  # the reward, unless that is shaped
     terminated: ClassVar[Rule | None] = None
     achievements: ClassVar[Achievements | None] = None  # reported in `info`, and by evaluations
+
+    # The kinds of episode, each as labels like {"task": "dig"}. A world's seed modulo their number picks one.
+    variants: Sequence[Mapping[str, str]] = ()
 
     # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}

@@ -105,8 +105,18 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         for index, each in enumerate(self._seeds(seed)):
             if each is not None and chosen[index]:
                 self._episodes.generators[index] = np.random.default_rng(each)
-        self._episodes.reset(chosen, world_seed)
+        if isinstance(world_seed, list | tuple | np.ndarray) and np.ndim(world_seed):
+            self._reset_each(chosen, list(world_seed))
+        else:
+            self._episodes.reset(chosen, world_seed)
         return self._observations(), self._info(chosen.repeat(self.players))
+
+    def _reset_each(self, chosen: NDArray[np.bool_], world_seeds: Sequence[Any]) -> None:
+        if len(world_seeds) != len(chosen):
+            raise InputError(f"expected one world_seed, or {len(chosen)}, but got {len(world_seeds)}")
+        for index, seed in enumerate([checks.world_seed(seed) for seed in world_seeds]):
+            if chosen[index]:
+                self._episodes.reset(np.arange(len(chosen)) == index, seed)
 
     def _whole_worlds(self, seats: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """A finished player waits for the rest of their world."""

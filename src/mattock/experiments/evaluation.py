@@ -14,7 +14,8 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from mattock.envs.scenario import Scenario
-from mattock.errors import InputError, StateError
+from mattock.envs.vector import VoxelVectorEnv
+from mattock.errors import InputError, StateError, unknown_name
 from mattock.experiments.jobs import Failure, open_workers
 from mattock.experiments.policies import Entrant, PolicySource, act
 from mattock.experiments.seeds import portable_options
@@ -35,6 +36,7 @@ class EpisodeResult:
     steps: int
     achievements: Mapping[str, bool] = field(default_factory=dict, hash=False)
     player_scores: tuple[float, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict, hash=False)  # of its variant, such as its task
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,21 @@ class Evaluation:
         rates = self.success_rates.values()
         return min(math.expm1(statistics.fmean(map(math.log1p, rates))), 100.0) if rates else None
 
-    def rows(self) -> list[dict[str, float]]:
-        """One for each episode, with a column for each achievement and, among several, each player."""
+    def by(self, label: str) -> dict[str, "Evaluation"]:
+        """The episodes apart for each value of a label, such as "task" or "category"."""
+        if label not in self.episodes[0].labels:
+            raise unknown_name("label", label, self.episodes[0].labels)
+        groups: dict[str, Evaluation] = {}
+        for episode in self.episodes:
+            group = groups.setdefault(episode.labels[label], Evaluation(self.policy, self.env, []))
+            group.episodes.append(episode)
+        return groups
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each episode, with a column for each label, achievement and, among several, player."""
         return [
-            {"seed": episode.seed, "score": episode.score, "reward": episode.reward, "steps": episode.steps}
+            {"seed": episode.seed, **episode.labels}
+            | {"score": episode.score, "reward": episode.reward, "steps": episode.steps}
             | {f"score_{player}": score for player, score in enumerate(episode.player_scores)}
             | {f"achieved_{name}": int(met) for name, met in episode.achievements.items()}
             for episode in self.episodes
@@ -91,6 +104,17 @@ class Evaluation:
             "scores": [episode.score for episode in self.episodes],
             **({"player_scores": by_player} if len(by_player[0]) > 1 else {}),
             **(achievements if self.success_rates else {}),
+            **{f"by_{label}": self._summary_by(label) for label in self.episodes[0].labels},
+        }
+
+    def _summary_by(self, label: str) -> dict[str, dict[str, Any]]:
+        return {
+            name: {
+                "episodes": len(group.episodes),
+                "score": group.score,
+                "standard_error": group.standard_error,
+            }
+            for name, group in self.by(label).items()
         }
 
 
@@ -204,6 +228,7 @@ def play_round(
         on_step(count - int(playing.reshape(-1, players).any(axis=1).sum()))
         if not playing.any():
             break
+    variants = _variants(envs) or [{}]
     by_world = (each.reshape(-1, players).tolist() for each in (scores, rewards, steps))
     return [
         EpisodeResult(
@@ -213,16 +238,31 @@ def play_round(
             max(length),
             unlocked,
             tuple(score) * (players > 1),
+            variants[seed % len(variants)],
         )
         for seed, unlocked, score, reward, length in zip(seeds, achievements, *by_world, strict=False)
     ]
+
+
+def _variants(envs: VectorEnv[Any, Any, Any]) -> Sequence[Mapping[str, str]]:
+    return envs.unwrapped.scenario.variants if isinstance(envs.unwrapped, VoxelVectorEnv) else ()
+
+
+def _begin(envs: VectorEnv[Any, Any, Any], seeds: list[int]) -> Any:
+    """The first observations. Consecutive seeds take the scenario's variants in turn."""
+    observations, _ = envs.reset(seed=seeds)  # type: ignore[arg-type]
+    if isinstance(native := envs.unwrapped, VoxelVectorEnv) and (count := len(_variants(envs))):
+        drawn = [world.seed - world.seed % count for world in native.worlds]
+        dealt = [first + seed % count for first, seed in zip(drawn, seeds, strict=True)]
+        observations, _ = envs.reset(options={"world_seed": dealt})
+    return observations
 
 
 def _play(
     envs: VectorEnv[Any, Any, Any], policy: Policy, seeds: list[int]
 ) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
     """Step for ever, yielding the rewards, where episodes ended, and info."""
-    observations, _ = envs.reset(seed=seeds)  # type: ignore[arg-type]
+    observations = _begin(envs, seeds)
     state = starting_state(policy, seeds, envs.num_envs // len(seeds))
     reset, ended = np.ones(envs.num_envs, bool), np.zeros(envs.num_envs, bool)
     while True:

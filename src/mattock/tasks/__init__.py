@@ -1,13 +1,19 @@
 """Goals and rewards as expressions, evaluated with NumPy over a whole batch of worlds."""
 
 from mattock.tasks.achievements import Achievements
+from mattock.tasks.attempt import Attempt
 from mattock.tasks.measures import Change, Everyone, Measure, Once, Total
+from mattock.tasks.scenery import Blocks, Give, Mobs, Yard
 from mattock.tasks.step import Step
+from mattock.tasks.structures import Built, Standing
+from mattock.tasks.suite import SUITE
+from mattock.tasks.task import Task
 from mattock.tasks.voxel import (
     Broke,
     Crafted,
     Died,
     DistanceTo,
+    Elapsed,
     Happened,
     Has,
     Health,
@@ -21,25 +27,35 @@ from mattock.tasks.voxel import (
 )
 
 __all__ = [
+    "SUITE",
     "Achievements",
+    "Attempt",
+    "Blocks",
     "Broke",
+    "Built",
     "Change",
     "Crafted",
     "Died",
     "DistanceTo",
+    "Elapsed",
     "Everyone",
+    "Give",
     "Happened",
     "Has",
     "Health",
     "InView",
     "Killed",
     "Measure",
+    "Mobs",
     "Nearest",
     "NearestMob",
     "Once",
     "PickedUp",
     "Placed",
+    "Standing",
     "Step",
+    "Task",
     "Ticks",
     "Total",
+    "Yard",
 ]

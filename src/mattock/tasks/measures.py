@@ -28,6 +28,9 @@ class Measure:
     """
 
     parts: tuple["Measure", ...] = ()
+    steady = False  # if true, it changes only with an event in its world, so a quiet step can skip it
+    momentary = False  # if true, it is 0 in a step with no event
+    selective = False  # if true, it chooses in which steps its parts are measured
 
     def measure(self, step: Step) -> Values:
         raise NotImplementedError
@@ -61,6 +64,7 @@ class _Combined(Measure):
     def __init__(self, function: Callable[..., Values], *operands: Measure | float) -> None:
         self._function, self._operands = function, operands
         self.parts = tuple(operand for operand in operands if isinstance(operand, Measure))
+        self.steady = all(part.steady for part in self.parts)
 
     def measure(self, step: Step) -> Values:
         return self._function(*(each(step) if isinstance(each, Measure) else each for each in self._operands))
@@ -102,10 +106,13 @@ class Stateful(Measure):
         """The result, and what to keep."""
         raise NotImplementedError
 
-    def measure(self, step: Step) -> Values:
+    def kept_in(self, step: Step) -> Values:
         if self not in step.kept:
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
-        kept = step.kept[self]
+        return step.kept[self]
+
+    def measure(self, step: Step) -> Values:
+        kept = self.kept_in(step)
         result, to_keep = self.advance(kept, self.inner(step))
         np.copyto(kept.T, to_keep.T, where=step.world_ran)  # transposed, as a seat may keep a whole row
         return result
@@ -113,6 +120,10 @@ class Stateful(Measure):
 
 class Total(Stateful):
     """The sum over the episode so far."""
+
+    def __init__(self, inner: Measure) -> None:
+        super().__init__(inner)
+        self.steady = inner.momentary
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         return kept + value, kept + value
@@ -135,12 +146,33 @@ class Once(Stateful):
         return (value != 0) & (kept == 0), (value != 0) | (kept != 0)
 
 
-def all_measures(values: Iterable[Any]) -> list[Measure]:
-    """The measures in some values and their containers, each once and after its parts."""
+def all_measures(values: Iterable[Any], selected: bool = True) -> list[Measure]:
+    """The measures in some values and their containers, each once and after its parts.
+
+    Without `selected`, it leaves out the parts of those that are selective.
+    """
     found: dict[Measure, None] = {}
     for value in values:
         if isinstance(value, Measure):
-            found |= dict.fromkeys([*all_measures(value.parts), value])
+            parts = value.parts if selected or not value.selective else ()
+            found |= dict.fromkeys([*all_measures(parts, selected), value])
         elif isinstance(value, list | tuple | dict):
-            found |= dict.fromkeys(all_measures(value.values() if isinstance(value, dict) else value))
+            members = value.values() if isinstance(value, dict) else value
+            found |= dict.fromkeys(all_measures(members, selected))
     return list(found)
+
+
+def room_for(measures: Iterable[Measure], seats: int) -> dict[Stateful, Values]:
+    """What `Step.kept` holds for these measures."""
+    return {
+        measure: np.zeros((seats, *measure.blank.shape), measure.blank.dtype)
+        for measure in measures
+        if isinstance(measure, Stateful)
+    }
+
+
+def start_measures(step: Step, seats: NDArray[np.bool_]) -> None:
+    """Begin an episode in some seats. `step` is one that ran no ticks."""
+    for measure, kept in step.kept.items():
+        value = np.asarray(measure.start(step))
+        kept[seats] = value[seats] if value.ndim == kept.ndim else value

@@ -37,6 +37,13 @@ class Step:
         self.players = batch.players.shape[1]  # in each world
         self.seats = batch.players.reshape(-1)  # the engine's own records
         self._body = self.seats["body"]
+        self.asked = np.ones(self.size, np.bool_)  # a costly measure may give anything for the other seats
+
+    def only(self, seats: NDArray[np.bool_]) -> "Step":
+        """The same step for the seats of some worlds. Stateful measures stand still in the others."""
+        narrowed = Step.__new__(Step)
+        vars(narrowed).update(vars(self), ticks=self.ticks * seats, asked=seats, results=dict(self.results))
+        return narrowed
 
     @cached_property
     def world(self) -> NDArray[np.int64]:

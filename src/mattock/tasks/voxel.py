@@ -19,6 +19,8 @@ from mattock.world.events import EVENT_KINDS, object_mask, object_names
 class Happened(Measure):
     """The summed counts of the player's events of one kind in this step, for one object or for any."""
 
+    momentary = True
+
     def __init__(self, kind: str, thing: str | None = None) -> None:
         self.kind, self._thing = EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)), thing
 
@@ -84,6 +86,8 @@ class Died(Happened):
 class Has(Measure):
     """How many of an item the player carries."""
 
+    steady = True
+
     def __init__(self, item: str) -> None:
         self._item = item
 
@@ -106,6 +110,13 @@ class Ticks(Measure):
 
     def measure(self, step: Step) -> Values:
         return step.ticks
+
+
+class Elapsed(Measure):
+    """The ticks since the episode began."""
+
+    def measure(self, step: Step) -> Values:
+        return step.elapsed
 
 
 class InView(Measure):
