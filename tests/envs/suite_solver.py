@@ -80,12 +80,12 @@ class Solver:
         while mobs := self.world.entities(mob):
             x, y, z = min((each.position for each in mobs), key=self.range_to)
             distance, tall = self.range_to((x, y, z)), mob in ("shambler", "slinger", "puffcap")
-            point = (x, y + (1.2 if tall else 0.5), z)
+            point = (x, y + (1 if tall else 0.5), z)
             others = [each for each in self.world.entities("#animals") if spare and each not in mobs]
             if action := self.correction(point, 8, 10 if distance < 4 and not tall else 25):
                 yield action
-            elif mob == "puffcap":  # there is time for three blows, and no more
-                yield "charge" if distance > 2.5 else "attack"
+            elif mob == "puffcap" and distance < 5:  # let it come, and waste no blow
+                yield "attack"
             elif distance > 3 or any(self.in_the_way(each, distance) for each in others):
                 yield "forward"
             else:

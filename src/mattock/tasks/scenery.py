@@ -16,7 +16,7 @@ WALL_HEIGHT = 3
 _HEADROOM = 12
 _LOWEST, _HIGHEST = 1, 240  # of the feet
 # No task asks for these, or for what they drop.
-_FLOORS = ("mossy_cobblestone", "sandstone", "polished_andesite", "terracotta", "polished_granite")
+_FLOORS = ("smooth_stone", "sandstone", "polished_andesite", "terracotta", "polished_granite")
 _WALLS = ("stone_bricks", "bricks", "red_sandstone", "polished_diorite", "prismarine")
 _MORNING, _AFTERNOON = 2000, 10_000
 _SUNSET = 12_000  # still light enough to see, but no monster burns or is calmed

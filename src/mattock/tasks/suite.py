@@ -78,6 +78,10 @@ def _armour(yard: Yard) -> None:
         yard.player.inventory[slot] = f"iron_{piece}"
 
 
+def _strength(yard: Yard) -> None:
+    yard.player.add_effect("strength", ticks=600)  # two blows then do; a third rarely lands in time
+
+
 def _famine(yard: Yard) -> None:
     yard.world.difficulty, yard.player.food = "hard", 0  # on no other does hunger kill
 
@@ -172,7 +176,7 @@ _TASKS = (
     _fight("shambler", "Kill the shambler.", "shambler", 1, _SWORD),
     _fight("slinger", "Kill the slinger.", "slinger", 1, _SWORD),
     _fight("skitter", "Kill the skitter.", "skitter", 1, _SWORD),
-    _fight("puffcap", "Kill the puffcap before it bursts.", "puffcap", 1, Give("diamond_sword")),
+    _fight("puffcap", "Kill the puffcap before it bursts.", "puffcap", 1, Give("diamond_sword"), _strength),
     _fight("crowd", "Kill all three shamblers.", "shambler", 3, _SWORD, _armour),
     _fight("unarmed", "Kill the shambler with your fists.", "shambler", 1, _armour),
     _build("row", "Lay four blocks in a straight row.", "####"),
