@@ -84,8 +84,8 @@ class Solver:
             others = [each for each in self.world.entities("#animals") if spare and each not in mobs]
             if action := self.correction(point, 8, 10 if distance < 4 and not tall else 25):
                 yield action
-            elif mob == "puffcap" and distance < 5:  # let it come, and waste no blow
-                yield "attack"
+            elif mob == "puffcap":  # its fuse leaves no time for a wasted blow
+                yield "attack" if distance < 2.6 else "forward"
             elif distance > 3 or any(self.in_the_way(each, distance) for each in others):
                 yield "forward"
             else:

@@ -1,9 +1,12 @@
 """The built-in tasks. Their order is that of the "task" observation: a change needs a new id."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
+from typing import Any
 
 from mattock import checks
+from mattock.errors import InputError, unknown_name
+from mattock.loading import load_object
 from mattock.tasks.measures import Total
 from mattock.tasks.scenery import RADIUS, WALL_HEIGHT, Blocks, Give, Mobs, Wounded, Yard, sunset
 from mattock.tasks.structures import Built, Standing
@@ -209,3 +212,27 @@ SUITE: Mapping[str, Task] = MappingProxyType({task.name: task for task in _TASKS
 
 def find_task(task: str | Task) -> Task:
     return task if isinstance(task, Task) else SUITE[checks.choice("task", task, SUITE)]
+
+
+def find_tasks(wanted: Any) -> tuple[Task, ...]:
+    """From a name, a category, a `Task` or "my_file.py:TASKS", or from a list of those."""
+    if not (tasks := tuple(dict.fromkeys(_find(wanted)))):
+        raise InputError("tasks must name at least one task or category")
+    return tasks
+
+
+def _find(wanted: Any) -> Iterator[Task]:
+    if isinstance(wanted, Task):
+        yield wanted
+    elif isinstance(wanted, list | tuple | Mapping):
+        for each in wanted.values() if isinstance(wanted, Mapping) else wanted:
+            yield from _find(each)
+    elif not isinstance(wanted, str):
+        raise InputError(f"tasks must be names, categories, Tasks or 'my_file.py:TASKS', not {wanted!r}")
+    elif ":" in wanted or wanted.endswith(".py"):
+        yield from _find(load_object(wanted))
+    elif found := [task for task in SUITE.values() if wanted.lower() in (task.name, task.category)]:
+        yield from found
+    else:
+        categories = dict.fromkeys(task.category for task in SUITE.values())
+        raise unknown_name("task or category", wanted, [*categories, *SUITE])

@@ -1,15 +1,15 @@
 """Many short tasks in one env, a different one in each world."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mattock.envs.scenario import WALKING_ACTIONS, Scenario
-from mattock.errors import InputError, unknown_name
-from mattock.loading import load_object
+from mattock.errors import InputError
 from mattock.tasks import SUITE, Step, Task
+from mattock.tasks.suite import find_tasks
 from mattock.tasks.verdict import SOLVED, Verdict, task_indices
 from mattock.world import World
 
@@ -43,9 +43,7 @@ class Tasks(Scenario):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.tasks = tuple(dict.fromkeys(_find(self.tasks)))
-        if not self.tasks:
-            raise InputError("tasks must name at least one task or category")
+        self.tasks = find_tasks(self.tasks)
         known = dict(SUITE)
         for task in self.tasks:
             if known.setdefault(task.name, task) is not task:
@@ -75,23 +73,6 @@ class Tasks(Scenario):
 
     def observe_task(self, step: Step) -> NDArray[np.float32]:
         return self._vectors[task_indices(step, len(self.tasks))]
-
-
-def _find(wanted: Any) -> Iterator[Task]:
-    if isinstance(wanted, Task):
-        yield wanted
-    elif isinstance(wanted, list | tuple | Mapping):
-        for each in wanted.values() if isinstance(wanted, Mapping) else wanted:
-            yield from _find(each)
-    elif not isinstance(wanted, str):
-        raise InputError(f"tasks must be names, categories, Tasks or 'my_file.py:TASKS', not {wanted!r}")
-    elif ":" in wanted or wanted.endswith(".py"):
-        yield from _find(load_object(wanted))
-    elif found := [task for task in SUITE.values() if wanted.lower() in (task.name, task.category)]:
-        yield from found
-    else:
-        categories = dict.fromkeys(task.category for task in SUITE.values())
-        raise unknown_name("task or category", wanted, [*categories, *SUITE])
 
 
 def _with_actions_of(tasks: Sequence[Task], usual: Mapping[str, Any]) -> dict[str, Any]:

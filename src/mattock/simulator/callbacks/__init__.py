@@ -15,6 +15,7 @@ from mattock.simulator.callbacks.recording import RecordingCallback
 from mattock.simulator.callbacks.reward_gate import GateRewardsCallback
 from mattock.simulator.callbacks.rewards import RewardsCallback
 from mattock.simulator.callbacks.speed_test import SpeedTestCallback
+from mattock.simulator.callbacks.suite_task import SuiteTaskCallback
 from mattock.simulator.callbacks.summon_mobs import SummonMobsCallback
 from mattock.simulator.callbacks.task import TaskCallback
 from mattock.simulator.callbacks.voxels import VoxelsCallback
@@ -35,6 +36,7 @@ __all__ = [
     "RecordingCallback",
     "RewardsCallback",
     "SpeedTestCallback",
+    "SuiteTaskCallback",
     "SummonMobsCallback",
     "TaskCallback",
     "VoxelsCallback",
