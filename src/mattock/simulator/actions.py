@@ -137,9 +137,7 @@ class ActionTransformer:
         self.quantizer = CameraQuantizer(config)
 
     def policy2env(self, action: Mapping[str, Any]) -> Action:
-        pressed = _as_array(action["buttons"])
-        buttons = {button: pressed[..., at] for at, button in enumerate(BUTTONS)}
-        return buttons | {"camera": self.quantizer.undiscretize(action["camera"])}
+        return _by_name(_as_array(action["buttons"]), self.quantizer.undiscretize(action["camera"]))
 
     def env2policy(self, action: Mapping[str, Any]) -> Action:
         bins = self.quantizer.discretize(action["camera"])
@@ -149,6 +147,23 @@ class ActionTransformer:
         for at, button in enumerate(BUTTONS):
             pressed[..., at] = _as_array(action.get(button, 0))
         return {"buttons": pressed, "camera": bins}
+
+
+class Decoder:
+    """From the agent's form to the env's. One action alone, as in every step, is read from tables."""
+
+    def __init__(self, mapper: ActionMapper, transformer: ActionTransformer) -> None:
+        self._mapper, self._transformer, self._bins = mapper, transformer, mapper.n_camera_bins
+        self._degrees = transformer.quantizer.undiscretize(np.arange(self._bins)).tolist()
+
+    def decode(self, action: Mapping[str, Any]) -> Action:
+        buttons = _indices(action, "buttons", _INVENTORY_ALONE + 1)
+        camera = _indices(action, "camera", self._bins**2)
+        if buttons.shape or camera.shape:
+            return self._transformer.policy2env(self._mapper.to_factored(action))
+        (pressed, turns), index = _button_table(), buttons.item()
+        pitch, yaw = divmod(camera.item(), self._bins) if turns.item(index) else (self._bins // 2,) * 2
+        return _by_name(pressed[index].copy(), np.array((self._degrees[pitch], self._degrees[yaw])))
 
 
 class EnvActionSpace(spaces.Dict):
@@ -182,6 +197,12 @@ def controls_of(action: Mapping[str, Any]) -> Action:
     return controls
 
 
+def _by_name(pressed: NDArray[Any], camera: NDArray[np.float64]) -> Action:
+    action = {button: pressed[..., at] for at, button in enumerate(BUTTONS)}
+    action["camera"] = camera
+    return action
+
+
 def _as_array(value: Any) -> NDArray[Any]:
     return np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
 
@@ -193,7 +214,7 @@ def _indices(action: Mapping[str, Any], key: str, count: int) -> NDArray[np.int6
     indices = _as_array(action[key])
     if indices.dtype.kind not in "iu":
         raise InputError(f"{key} must be a whole number in an agent action, not {action[key]!r}")
-    if not all(0 <= index < count for index in indices.ravel().tolist()):
+    if not (0 <= indices.item() < count if indices.size == 1 else ((indices >= 0) & (indices < count)).all()):
         raise InputError(f"{key} must be from 0 to {count - 1:,}, not {action[key]!r}")
     return indices[..., 0] if indices.shape[-1:] == (1,) else indices
 

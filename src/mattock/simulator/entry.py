@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mattock import checks
 from mattock.errors import InputError
 from mattock.render.resizing import resize
-from mattock.simulator.actions import Action, ActionMapper, ActionTransformer, CameraConfig
+from mattock.simulator.actions import Action, ActionMapper, ActionTransformer, CameraConfig, Decoder
 from mattock.simulator.callbacks.callback import MinecraftCallback, Observation, Transition, checked_callbacks
 from mattock.simulator.callbacks.speed_test import SpeedTestCallback
 from mattock.simulator.inner_env import Info, InnerEnv
@@ -59,6 +59,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         self.callback_messages: set[str] = set()
         self.action_mapper = ActionMapper(camera_config.n_camera_bins)
         self.action_transformer = ActionTransformer(camera_config)
+        self._decoder = Decoder(self.action_mapper, self.action_transformer)
         self.env = InnerEnv(
             self.render_size, view_distance, inventory or {}, preferred_spawn_biome, lambda: self.np_random
         )
@@ -95,7 +96,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         if not isinstance(action, Mapping):
             buttons, camera = checks.parts("an agent action", action, "buttons, camera")
             action = {"buttons": buttons, "camera": camera}
-        return self.action_transformer.policy2env(self.action_mapper.to_factored(action))
+        return self._decoder.decode(action)
 
     def env_action_to_agent_action(self, action: Mapping[str, Any]) -> Action:
         return self.action_mapper.from_factored(self.action_transformer.env2policy(action))

@@ -1,7 +1,7 @@
 """Minecraft's statistics of one player, kept from the event log and the player's motion."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.content.rules import NO_ITEM, Fluid, Tool
+from mattock.engine.chunks import get_block
 from mattock.engine.state import PLAYER_HEIGHT
 from mattock.simulator.names import mob_aliases
 from mattock.world import Event, World
@@ -66,27 +67,26 @@ class Stance(NamedTuple):
 class Statistics:
     def __init__(self, world: World) -> None:
         self._world, self._player, self._content = world, world.players[0]._state, world._batch.content
-        self._counts = {table: Counter[str]() for table in TABLES}
-        self._custom = self._counts["custom"]
-        self._custom.update(dict.fromkeys(CUSTOM_NAMES, 0))
+        self._climbable = self._content.rules.blocks.array["climbable"]
+        self._counts = {table: defaultdict[str, float](float) for table in TABLES}
+        self._changes: defaultdict[str, dict[str, float]] = defaultdict(dict)  # since the last report
         self._reports = {table: Counts(_zero) for table in TABLES}
-        self._changed: set[tuple[str, str]] = {("custom", name) for name in CUSTOM_NAMES}
+        for name in sorted(CUSTOM_NAMES):
+            self._add("custom", name, 0)
 
     def report(self) -> dict[str, Counts]:
         """A table that has changed is a new object, so earlier reports stay as they were."""
-        fresh = {table: self._reports[table].copy() for table in {table for table, _ in self._changed}}
-        for table, name in sorted(self._changed):
-            fresh[table][name] = np.array(float(self._counts[table][name]))
-        self._changed.clear()
-        self._reports = self._reports | fresh
-        return self._reports
+        for table, changes in self._changes.items():
+            self._reports[table] = fresh = self._reports[table].copy()
+            for name, count in changes.items():
+                fresh[name] = np.array(count)
+        self._changes.clear()
+        return self._reports.copy()
 
     def stance(self, controls: Mapping[str, Any]) -> Stance:
-        player, keys = (
-            self._player,
-            [HOTBAR_KEYS[key] for key in controls if key in HOTBAR_KEYS and controls[key]],
-        )
-        body, item = player.body, player.inventory[max(keys) - 1 if keys else player.selected].item
+        """`controls` has only the buttons that are held."""
+        player, key = self._player, max([0] + [HOTBAR_KEYS.get(name, 0) for name in controls])
+        body, item = player.body, player.inventory[key - 1 if key else player.selected].item
         at = body.position
         return Stance((at.x, at.y, at.z), body.fall, player.jump_pause, item)
 
@@ -95,7 +95,8 @@ class Statistics:
             self._add("custom", clock)
         if not any(event.kind in ("die", "sleep", "wake") for event in events):  # those are leaps, not motion
             self._count_motion(before)
-        self.count_events(events, before.item)
+        if events:
+            self.count_events(events, before.item)
 
     def count_events(self, events: Iterable[Event], held: int = NO_ITEM) -> None:
         aliases, is_tool = mob_aliases(self._content), self._content.rules.items[held].tool != Tool.NONE
@@ -142,16 +143,18 @@ class Statistics:
             self._add("custom", "sneak_time")
 
     def _is_on_ladder(self) -> bool:
-        block = self._world.block(self._world.players[0].position)
-        return self._content.rules.blocks[self._content.block_state(block)].climbable
+        at = self._player.body.position
+        with self._world._batch.lock:
+            state = get_block(self._world._state, math.floor(at.x), math.floor(at.y), math.floor(at.z))
+        return bool(self._climbable[state])
 
     def _travel(self, name: str, blocks: float) -> None:
         if centimetres := round(100 * blocks):
             self._add("custom", name, centimetres)
 
     def _restart(self, clock: str) -> None:
-        self._add("custom", clock, -self._custom[clock])
+        self._add("custom", clock, -self._counts["custom"][clock])
 
-    def _add(self, table: str, name: str, count: int = 1) -> None:
-        self._counts[table][name] += count
-        self._changed.add((table, name))
+    def _add(self, table: str, name: str, count: float = 1) -> None:
+        counts = self._counts[table]
+        self._changes[table][name] = counts[name] = counts[name] + count

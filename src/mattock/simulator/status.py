@@ -37,6 +37,7 @@ class Status:
         prepare(biome_at, brightness_at, is_under_sky)
         self._world, self._player, self._content = world, world.players[0]._state, world._batch.content
         self._slot_bytes, self._selected, self._setting = b"", -1, tuple[Any, ...]()
+        self._uses = self._content.rules.items.array["uses"].tolist()
         self._inventory: dict[int, dict[str, Any]] = {}
         self._equipment: dict[str, dict[str, Any]] = {}
         self._surroundings: dict[str, Any] = {}
@@ -47,8 +48,8 @@ class Status:
         x, y, z, pitch, yaw = at.x, at.y, at.z, body.pitch, body.yaw
         self._refresh_belongings()
         self._refresh_surroundings(math.floor(x), math.floor(y), math.floor(z))
-        pose = np.array((x, y, z, pitch, yaw))
-        location = {key: pose[at, ...] for at, key in enumerate(("xpos", "ypos", "zpos", "pitch", "yaw"))}
+        pose = {"xpos": x, "ypos": y, "zpos": z, "pitch": pitch, "yaw": yaw}
+        location = {key: np.array(value) for key, value in pose.items()}
         return {
             "inventory": self._inventory,
             "equipped_items": self._equipment,
@@ -63,12 +64,10 @@ class Status:
         slot_bytes = bytes(slots)  # type: ignore[arg-type]
         if slot_bytes != self._slot_bytes:
             self._inventory = {slot: self._carried(slots[slot]) for slot in range(BAG_SLOTS)}
-            self._equipment = {name: self._equipped(slots[slot]) for name, slot in PLAYER_SLOT_NAMES.items()}
-        elif selected == self._selected:
-            return
-        self._equipment = dict(
-            sorted((self._equipment | {"mainhand": self._equipped(slots[selected])}).items())
-        )
+            worn = sorted((PLAYER_SLOT_NAMES | {"mainhand": selected}).items())
+            self._equipment = {name: self._equipped(slots[slot]) for name, slot in worn}
+        elif selected != self._selected:
+            self._equipment = self._equipment | {"mainhand": self._equipped(slots[selected])}
         self._slot_bytes, self._selected = slot_bytes, selected
 
     def _carried(self, stack: Stack) -> dict[str, Any]:
@@ -78,7 +77,7 @@ class Status:
         }
 
     def _equipped(self, stack: Stack) -> dict[str, Any]:
-        uses, name = self._content.rules.items[stack.item].uses, self._content.item_names[stack.item]
+        uses, name = self._uses[stack.item], self._content.item_names[stack.item]
         return {"damage": np.array(stack.wear), "maxDamage": np.array(uses), "type": name}
 
     def _refresh_surroundings(self, x: int, y: int, z: int) -> None:
