@@ -1,4 +1,4 @@
-"""The default `MinecraftSim` under random actions: its speed, its resets, and what a long run leaves behind."""
+"""The default `MinecraftSim` under random actions: speed, resets, and what a long run leaves behind."""
 
 import tempfile
 import time
@@ -27,8 +27,9 @@ def speed(action_type: str, worlds: int, steps: int) -> None:
             with_screen += sum(sim.step(action)[-1]["is_gui_open"] for action in actions)
             rates.append(steps / (time.perf_counter() - start))
     print(
-        f"{action_type} actions: {worlds / sum(1 / rate for rate in rates):,.0f} steps/s over {worlds} worlds "
-        f"({min(rates):,.0f} to {max(rates):,.0f}); a screen was open in {with_screen / worlds / steps:.0%}"
+        f"{action_type} actions: {worlds / sum(1 / rate for rate in rates):,.0f} steps/s "
+        f"over {worlds} worlds ({min(rates):,.0f} to {max(rates):,.0f}); "
+        f"a screen was open in {with_screen / worlds / steps:.0%}"
     )
 
 

@@ -9,8 +9,9 @@ import torch
 from mattock import InputError
 from mattock.simulator.entry import CameraConfig
 
+MAIN_BUTTONS = "attack back forward jump left right sneak sprint use drop inventory"
 HOTBAR = [f"hotbar.{slot}" for slot in range(1, 10)]
-BUTTONS = [*"attack back forward jump left right sneak sprint use drop inventory".split(), *HOTBAR]
+BUTTONS = [*MAIN_BUTTONS.split(), *HOTBAR]
 GROUPS = {864: HOTBAR, 288: ["forward", "back"], 96: ["left", "right"], 32: ["sprint", "sneak"]}
 GROUPS |= {16: ["use"], 8: ["drop"], 4: ["attack"], 2: ["jump"]}
 DEGREES = [0, 0.615394, 1.609499, 3.215369, 5.809483, 10]
@@ -110,14 +111,7 @@ def test_the_spaces(sim):
         "camera": [121],
     }
     sim.action_type = "env"
-    keys = [
-        "attack",
-        "back",
-        "camera",
-        "forward",
-        *HOTBAR,
-        *"inventory jump left right sneak sprint use".split(),
-    ]
+    keys = sorted({*BUTTONS, "camera"} - {"drop"})
     assert list(sim.action_space) == keys
     assert sim.noop_action().keys() == sim.env.action_space.no_op().keys()
     assert sim.noop_action().keys() == {*keys, "chat", "pickItem", "voxels", "mobs"}

@@ -29,6 +29,12 @@ from mattock.simulator.read_conf import convert_yaml_to_callbacks, prepare_task_
 
 pytestmark = pytest.mark.filterwarnings("error::mattock.simulator.task_files.CommandWarning")
 
+HOMES = """
+callback.MinecraftCallback callback.Compose hard_reset.HardResetCallback speed_test.SpeedTestCallback
+record.RecordCallback summon_mobs.SummonMobsCallback mask_actions.MaskActionsCallback task.TaskCallback
+rewards.RewardsCallback fast_reset.FastResetCallback commands.CommandsCallback voxels.VoxelsCallback
+demonstration.DemonstrationCallback judgereset.JudgeResetCallback reward_gate.GateRewardsCallback
+init_inventory.InitInventoryCallback prev_action.PrevActionCallback"""
 COWS = {"name": "cow", "number": 4, "range_x": [2, 5], "range_z": [-5, -2]}
 
 
@@ -47,14 +53,7 @@ def carried(info):
     }
 
 
-@pytest.mark.parametrize(
-    "path",
-    """callback.MinecraftCallback callback.Compose hard_reset.HardResetCallback speed_test.SpeedTestCallback
-    record.RecordCallback summon_mobs.SummonMobsCallback mask_actions.MaskActionsCallback task.TaskCallback
-    rewards.RewardsCallback fast_reset.FastResetCallback commands.CommandsCallback voxels.VoxelsCallback
-    demonstration.DemonstrationCallback judgereset.JudgeResetCallback reward_gate.GateRewardsCallback
-    init_inventory.InitInventoryCallback prev_action.PrevActionCallback""".split(),
-)
+@pytest.mark.parametrize("path", HOMES.split())
 def test_import_paths(path):
     package, (module, name) = importlib.import_module("mattock.simulator.callbacks"), path.split(".")
     assert getattr(importlib.import_module(f"{package.__name__}.{module}"), name) is getattr(package, name)

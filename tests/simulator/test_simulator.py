@@ -13,8 +13,8 @@ from mattock.simulator.task_files import CommandWarning
 
 INFO_KEYS = """pov inventory equipped_items health food_level player_pos location_stats isGuiOpen is_gui_open
 mine_block kill_entity pickup craft_item use_item break_item custom damage_dealt voxels mobs"""
-LOCATION_KEYS = """biome_id biome_rainfall biome_temperature can_see_sky is_raining light_level pitch sea_level
-sky_light_level sun_brightness xpos yaw ypos zpos"""
+LOCATION_KEYS = """biome_id biome_rainfall biome_temperature can_see_sky is_raining light_level pitch
+sea_level sky_light_level sun_brightness xpos yaw ypos zpos"""
 
 
 def hold(sim, ticks, **action):
@@ -163,8 +163,8 @@ def test_nothing_that_was_returned_changes_later(on_stage):
     results = []
     for _ in range(150):
         result = sim.step(sim.action_space.sample() | {"camera": (0, 5), "inventory": 0})
-        results.append((result, copy.deepcopy(result)))
         assert result[-1]["mine_block"]["diamond_ore"] == 0
+        results.append((result, copy.deepcopy(result)))
     assert results[-1][0][-1]["use_item"]["dirt"] > 1
     assert all(data_equivalence(result, then, exact=True) for result, then in results)
     assert pickle.loads(pickle.dumps(sim.info))["pickup"]["coal"].shape == ()

@@ -86,7 +86,7 @@ class CameraQuantizer:
         return bins
 
     def undiscretize(self, bins: ArrayLike) -> NDArray[np.float64]:
-        turn = _as_array(bins) * float(self._step) - self._limit
+        turn: NDArray[np.float64] = _as_array(bins) * float(self._step) - self._limit
         if not self._is_linear:
             turn = turn / self._limit
             turn = np.sign(turn) * (1.0 / self._mu) * ((1.0 + self._mu) ** np.abs(turn) - 1.0) * self._limit

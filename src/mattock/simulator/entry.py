@@ -68,7 +68,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         self.obs: Observation = {}
         self.info: Info = {}
         self.options: dict[str, Any] = {}
-        self._is_closed = False
+        self.already_reset = self._is_closed = False
         self._sow(seed)
 
     @property
@@ -134,7 +134,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
             self.obs, self.info = obs, info
         return obs, reward, terminated, truncated, info
 
-    def render(self) -> NDArray[np.uint8]:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8]:
         """The last observation's image, after the render hooks."""
         self.env.require_running()
         image: NDArray[np.uint8] = self.obs["image"].copy()

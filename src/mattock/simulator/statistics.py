@@ -36,6 +36,7 @@ _OPENINGS = {
 _CLOCKS = "play_one_minute", "time_since_death", "time_since_rest"  # all in ticks
 _DISTANCES = tuple(f"{way}_one_cm" for way in ("walk", "sprint", "crouch", "swim", "climb", "fly", "fall"))
 _SHORTEST_FALL = 2
+_NONE = np.float64(0)  # counts are scalars, which cannot be changed, so a report is a shallow copy
 
 TABLES = (*dict.fromkeys(_TABLE_OF_EVENT.values()), "damage_dealt", "custom")
 CUSTOM_NAMES = (
@@ -48,18 +49,10 @@ def _zero() -> NDArray[np.float64]:
     return np.array(0.0)
 
 
-class Counts(defaultdict[str, NDArray[np.float64]]):
-    """A missing name reads as zero. It is not added, since several steps' infos may share one table."""
-
-    def __missing__(self, name: str) -> NDArray[np.float64]:
-        return _zero()
-
-
 class Stance(NamedTuple):
     """What a tick's statistics need to know of the moment before it."""
 
     position: tuple[float, float, float]
-    fall: float
     jump_pause: int
     item: int  # in hand, once the tick's hotbar key has been pressed
 
@@ -68,27 +61,18 @@ class Statistics:
     def __init__(self, world: World) -> None:
         self._world, self._player, self._content = world, world.players[0]._state, world._batch.content
         self._climbable = self._content.rules.blocks.array["climbable"]
-        self._counts = {table: defaultdict[str, float](float) for table in TABLES}
-        self._changes: defaultdict[str, dict[str, float]] = defaultdict(dict)  # since the last report
-        self._reports = {table: Counts(_zero) for table in TABLES}
-        for name in sorted(CUSTOM_NAMES):
-            self._add("custom", name, 0)
+        self._counts: dict[str, dict[str, np.float64]] = {table: {} for table in TABLES}
+        self._counts["custom"] = dict.fromkeys(sorted(CUSTOM_NAMES), _NONE)
 
-    def report(self) -> dict[str, Counts]:
-        """A table that has changed is a new object, so earlier reports stay as they were."""
-        for table, changes in self._changes.items():
-            self._reports[table] = fresh = self._reports[table].copy()
-            for name, count in changes.items():
-                fresh[name] = np.array(count)
-        self._changes.clear()
-        return self._reports.copy()
+    def report(self) -> dict[str, defaultdict[str, Any]]:
+        return {table: defaultdict(_zero, counts) for table, counts in self._counts.items()}
 
     def stance(self, controls: Mapping[str, Any]) -> Stance:
         """`controls` has only the buttons that are held."""
         player, key = self._player, max([0] + [HOTBAR_KEYS.get(name, 0) for name in controls])
         body, item = player.body, player.inventory[key - 1 if key else player.selected].item
         at = body.position
-        return Stance((at.x, at.y, at.z), body.fall, player.jump_pause, item)
+        return Stance((at.x, at.y, at.z), player.jump_pause, item)
 
     def count_tick(self, before: Stance, events: list[Event]) -> None:
         for clock in _CLOCKS:
@@ -111,9 +95,9 @@ class Statistics:
             if kind in _DAMAGES:
                 self._add("custom", _DAMAGES[kind], round(10 * count))
             if kind in ("die", "sleep"):
-                self._restart("time_since_rest")
+                self._counts["custom"]["time_since_rest"] = _NONE
             if kind == "die":
-                self._restart("time_since_death")
+                self._counts["custom"]["time_since_death"] = _NONE
             was_used |= kind in _USES_OF_THE_HAND or (is_tool and kind in _USES_OF_A_TOOL)
         if was_used and held != NO_ITEM:
             self._add("use_item", self._content.item_names[held])
@@ -131,8 +115,8 @@ class Statistics:
         elif body.on_ground:
             way = "sprint" if player.sprinting else "crouch" if is_crouching else "walk"
             self._travel(f"{way}_one_cm", across)
-            if before.fall - rise >= _SHORTEST_FALL:
-                self._travel("fall_one_cm", before.fall - rise)
+            if body.fall >= _SHORTEST_FALL:  # it is cleared in the tick after the landing
+                self._travel("fall_one_cm", body.fall)
         elif rise > 0 and self._is_on_ladder():
             self._travel("climb_one_cm", rise)
         else:
@@ -152,9 +136,6 @@ class Statistics:
         if centimetres := round(100 * blocks):
             self._add("custom", name, centimetres)
 
-    def _restart(self, clock: str) -> None:
-        self._add("custom", clock, -self._counts["custom"][clock])
-
-    def _add(self, table: str, name: str, count: float = 1) -> None:
+    def _add(self, table: str, name: str, count: int = 1) -> None:
         counts = self._counts[table]
-        self._changes[table][name] = counts[name] = counts[name] + count
+        counts[name] = counts.get(name, _NONE) + count

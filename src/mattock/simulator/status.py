@@ -8,8 +8,8 @@ import numpy as np
 from mattock.engine.daylight import brightness_at
 from mattock.engine.light import is_under_sky
 from mattock.engine.spawning import biome_at
-from mattock.engine.state import BAG_SLOTS, Stack
-from mattock.jit import prepare
+from mattock.engine.state import BAG_SLOTS
+from mattock.jit import as_numpy, prepare
 from mattock.world import World
 from mattock.world.inventory import PLAYER_SLOT_NAMES
 
@@ -27,72 +27,61 @@ _BIOMES = {
     "beach": (16, 0.4, 0.8),
     "birch_forest": (27, 0.6, 0.6),
 }
+_EQUIPMENT = dict(sorted((PLAYER_SLOT_NAMES | {"mainhand": 0}).items()))
 _CONSTANTS = {"sea_level": 63, "sky_light_level": 0.71, "sun_brightness": 0.94}  # in MineStudio too
 
 
 class Status:
-    """What has not changed is shared between reports, and what has is built anew."""
+    """Reports share nothing, as Gymnasium asks. The slots are read again only when they have changed."""
 
     def __init__(self, world: World) -> None:
         prepare(biome_at, brightness_at, is_under_sky)
         self._world, self._player, self._content = world, world.players[0]._state, world._batch.content
-        self._slot_bytes, self._selected, self._setting = b"", -1, tuple[Any, ...]()
         self._uses = self._content.rules.items.array["uses"].tolist()
-        self._inventory: dict[int, dict[str, Any]] = {}
-        self._equipment: dict[str, dict[str, Any]] = {}
-        self._surroundings: dict[str, Any] = {}
+        self._slots, self._slot_bytes = as_numpy(self._player.inventory), b""
+        self._stacks: list[tuple[int, int, int]] = []  # item, count and wear
+        self._bag: list[dict[str, Any]] = []
 
     def report(self) -> dict[str, Any]:
         player = self._player
         body, at = player.body, player.body.position
         x, y, z, pitch, yaw = at.x, at.y, at.z, body.pitch, body.yaw
-        self._refresh_belongings()
-        self._refresh_surroundings(math.floor(x), math.floor(y), math.floor(z))
-        pose = {"xpos": x, "ypos": y, "zpos": z, "pitch": pitch, "yaw": yaw}
-        location = {key: np.array(value) for key, value in pose.items()}
+        self._read_slots()
+        equipment = _EQUIPMENT | {"mainhand": player.selected}
+        location = self._surroundings(math.floor(x), math.floor(y), math.floor(z))
+        location |= {"pitch": pitch, "xpos": x, "yaw": yaw, "ypos": y, "zpos": z}
         return {
-            "inventory": self._inventory,
-            "equipped_items": self._equipment,
+            "inventory": dict(enumerate(map(dict.copy, self._bag))),
+            "equipped_items": {name: self._equipped(slot) for name, slot in equipment.items()},
             "health": player.vitals.health,
             "food_level": float(player.hunger.food),
             "player_pos": {"x": x, "y": y, "z": z, "pitch": pitch, "yaw": yaw},
-            "location_stats": self._surroundings | location,
+            "location_stats": {key: np.array(value) for key, value in location.items()},
         }
 
-    def _refresh_belongings(self) -> None:
-        slots, selected = self._player.inventory, self._player.selected
-        slot_bytes = bytes(slots)  # type: ignore[arg-type]
-        if slot_bytes != self._slot_bytes:
-            self._inventory = {slot: self._carried(slots[slot]) for slot in range(BAG_SLOTS)}
-            worn = sorted((PLAYER_SLOT_NAMES | {"mainhand": selected}).items())
-            self._equipment = {name: self._equipped(slots[slot]) for name, slot in worn}
-        elif selected != self._selected:
-            self._equipment = self._equipment | {"mainhand": self._equipped(slots[selected])}
-        self._slot_bytes, self._selected = slot_bytes, selected
+    def _read_slots(self) -> None:
+        if (slot_bytes := bytes(self._player.inventory)) != self._slot_bytes:  # type: ignore[arg-type]
+            self._slot_bytes, self._stacks = slot_bytes, self._slots[["item", "count", "wear"]].tolist()
+            self._bag = [
+                {"type": self._content.item_names[item] if count else "none", "quantity": count}
+                for item, count, _ in self._stacks[:BAG_SLOTS]
+            ]
 
-    def _carried(self, stack: Stack) -> dict[str, Any]:
-        return {
-            "type": self._content.item_names[stack.item] if stack.count else "none",
-            "quantity": stack.count,
-        }
+    def _equipped(self, slot: int) -> dict[str, Any]:
+        item, _, wear = self._stacks[slot]
+        name = self._content.item_names[item]
+        return {"damage": np.array(wear), "maxDamage": np.array(self._uses[item]), "type": name}
 
-    def _equipped(self, stack: Stack) -> dict[str, Any]:
-        uses, name = self._uses[stack.item], self._content.item_names[stack.item]
-        return {"damage": np.array(stack.wear), "maxDamage": np.array(uses), "type": name}
-
-    def _refresh_surroundings(self, x: int, y: int, z: int) -> None:
+    def _surroundings(self, x: int, y: int, z: int) -> dict[str, Any]:
         state = self._world._state
         with self._world._batch.lock:
-            biome, sees_sky = biome_at(state, x, z), is_under_sky(state, x, y, z)
-            light, raining = brightness_at(state, x, y, z), state.core.raining
-        if (setting := (biome, sees_sky, light, raining)) != self._setting:
-            biome_id, rainfall, temperature = _BIOMES[self._content.biome_names[biome]]
-            values = _CONSTANTS | {
+            biome_id, rainfall, temperature = _BIOMES[self._content.biome_names[biome_at(state, x, z)]]
+            return {
                 "biome_id": biome_id,
                 "biome_rainfall": rainfall,
                 "biome_temperature": temperature,
-                "can_see_sky": bool(sees_sky),
-                "is_raining": raining,
-                "light_level": light,
+                "can_see_sky": bool(is_under_sky(state, x, y, z)),
+                "is_raining": state.core.raining,
+                "light_level": brightness_at(state, x, y, z),
+                **_CONSTANTS,
             }
-            self._setting, self._surroundings = setting, {key: np.array(each) for key, each in values.items()}

@@ -36,8 +36,8 @@ class SummonMobsCallback(MinecraftCallback):
 class _Herd(NamedTuple):
     mob: str
     size: int
-    across: list[float]
-    along: list[float]
+    across: tuple[float, float]
+    along: tuple[float, float]
 
 
 def _read_herd(entry: Entry) -> _Herd:
@@ -47,6 +47,7 @@ def _read_herd(entry: Entry) -> _Herd:
     return _Herd(mob_name(name), size, _read_range("range_x", across), _read_range("range_z", along))
 
 
-def _read_range(name: str, ends: Any) -> list[float]:
+def _read_range(name: str, ends: Any) -> tuple[float, float]:
     limit = checks.WORLD_RADIUS
-    return sorted(checks.number(name, end, -limit, limit) for end in checks.parts(name, ends, "low, high"))
+    one, other = (checks.number(name, end, -limit, limit) for end in checks.parts(name, ends, "low, high"))
+    return min(one, other), max(one, other)
