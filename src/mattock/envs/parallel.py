@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from mattock import checks
+from mattock.envs import accounts
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
 from mattock.envs.options import parse_options
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError, unknown_name
+from mattock.world import Event
 
 ByAgent = dict[str, Any]
 
@@ -104,6 +106,14 @@ class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
 
     def _infos(self, seats: Mapping[str, int]) -> ByAgent:
         return {agent: self._episodes.seat_info(seat) for agent, seat in seats.items()}
+
+    def last_events(self) -> list[Event]:
+        """What happened during the latest step."""
+        return accounts.last_events(self._episodes)
+
+    def describe_episode(self) -> dict[str, Any]:
+        """The env, options, fps, action names and world seed, as a `Recorder` takes them."""
+        return accounts.describe_episode(self._episodes)
 
     def snapshot(self) -> EpisodeSnapshot:
         self._episodes.require_ready("take a snapshot")

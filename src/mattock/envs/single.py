@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock import checks
+from mattock.envs import accounts
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
 from mattock.envs.options import reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
+from mattock.world import Event
 
 _ONLY = np.ones(1, np.bool_)
 
@@ -65,6 +67,14 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
             bool(truncated[0]),
             self._episodes.seat_info(0),
         )
+
+    def last_events(self) -> list[Event]:
+        """What happened during the latest step."""
+        return accounts.last_events(self._episodes)
+
+    def describe_episode(self) -> dict[str, Any]:
+        """The env, options, fps, action names and world seed, as a `Recorder` takes them."""
+        return accounts.describe_episode(self._episodes)
 
     def snapshot(self) -> EpisodeSnapshot:
         self._episodes.require_ready("take a snapshot")

@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image, ImageChops, ImageStat
 
 from mattock.errors import unknown_name
@@ -30,7 +31,7 @@ def write_movie(frames: Iterable[Image.Image], path: Path, fps: int) -> None:
         if path.suffix == ".mp4":
             with VideoWriter(scratch, fps, live=False) as video:
                 for frame in chain([first], rest):
-                    video.write(frame)
+                    video.write(np.asarray(frame))
         elif path.suffix == ".gif":
             images = _in_lasting_palettes(chain([first], rest))
             next(images).save(scratch, append_images=images, **animation)

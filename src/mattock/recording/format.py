@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import av
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
@@ -18,6 +19,17 @@ HEADER, LOG, ARRAYS = "recording.json", "steps.log", "arrays.zlib"
 MOST_ROWS = 16  # in a block, and so from one key frame to the next
 
 _PREFIX = struct.Struct("<III")  # the body's length, the CRC of that length, the CRC of the body
+# Gymnasium asserts that a space's arguments are sound.
+_PARSING_ERRORS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    AssertionError,
+    msgspec.DecodeError,
+    zlib.error,
+    av.FFmpegError,
+)
 
 Count = Annotated[int, Meta(ge=0)]
 Key = tuple[str | int, ...]  # the way to one array of a nested observation or action
@@ -174,7 +186,7 @@ def reading(path: Path) -> Iterator[None]:
         raise damaged(path.parent, f"{path.name} is missing") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, TypeError, LookupError, AssertionError, msgspec.DecodeError, zlib.error) as error:
+    except _PARSING_ERRORS as error:
         raise damaged(path, error) from error
 
 
@@ -182,5 +194,7 @@ def reading(path: Path) -> Iterator[None]:
 def writing(path: Path) -> Iterator[None]:
     try:
         yield
+    except FileExistsError as error:
+        raise InputError(f"cannot write {path}: {error.filename} exists, and is never overwritten") from error
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error

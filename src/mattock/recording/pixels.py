@@ -28,9 +28,10 @@ def image_key(leaves: dict[Key, Space[Any]]) -> Key | None:
     """The part of an observation that is pixels: all of it, or the part with an image's usual name."""
     for key in (), *((name,) for name in _IMAGE_NAMES):
         box = leaves.get(key)
-        if isinstance(box, spaces.Box) and box.dtype == np.uint8 and 2 <= len(box.shape) <= 4:
-            if (box.high == 255).all() and (len(box.shape) < 4 or box.shape[3] in (1, 3)):
-                return key
+        if not isinstance(box, spaces.Box) or box.dtype != np.uint8:
+            continue
+        if (box.high == 255).all() and (len(box.shape) in (2, 3) or box.shape[3:] in ((1,), (3,))):
+            return key
     return None
 
 
@@ -102,7 +103,7 @@ def decode(video: Video, packets: Iterable[bytes], out: Pixels) -> None:
         if video.colours == 3:
             picture = converter.reformat(frame, format="rgb24", threads=1).to_ndarray()
         else:  # the plane as it is, since a conversion would rescale its range
-            plane = frame.planes[0]
+            plane: Any = frame.planes[0]
             picture = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
         images = unstacked(video, array)
         images[:] = picture[: stack * height, :width].reshape(images.shape)

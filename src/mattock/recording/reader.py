@@ -157,7 +157,7 @@ class Recording:
         frame, videos = self.frame(index), self._player.videos
         video = videos.get("view") or videos.get("image")
         video = video or pixels.video_for(frame.shape, bool(self.options.get("gray")))
-        return pixels.unstacked(video, frame)[-1].repeat(3 // video.colours, axis=2)
+        return np.repeat(pixels.unstacked(video, frame)[-1], 3 // video.colours, axis=2)
 
     def save_video(self, path: str | os.PathLike[str]) -> None:
         """Write the pictures to a new MP4 file."""

@@ -79,8 +79,6 @@ class Recorder:
         self._tracks: dict[str, _Track] = {}
         self._closed = False
         with writing(self.path):
-            if self.path.exists():
-                raise InputError(f"{self.path} exists already, and a recording never overwrites anything")
             self.path.mkdir(parents=True)
 
     def start(
@@ -284,7 +282,7 @@ class _Track:
         ]:
             pieces["arrays"] = [zlib.compress(msgspec.msgpack.encode(columns), 1)]
         with writing(self._folder):
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(exist_ok=bool(steps))  # only the first block has none
             block = Block(
                 rows=len(rows),
                 spans={stream: self._append(stream, each) for stream, each in pieces.items()},

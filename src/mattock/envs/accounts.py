@@ -1,0 +1,25 @@
+"""What the single and the parallel env tell about their one episode."""
+
+from typing import Any
+
+import msgspec
+
+from mattock.envs.episodes import Episodes
+from mattock.world.events import Event, events_since
+
+
+def describe_episode(episodes: Episodes) -> dict[str, Any]:
+    episodes.require_ready("describe the episode")
+    source, options = episodes.source, episodes.options
+    return {
+        "env": source if isinstance(source, str) else f"{source.__module__}:{source.__qualname__}",
+        "options": msgspec.structs.asdict(options),
+        "fps": 20 / options.frame_skip,
+        "action_names": list(episodes.scenario.actions) if options.actions == "discrete" else None,
+        "metadata": {"world_seed": episodes.worlds[0].seed},
+    }
+
+
+def last_events(episodes: Episodes) -> list[Event]:
+    episodes.require_ready("read the events")
+    return events_since(episodes.content, episodes.worlds[0]._state, 0)
