@@ -279,3 +279,16 @@ def test_death_drops_everything_and_starts_afresh_at_the_spawn_point(keep):
     assert (player.position, player.health, player.food, player.saturation) == ((9.5, 7, 9.5), 20, 20, 5)
     assert player.effects == {}
     assert (player.inventory.counts(), litter(world)) == ((belongings, {}) if keep else ({}, belongings))
+
+
+def test_air_and_armour_can_be_read():
+    world = arena()
+    world.fill((-3, GROUND, -3), (3, GROUND + 3, 3), "water")
+    player = world.players[0]
+    player.inventory["chest"], player.inventory["feet"] = "diamond_chestplate", "iron_boots"
+    player.give("iron_helmet")
+    assert (player.air, player.armour) == (300, 8 + 2)
+    world.step(ticks=100)
+    assert player.air == 200
+    world.step(ticks=210)
+    assert player.air == 0
