@@ -71,7 +71,8 @@ def mobs():
     for name in new_world().mob_names:
         world = new_world(terrain="flat")
         world.summon(name, (0.5, 4, -9.5), yaw=35)
-        save(name, world, Camera((0.5, 5.5, -5.5), 180, 9, fov=35), (280, 280))
+        scale = 1.4 if name in ("stoker", "stilter") else 1
+        save(name, world, Camera((0.5, 4 + 1.5 * scale, -9.5 + 4 * scale), 180, 9, fov=35), (280, 280))
 
 
 FOLDER.mkdir(parents=True, exist_ok=True)

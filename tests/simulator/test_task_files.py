@@ -96,3 +96,34 @@ def test_a_rejected_command_warns_once_and_the_rest_run():
     assert len(caught) == 1
     assert world.players[0].inventory[0] == ("stick", 2)
     assert [(event.kind, event.object) for event in events] == [("kill", "cow")]
+
+
+@pytest.mark.parametrize(
+    ("alias", "name"),
+    [
+        *((name, name) for name in ("cat", "wolf", "horse", "bat", "bee", "item_frame")),
+        ("villager", "peddler"),
+        ("iron_golem", "stoker"),
+        ("enderman", "stilter"),
+        ("phantom", "duskmoth"),
+        ("drowned", "brinehelm"),
+        ("witch", "croaker"),
+    ],
+)
+def test_a_creature_of_the_task_files_lives_and_only_monsters_attack(alias, name):
+    world = World(terrain="flat")
+    run_commands(world, ["/time set midnight", f"/summon minecraft:{alias} ~4 ~ ~"])
+    hurts = {event.object for event in world.step(ticks=100) if event.kind == "hurt"}
+    assert len(world.entities(name)) == 1
+    assert hurts == ({name} if alias in ("enderman", "phantom", "drowned", "witch") else set())
+
+
+def test_a_boat_stays_where_it_is_and_breaks_into_its_item():
+    world = World(terrain="flat")
+    run_commands(world, ["summon boat ~4 ~ ~"])
+    (boat,) = world.entities()
+    start = boat.position
+    world.step(ticks=1000)
+    assert boat.position == start
+    boat.kill()
+    assert [item.stack for item in world.entities()] == [("oak_boat", 1)]

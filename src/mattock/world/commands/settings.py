@@ -68,9 +68,16 @@ def difficulty(context: Context, words: Words) -> Change:
 
 
 def spawn_point(context: Context, words: Words) -> Change:
-    players, change = read_optional_selector(context, words).players(), set_world_spawn(context, words)
+    """A player returns to a bed or to the world's point, and has none of their own."""
+    players, move_spawn = read_optional_selector(context, words).players(), set_world_spawn(context, words)
     if len(set(players)) < len(context.world.players):
         return context.ignore("commands", "spawnpoint of some players")
+
+    def change() -> None:
+        move_spawn()
+        for player in players:
+            player._state.rest.has_bed = False
+
     return change
 
 
