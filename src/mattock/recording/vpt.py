@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from gymnasium import spaces
 from msgspec import Meta, Struct
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from mattock import checks
 from mattock.errors import InputError
@@ -39,7 +39,6 @@ _EVENTS = {
 }
 _DEGREES_A_PIXEL, _MAX_TURN = 0.15, 180
 _WINDOW_HEIGHT = 720  # of the game as it was played, in which the mouse is measured
-_CURSOR = ((0, 0), (15, 6), (8, 8), (6, 15))
 
 
 class _Mouse(Struct, rename="camel"):
@@ -210,11 +209,14 @@ class _Contractor:
 
 def _as_seen(frame: Image.Image, line: _Line | None, size: tuple[int, int]) -> Pixels:
     if line and line.is_gui_open:
+        from mattock.screens.symbols import symbol  # only here, as it brings in the engine
+
+        cursor = symbol("cursor")  # the simulator's, so that a cloned policy knows it there
         x, y = (
-            int(np.clip(place * frame.height / _WINDOW_HEIGHT, -16, max(frame.size)))
+            int(np.clip(place * frame.height / _WINDOW_HEIGHT, -max(cursor.size), max(frame.size)))
             for place in (line.mouse.x, line.mouse.y)
         )
-        ImageDraw.Draw(frame).polygon([(x + right, y + down) for right, down in _CURSOR], "white", "black")
+        frame.paste(cursor, (x, y), cursor)
     return np.asarray(frame.resize(size, Image.Resampling.BILINEAR))
 
 
