@@ -2,24 +2,27 @@
 
 import functools
 import math
+from typing import Annotated
 
 from PIL import Image
 
 from mattock.content.rules import NO_ITEM, Motion
-from mattock.engine import state
 from mattock.engine.daylight import brightness_at
-from mattock.engine.state import OFFHAND_SLOT, Effect, WorldState
+from mattock.engine.grip import FULL_DRAW
+from mattock.engine.state import HOTBAR_SLOTS, OFFHAND_SLOT, Effect, Player, WorldState
 from mattock.engine.vitals import effect_level
-from mattock.jit import kernel
+from mattock.jit import Array, Struct, inline, kernel
 from mattock.screens.art import Art
 from mattock.screens.solids import Face, Pose, box, moved, paint, slab, turned
-from mattock.screens.sprites import FULL, Sprite, Surface
-from mattock.world import Player
+from mattock.screens.sprites import FULL, Layer, Sprite, Surface, blend
 from mattock.world.camera import DEFAULT_FOV
 
-_SWING = (1, 2, 2, 1, 1, 0)  # how far the arm is turned in each tick
-_SWING_PATH = ((-0.08, -0.06), (-0.24, -0.03), (-0.26, 0.06), (-0.16, 0.1), (-0.07, 0.07), (-0.02, 0.03))
-_TO_THE_MOUTH, _AIMING, _GUARDING = (-0.5, -0.02), (-0.42, -0.16), (-0.3, -0.12)  # in frame heights
+SWING_TICKS = 6
+_TURNS = 3  # an arm is painted at this many angles, and otherwise only shifted
+# For each tick of a swing: the angle, and the shift to the right and down, in frame heights.
+_SWING_TURN = (1, 2, 2, 1, 1, 0)
+_SWING_RIGHT = (-0.08, -0.24, -0.26, -0.16, -0.07, -0.02)
+_SWING_DOWN = (-0.06, -0.03, 0.06, 0.1, 0.07, 0.03)
 _DARKEST = 70
 # From the fist to the shoulder, which is from far to near: corners, and whether it is bare.
 _ARM = (
@@ -31,8 +34,60 @@ _ARM = (
 )
 
 
+class Hand(Struct):
+    """One of the hotbar's slots or the off-hand's, at one angle."""
+
+    layer: Layer  # empty until it is first needed
+    item: int
+
+
+class Hands(Struct):
+    painted: Annotated[Array[Hand], (HOTBAR_SLOTS + 1) * _TURNS]
+    swung: int  # the tick at which the last swing began
+    lacking: int  # the one of `painted` that `find_hands` needs
+
+
+class Posture(Struct):
+    hand: int
+    right: float
+    down: float
+
+
 @kernel
-def _light_on(world: WorldState, player: state.Player) -> int:
+def _pose(world: WorldState, player: Player, hands: Hands, slot: int, posture: Posture) -> None:
+    item, phase, turn = player.inventory[slot].item, world.core.tick - hands.swung, 0
+    posture.right, posture.down = 0.0, 0.0
+    if player.grip.ticks and player.grip.slot == slot:
+        if world.rules.items[item].shoots:
+            drawn = min(player.grip.ticks / FULL_DRAW, 1.0)
+            posture.right, posture.down = 0.08 * drawn - 0.42, 0.04 * drawn - 0.16
+        else:
+            raised = min(player.grip.ticks / 3, 1.0)
+            posture.right, posture.down = -0.3 * raised, -0.16 * raised
+    elif item != NO_ITEM and player.hunger.meal == item:
+        turn, lifted = 1, min(player.hunger.chewed / 4, 1.0)
+        posture.right, posture.down = -0.5 * lifted, 0.02 * (world.core.tick // 2 % 2)
+    elif slot != OFFHAND_SLOT and 0 <= phase < SWING_TICKS:
+        turn, posture.right, posture.down = _SWING_TURN[phase], _SWING_RIGHT[phase], _SWING_DOWN[phase]
+    posture.hand = _TURNS * min(slot, HOTBAR_SLOTS) + turn
+
+
+@kernel
+def find_hands(world: WorldState, player: Player, hands: Hands) -> bool:
+    """False if `paint_lacking` must be called first."""
+    posture = Posture()
+    for side in range(2):
+        slot = player.selected if side else OFFHAND_SLOT
+        _pose(world, player, hands, slot, posture)
+        hand, item = hands.painted[posture.hand], player.inventory[slot].item
+        if (side or item != NO_ITEM) and (hand.item != item or hand.layer.colours.width == 0):
+            hands.lacking = posture.hand
+            return False
+    return True
+
+
+@inline
+def _light_on(world: WorldState, player: Player) -> int:
     if effect_level(player.vitals, Effect.NIGHT_VISION) > 0:
         return FULL
     at = player.body.position
@@ -40,46 +95,24 @@ def _light_on(world: WorldState, player: state.Player) -> int:
     return _DARKEST + (FULL - _DARKEST) * level // 15
 
 
-KERNELS = (_light_on,)
+@kernel
+def draw_hands(frame: Surface, world: WorldState, player: Player, hands: Hands) -> None:
+    posture, light = Posture(), _light_on(world, player)
+    spread = min(frame.width / frame.height * 9 / 16, 1.0)  # a narrow frame brings the hands together
+    for side in range(2):
+        slot = player.selected if side else OFFHAND_SLOT
+        if side or player.inventory[slot].item != NO_ITEM:
+            _pose(world, player, hands, slot, posture)
+            outwards = int(frame.height * (spread * posture.right - 0.62 * (1 - spread)))
+            x, y = frame.width // 2 + (2 * side - 1) * outwards, frame.height // 2
+            blend(frame, hands.painted[posture.hand].layer, x, y + int(frame.height * posture.down), light)
 
 
-class Hands:
-    def __init__(self, art: Art, player: Player, size: tuple[int, int]) -> None:
-        self._art, self._player, self._size = art, player, size
-        self._core, self._own = player._world.core, player._state
-        self._spread = min(size[0] / size[1] * 9 / 16, 1.0)  # a narrow frame brings the hands closer together
-        self._inset = (1 - self._spread) * 0.62 * size[1]
-        self._swung = -len(_SWING)  # the tick at which the last swing began
-
-    def swing(self) -> None:
-        """From the coming tick, unless the last one is still under way."""
-        if not 0 <= self._core.tick - self._swung + 1 < len(_SWING):
-            self._swung = self._core.tick + 1
-
-    def draw(self, frame: Surface) -> None:
-        own, (width, height) = self._own, self._size
-        light, selected = _light_on(self._player._world, own), own.selected
-        for slot, side in (OFFHAND_SLOT, -1), (selected, 1):
-            item = own.inventory[slot].item
-            if item or slot == selected:
-                turn, (right, down) = self._posture(slot, item)
-                x = width // 2 + side * round(right * height * self._spread - self._inset)
-                y = height // 2 + round(down * height)
-                _hand(self._art, item, turn, height, side < 0).draw(frame, x, y, light)
-
-    def _posture(self, slot: int, item: int) -> tuple[int, tuple[float, float]]:
-        own, tick = self._own, self._core.tick
-        if own.grip.ticks and own.grip.slot == slot:
-            if draw := self._player.bow_draw:
-                return 0, (_AIMING[0] + 0.08 * draw, _AIMING[1] + 0.04 * draw)
-            raised = min(own.grip.ticks / 3, 1)
-            return 0, (_GUARDING[0] * raised, _GUARDING[1] * raised)
-        if item and own.hunger.meal == item:
-            lifted = min(own.hunger.chewed / 4, 1)
-            return 1, (_TO_THE_MOUTH[0] * lifted, _TO_THE_MOUTH[1] + 0.02 * (tick // 2 % 2))
-        if slot != OFFHAND_SLOT and 0 <= (phase := tick - self._swung) < len(_SWING):
-            return _SWING[phase], _SWING_PATH[phase]
-        return 0, (0.0, 0.0)
+def paint_lacking(art: Art, player: Player, hands: Hands, height: int) -> None:
+    slot, turn = divmod(hands.lacking, _TURNS)
+    left = slot == HOTBAR_SLOTS
+    item = player.inventory[OFFHAND_SLOT if left else slot].item
+    hands.painted[hands.lacking] = Hand(_hand(art, item, turn, height, left).layer, item)
 
 
 @functools.lru_cache(maxsize=128)

@@ -10,15 +10,14 @@ from mattock import checks
 from mattock.engine.aiming import Hit
 from mattock.engine.state import OFFHAND_SLOT
 from mattock.errors import InputError
-from mattock.jit import Pool, prepare, u8
-from mattock.screens import hand, screen, sprites
+from mattock.jit import prepare
+from mattock.screens import hud, screen, sprites
 from mattock.screens.art import art_for
-from mattock.screens.hand import Hands
 from mattock.screens.hud import Hud
 from mattock.screens.panels import Panels
-from mattock.screens.screen import Screen, station_in_sight
+from mattock.screens.screen import Screen, find_station_used
 from mattock.screens.slots import swap_hands
-from mattock.screens.sprites import Surface
+from mattock.screens.sprites import point_at_image, surface_over
 from mattock.world import World
 from mattock.world.actions import BUTTONS, HOTBAR_KEYS, MAX_TURN, parse_action
 
@@ -47,11 +46,13 @@ class Interface:
         self._world, self._lock = world, world._batch.lock
         self._player = world.players[checks.integer("player", player, 0, len(world.players) - 1)]
         self._size, self._scale = checks.image_size(size), checks.integer("scale", scale, 1, MAX_SCALE)
-        prepare(*screen.KERNELS, *sprites.KERNELS, *hand.KERNELS)
+        prepare(*screen.KERNELS, *sprites.KERNELS, *hud.KERNELS)
         art = art_for(world._batch.content, self._scale)
         self._centre = self._size[0] // 2, self._size[1] // 2
-        self._hands, self._hud = Hands(art, self._player, self._size), Hud(art, self._player, self._size)
-        self._panels = Panels(art, self._centre)
+        self._hud, self._panels, self._hit = Hud(art, self._player), Panels(art, self._centre), Hit()
+        self._shape = self._size[1], self._size[0], 3
+        self._spare = np.empty(self._shape, np.uint8)  # for an image that is not contiguous
+        self._frame = surface_over(self._spare)
         self._open: Screen | None = None
         self._cursor: tuple[float, float] = float(self._centre[0]), float(self._centre[1])
         self._down: set[str] = set()  # in the last action
@@ -87,7 +88,7 @@ class Interface:
 
     def translate(self, action: Mapping[str, Any]) -> dict[str, Any]:
         """Do what an action does to the screens, and return what is left of it for `World.step`."""
-        if not isinstance(action, Mapping):
+        if type(action) is not dict and not isinstance(action, Mapping):
             raise InputError(f"an action must be a dict such as {{'inventory': 1}}, not {action!r}")
         with self._lock:
             shown = self._shown()
@@ -95,22 +96,23 @@ class Interface:
 
     def draw(self, image: NDArray[np.uint8]) -> None:
         """Over a frame from the player's eyes, in place."""
-        width, height = self._size
-        if not isinstance(image, np.ndarray) or (image.shape, image.dtype) != ((height, width, 3), np.uint8):
+        if not isinstance(image, np.ndarray) or image.shape != self._shape or image.dtype.char != "B":
             found = f"{image.dtype} {image.shape}" if isinstance(image, np.ndarray) else type(image).__name__
-            raise InputError(f"the image must be a uint8 array of shape {(height, width, 3)}, not {found}")
-        if not image.flags.writeable:
-            raise InputError("the image is read-only; draw on a copy")
-        pixels = np.ascontiguousarray(image)
-        frame = Surface(Pool.over(pixels, u8), width, height)
+            raise InputError(f"the image must be a uint8 array of shape {self._shape}, not {found}")
         with self._lock:
+            try:
+                point_at_image(self._frame, image)
+            except TypeError:
+                if not image.flags.writeable:
+                    raise InputError("the image is read-only; draw on a copy") from None
+                self._spare[:] = image
+                self.draw(self._spare)
+                image[:] = self._spare
+                return
             shown = self._shown()
-            self._hands.draw(frame)
-            self._hud.draw(frame, aiming=not shown)
+            self._hud.draw(self._frame, not shown)
             if shown:
-                self._panels.draw(frame, shown, self._cursor, self._pointed())
-        if pixels is not image:
-            image[:] = pixels
+                self._panels.draw(self._frame, shown, self._cursor, self._pointed())
 
     def _shown(self) -> Screen | None:
         if self._open:
@@ -125,33 +127,31 @@ class Interface:
         return (x - centre_x) / self._scale, (y - centre_y) / self._scale
 
     def _play(self, action: Mapping[str, Any]) -> dict[str, Any]:
-        down = _keys_down(action, _WATCHED_IN_PLAY)
-        pressed, spent = down - self._down, self._spent & down
-        rest, working = dict(action), down - spent
-        for key in *_OWN_KEYS, *spent:
+        down, rest = _keys_down(action, _WATCHED_IN_PLAY), dict(action)
+        for key in _OWN_KEYS:
             rest.pop(key, None)
-        station = None
-        if "use" in working and "attack" not in working:
-            station = self._station_used(action, "use" in pressed)
-        if station or "inventory" in pressed:
-            parse_action(self._world._batch.content, rest)
-            self._down = self._spent = _keys_down(action, _WATCHED_ON_SCREEN)
-            self._open = Screen(self._world, self._player, None if "inventory" in pressed else station)
-            self.point_at(*self._centre)
-            return {key: value for key, value in rest.items() if key not in BUTTONS}
+        for key in (spent := self._spent & down):
+            rest.pop(key, None)
+        pressed, attacks, uses = down - self._down, "attack" in down - spent, "use" in down - spent
+        if "inventory" in pressed:
+            return self._show(None, action, rest)
+        if uses and not attacks and not _keys_down(action, ("sneak",)):
+            own = self._player._state
+            if find_station_used(self._world._state, own, *_turn(action), "use" in pressed, self._hit):
+                return self._show(self._hit, action, rest)
         self._down, self._spent = down, spent
         if "swapHands" in pressed:
             swap_hands(self._player._state.inventory, self._player.selected_slot)
-        if not working.isdisjoint(_CLICKS):
-            self._hands.swing()
+        if attacks or uses:
+            self._hud.swing()
         return rest
 
-    def _station_used(self, action: Mapping[str, Any], afresh: bool) -> Hit | None:
-        own = self._player._state
-        is_busy = own.use_pause > 1 or own.hunger.meal or own.grip.ticks
-        if (is_busy and not afresh) or _keys_down(action, ["sneak"]):
-            return None
-        return station_in_sight(self._world, self._player, *_turn(action))
+    def _show(self, station: Hit | None, action: Mapping[str, Any], rest: dict[str, Any]) -> dict[str, Any]:
+        parse_action(self._world._batch.content, rest)  # so that a bad action does nothing
+        self._down = self._spent = _keys_down(action, _WATCHED_ON_SCREEN)
+        self._open = Screen(self._world, self._player, station)
+        self.point_at(*self._centre)
+        return {key: value for key, value in rest.items() if key not in BUTTONS}
 
     def _work(self, shown: Screen, action: Mapping[str, Any]) -> dict[str, Any]:
         down, (pitch, yaw) = _keys_down(action, _WATCHED_ON_SCREEN), _turn(action)
@@ -192,9 +192,11 @@ def _keys_down(action: Mapping[str, Any], keys: Collection[str]) -> set[str]:
     down = set()
     for key in keys:
         value = action.get(key, 0)
-        if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+        if type(value) is np.ndarray and value.size == 1:
             value = value.item()  # comparing arrays is slow
-        if (type(value) is not int or value) and checks.flag(key, value):
+        if type(value) is not int or not 0 <= value <= 1:
+            value = checks.flag(key, value)
+        if value:
             down.add(key)
     return down
 

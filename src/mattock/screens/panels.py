@@ -58,7 +58,9 @@ class Panels:
             art.stack(slots.carried).draw(frame, x, y)  # over the cursor, which would hide the count
         elif hovered and slots[hovered].count:
             label = art.label(slots[hovered].item)
-            label.draw(frame, min(x + 10 * art.scale, frame.width - label.width), y - 15 * art.scale)
+            label.draw(
+                frame, min(x + 10 * art.scale, frame.width - label.layer.colours.width), y - 15 * art.scale
+            )
 
     def _panel(self, screen: Screen) -> Sprite:
         art, slots = self._art, screen.slots

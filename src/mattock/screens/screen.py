@@ -7,19 +7,20 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from mattock.content.rules import NO_ITEM, Station
+from mattock.engine import state as engine
 from mattock.engine.aiming import Hit, aim
 from mattock.engine.chunks import get_block
 from mattock.engine.drops import spill, throw_items
 from mattock.engine.events import log_event
 from mattock.engine.furnaces import COOKING_TICKS, FUEL, RAW
-from mattock.engine.state import BAG_SLOTS, OFFHAND_SLOT, Body, Container, EventKind, Stack, Vec3
-from mattock.jit import Pool, as_numpy
+from mattock.engine.state import BAG_SLOTS, OFFHAND_SLOT, Body, Cell, Container, EventKind, Stack, WorldState
+from mattock.jit import Pool, as_numpy, kernel
 from mattock.screens.layouts import BY_STATION, CHEST, FURNACE, INVENTORY
 from mattock.screens.slots import Slots
 from mattock.world import Player, World
 from mattock.world.inventory import container_state
 
-KERNELS = (aim, get_block, log_event, spill, throw_items)
 _SLACK = 3.5  # a screen stays open this much beyond the reach, which makes the usual 8 blocks
 
 
@@ -28,7 +29,7 @@ class Screen:
 
     def __init__(self, world: World, player: Player, station: Hit | None = None) -> None:
         self._world, self._player, self._content = world, player, world._batch.content
-        self._cell = station.cell if station else None
+        self._cell = Cell.from_buffer_copy(bytes(station.cell)) if station else None
         block = self._content.rules.blocks[station.state] if station else None
         self._station = block.station if block else 0
         self.title = self._content.state_names[station.state].partition("[")[0] if station else ""
@@ -133,13 +134,21 @@ class Screen:
         spill(state, Pool.over(stacks, Stack), x, y + 0.5, z)
 
 
-def station_in_sight(world: World, player: Player, pitch_change: float, yaw_change: float) -> Hit | None:
-    """The table, furnace or chest that a player will aim at after a turn."""
-    own, rules, hit = player._state, world._batch.content.rules, Hit()
-    pitch = min(max(player.pitch + pitch_change, own.lowest_pitch), own.highest_pitch)
-    turned = Body(Vec3(*player.position), yaw=player.yaw + yaw_change, pitch=pitch)
-    aim(world._state, turned, own.eye_height, rules.physics.reach, hit)
-    return hit if rules.blocks[hit.state].station else None
+@kernel
+def find_station_used(
+    world: WorldState, player: engine.Player, pitch: float, yaw: float, afresh: bool, hit: Hit
+) -> bool:
+    """Whether the use button, after this turn, opens a table, a furnace or a chest."""
+    if not afresh and (player.use_pause > 1 or player.hunger.meal != NO_ITEM or player.grip.ticks > 0):
+        return False
+    turned = Body()
+    turned.position, turned.yaw = player.body.position, player.body.yaw + yaw
+    turned.pitch = min(max(player.body.pitch + pitch, player.lowest_pitch), player.highest_pitch)
+    aim(world, turned, player.eye_height, world.rules.physics.reach, hit)
+    return world.rules.blocks[hit.state].station != Station.NONE
+
+
+KERNELS = (find_station_used, get_block, log_event, spill, throw_items)
 
 
 def _tally(container: Container | None) -> Counter[int]:
