@@ -14,9 +14,9 @@ class Solver:
         self.world, self.player = world, world.players[0]
         self.middle = np.floor(world.spawn_point).astype(int)
 
-    def find(self, block):
+    def find(self, block, depth=0):
         """The middles of such blocks in the yard, the lowest and nearest first."""
-        ids = self.world.blocks(corner := self.middle - (7, 0, 7), np.add(corner, (14, 4, 14)))
+        ids = self.world.blocks(corner := self.middle - (7, depth, 7), np.add(corner, (14, 4, 14)))
         found = np.argwhere(ids == self.world.label_names.index(block)) + corner + 0.5
         return sorted(found, key=lambda point: (point[1], self.range_to(point)))
 
@@ -100,6 +100,35 @@ class Solver:
             yield from self.aim(self.middle + cell + (0.5, 0, 0.5))
             yield "use"
 
+    def tend(self, animal):
+        (mob,) = self.world.entities(animal)
+        while True:
+            point = np.add(mob.position, (0, 0.8, 0))
+            yield self.correction(point, 8, 8) or ("use" if self.range_to(point) < 2.5 else "forward")
+
+    def shoot(self, animal):
+        (mob,) = self.world.entities(animal)
+        while True:
+            yield from self.walk(mob.position, 3)
+            yield from self.aim(np.add(mob.position, (0, 0.8, 0)))
+            yield from ["use"] * 5 + ["nothing"] * 2
+
+    def parry(self, monster):
+        (mob,) = self.world.entities(monster)
+        while True:
+            yield self.correction(mob.position, 35, 180) or "use"
+
+    def till(self, count):
+        for _ in range(count):
+            top = np.add(self.find("dirt", depth=1)[0], (0, 0.5, 0))
+            yield from self.walk(top, 2)
+            yield from self.aim(top)
+            yield "use"
+
+    def grow(self):
+        yield from ["slot 2", "use", "slot 3"] + ["use"] * 5 + ["attack"]
+        yield from self.gather("wheat")
+
     def tower(self, height):
         yield from ["look down"] * 5
         while self.player.position[1] < self.middle[1] + height or not self.player.on_ground:
@@ -159,6 +188,13 @@ def plan(name, world):
         "build_ring": lambda: [s.place(*sorted(ring, key=lambda cell: 0 in cell[::2]))],
         "build_steps": lambda: [s.place((0, 0, 2), (0, 1, 2), (0, 0, 1))],
         "build_lights": lambda: [s.place(*[(x, 0, 2) for x in (2, 1, 0, -1)])],
+        "hunt_with_bow": lambda: [s.shoot("cow")],
+        "fight_with_shield": lambda: [s.parry("slinger")],
+        "farm_wool": lambda: [s.tend("sheep")],
+        "farm_milk": lambda: [s.tend("cow")],
+        "farm_soil": lambda: [s.till(3)],
+        "farm_wheat": lambda: [s.till(1), s.grow()],
+        "survive_night": lambda: [s.place((0, 0, 2)), s.aim(s.middle + np.array([0.5, 0.4, 2.5])), ["use"]],
         "survive_hunger": lambda: [["use"] * 10],
         "survive_flood": lambda: [itertools.repeat("jump forward")],
         "survive_heat": lambda: [["forward"] * 8],

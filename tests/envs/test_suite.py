@@ -62,7 +62,7 @@ def test_no_task_is_solved_at_reset_or_by_idling(seed):
     rewards, ends = play(NAMES, idle, seed)
     assert [name for name in NAMES if any(rewards[name])] == []
     for name, task in SUITE.items():
-        if task.category == "survive":
+        if "Stay alive" in task.instruction:
             assert ends[name] < task.max_ticks, name
         elif task.category != "fight":
             assert ends[name] == task.max_ticks, name

@@ -21,11 +21,9 @@ _WALLS = ("stone_bricks", "bricks", "red_sandstone", "polished_diorite", "prisma
 _MORNING, _AFTERNOON = 2000, 10_000
 _SUNSET = 12_000  # still light enough to see, but no monster burns or is calmed
 _RULES = {
-    "doDaylightCycle": False,
-    "doWeatherCycle": False,
-    "doMobSpawning": False,
-    "mobGriefing": False,
-    "naturalRegeneration": False,
+    **dict.fromkeys(["doDaylightCycle", "doWeatherCycle", "doMobSpawning"], False),
+    **dict.fromkeys(["mobGriefing", "naturalRegeneration"], False),
+    **dict.fromkeys(["doMobLoot", "doTileDrops", "fallDamage", "fireDamage", "drowningDamage"], True),
 }
 
 Position = tuple[int, int, int]

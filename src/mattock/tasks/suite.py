@@ -11,7 +11,7 @@ from mattock.tasks.measures import Total
 from mattock.tasks.scenery import RADIUS, WALL_HEIGHT, Blocks, Give, Mobs, Wounded, Yard, sunset
 from mattock.tasks.structures import Built, Standing
 from mattock.tasks.task import Task
-from mattock.tasks.voxel import Broke, Elapsed, Has, Killed
+from mattock.tasks.voxel import Broke, Elapsed, Happened, Has, Killed
 
 Piece = Callable[[Yard], object]
 
@@ -23,7 +23,8 @@ _SOILS = [Blocks(soil, 3) for soil in ("dirt", "sand", "clay")]
 _CHOICES = ("melon", "pumpkin", "bookshelf")
 _ANIMALS = ("cow", "pig", "sheep", "chicken")
 _HERD = [Mobs(animal) for animal in _ANIMALS]
-_SWORD, _PICKAXE = Give("iron_sword"), Give("iron_pickaxe")
+_SWORD, _PICKAXE, _HOE = Give("iron_sword"), Give("iron_pickaxe"), Give("iron_hoe")
+_BEDTIME = 12_600
 
 
 def _mine(name: str, text: str, item: str, count: int, *scene: Piece, ticks: int = 600) -> Task:
@@ -102,6 +103,15 @@ def _burial(yard: Yard) -> None:
     yard.world.fill(yard.at(-1, 0, -1), yard.at(1, 1, 1), "stone")
 
 
+def _dusk(yard: Yard) -> None:
+    yard.world.time = _BEDTIME
+
+
+def _plot(yard: Yard) -> None:
+    x, y, z = yard.spot(3, 6)
+    yard.world.fill((x - 1, y - 1, z - 1), (x + 1, y - 1, z + 1), "dirt")
+
+
 _TASKS = (
     _mine("log", "Get a log with your bare hands.", "#logs", 1, Blocks("oak_log", 2, 3)),
     _mine("dirt", "Dig up two blocks of dirt.", "dirt", 2, Give("iron_shovel"), *_SOILS),
@@ -176,12 +186,26 @@ _TASKS = (
     Task(
         "hunt_herd", "hunt", "Kill all four animals.", [_SWORD, *_HERD], Total(Killed()) >= 4, max_ticks=1200
     ),
+    Task(
+        "hunt_with_bow",
+        "hunt",
+        "Draw your bow fully and hit the cow.",
+        [Give("bow"), Give("arrow", 8), Mobs("cow", distance=_OUT_OF_REACH)],
+        Happened("hit", "cow") >= 6,  # a blow with the bow itself does 1
+    ),
     _fight("shambler", "Kill the shambler.", "shambler", 1, _SWORD),
     _fight("slinger", "Kill the slinger.", "slinger", 1, _SWORD),
     _fight("skitter", "Kill the skitter.", "skitter", 1, _SWORD),
     _fight("puffcap", "Kill the puffcap before it bursts.", "puffcap", 1, Give("diamond_sword"), _strength),
     _fight("crowd", "Kill all three shamblers.", "shambler", 3, _SWORD, _armour),
     _fight("unarmed", "Kill the shambler with your fists.", "shambler", 1, _armour),
+    Task(
+        "fight_with_shield",
+        "fight",
+        "Stop three of the slinger's arrows with your shield.",
+        [sunset, Give("shield"), Mobs("slinger", distance=_OUT_OF_REACH)],
+        Total(Happened("block") > 0) >= 3,
+    ),
     _build("row", "Lay four blocks in a straight row.", "####"),
     _build("tower", "Build a tower four blocks high.", "#", "#", "#", "#"),
     _build("wall", "Build a wall three blocks long and two high.", "###", "###"),
@@ -204,6 +228,24 @@ _TASKS = (
         "Shamblers are coming, and you have only blocks.",
         20,
         *(sunset, Give("cobblestone", 16), Mobs("shambler", 2, _OUT_OF_REACH)),
+    ),
+    Task(
+        "survive_night",
+        "survive",
+        "Night falls. Sleep until morning.",
+        [_dusk, Give("white_bed")],
+        Happened("wake"),
+    ),
+    Task("farm_wool", "farm", "Shear the sheep.", [Give("shears"), *_HERD], Total(Happened("shear"))),
+    Task("farm_milk", "farm", "Milk the cow.", [Give("bucket"), *_HERD], Has("milk_bucket")),
+    Task("farm_soil", "farm", "Till three blocks of soil.", [_HOE, _plot], Standing("farmland") >= 3),
+    Task(
+        "farm_wheat",
+        "farm",
+        "Till the soil, sow wheat, ripen it with bone meal and harvest it.",
+        [_HOE, Give("wheat_seeds", 4), Give("bone_meal", 16), _plot],
+        Has("wheat"),
+        max_ticks=1200,
     ),
 )
 
