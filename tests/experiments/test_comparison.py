@@ -202,3 +202,12 @@ def test_names_stay_text_and_stay_apart():
 def test_a_cluster_gives_the_same_comparison():
     options = {"episodes": 3, "baselines": ["random"]}
     assert compare(["other"], ray="local", **options) == compare(["other"], **options)
+
+
+def test_policies_of_another_trainer_get_an_interval_over_their_seeds(capsys):
+    policies = ",".join(str(Run.open(f"ppo/seed-{seed}").checkpoints()[-1]) for seed in range(4))
+    assert main(f"compare ppo --method theirs={policies} --episodes 4 --json".split()) == 0
+    ours, theirs = json.loads(capsys.readouterr().out)["methods"]
+    assert theirs == ours | {"name": "theirs"}
+    assert main(f"compare --method theirs={policies} --env treechop".split()) == 2
+    assert "was trained on" in capsys.readouterr().err

@@ -1,8 +1,14 @@
 import csv
 import json
+import shutil
+import signal
+import subprocess
+import sys
 import textwrap
+import time
 
 import pytest
+from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 from scenes import seeded
@@ -84,3 +90,28 @@ def test_one_failed_seed_does_not_lose_the_others_and_a_crash_is_tried_again(tmp
     assert (tmp_path / "crash").exists()
     assert main([*command, "--resume"]) == 0
     assert len(json.loads(capsys.readouterr().out)["runs"]) == 3
+
+
+def test_a_seed_that_starts_later_gets_the_stored_settings(capsys):
+    assert main(f"train treechop --steps 8 {TINY} --seeds 0 --out many".split()) == 0
+    assert main(["train", "treechop", "--seeds", "1", "--out", "many", "--resume", "--worlds", "3"]) == 2
+    assert "has worlds=2" in capsys.readouterr().err
+    assert main(["train", "treechop", "--seeds", "1", "--out", "many", "--resume"]) == 0
+    first, later = (Run.open(f"many/seed-{seed}").config for seed in (0, 1))
+    assert (later.env_options, later.budget, later.training.worlds) == (first.env_options, first.budget, 2)
+
+    shutil.rmtree("many/seed-1")
+    assert main(["compare", "many", "--episodes", "2"]) == 0
+    assert "seed-1 is missing" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_seeds_save_and_end_with_the_command(how, tmp_path):
+    arguments = f"train treechop --minutes 60 {TINY} --seeds 0 --out many".split()
+    with subprocess.Popen([sys.executable, "-m", "mattock.cli", *arguments]) as command:
+        while not (tmp_path / "many/seed-0/config.json").exists() or not Run.open("many/seed-0").metrics():
+            assert command.poll() is None
+            time.sleep(0.1)
+        command.send_signal(how)
+    with FileLock(tmp_path / "many/seed-0/.lock", timeout=60):
+        assert int(Run.open("many/seed-0").checkpoints()[-1].stem) > 0

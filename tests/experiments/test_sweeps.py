@@ -8,12 +8,14 @@ import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from optuna.distributions import FloatDistribution
 from scenes import seeded
 
 import mattock
 from mattock.cli import main
-from mattock.experiments.search_space import extremes, parse_range
+from mattock.experiments.search_space import extremes, fit_to_ppo, parse_range
 from mattock.experiments.sweeps import sweep
+from mattock.learn.config import TrainConfig
 from mattock.learn.runs import Run
 
 LEARNER = """
@@ -104,6 +106,9 @@ def test_ppo(capsys):
         ("treechop --vary ppo.clip=0:1:log", "above 0"),
         ("treechop --vary ppo.clip", "SETTING=RANGE"),
         ("--learner mine.py:peak", "name the settings"),
+        ("--learner mine.py:peak --vary score=1:2", "another name"),
+        ("--learner mine.py:peak --vary x=1:2 --ppo.epochs 3", "are for PPO"),
+        ("treechop --vary env.max_ticks=10:20", "do not compare"),
         ("", "either an env"),
     ],
 )
@@ -111,3 +116,8 @@ def test_mistakes_are_found_before_any_trial(arguments, message, capsys, tmp_pat
     assert main(["sweep", *arguments.split()]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "runs").exists()
+
+
+def test_whole_ends_of_a_real_setting_give_a_real_range():
+    fitted = fit_to_ppo("ppo.gae-lambda", parse_range("x", "0:1"), TrainConfig(), {})
+    assert fitted == FloatDistribution(0.0, 1.0)

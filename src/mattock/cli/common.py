@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
@@ -10,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from mattock.errors import InputError
-from mattock.learn.config import Budget
+from mattock.learn.config import Budget, TrainConfig
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
 Threads = Annotated[int | None, tyro.conf.arg(help="Threads to use; by default, one a core.")]
@@ -21,6 +22,13 @@ Ray = Annotated[
         metavar="[ADDRESS]", help="Spread the work over a Ray cluster; with no address, a new one here."
     ),
 ]
+OwnNetwork = Annotated[
+    str | None,
+    tyro.conf.arg(
+        name="network", metavar="FILE.py:NET", help="Your own PyTorch module in place of the encoders."
+    ),
+]
+Recurrent = Annotated[bool, tyro.conf.arg(help="Give the network a memory.")]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],
     tyro.conf.arg(
@@ -51,6 +59,12 @@ def parse_budget(steps: float | None, minutes: float | None) -> Budget | None:
     return (
         None if steps is None and minutes is None else Budget(None if steps is None else int(steps), minutes)
     )
+
+
+def with_network(config: TrainConfig, source: str | None, recurrent: bool) -> TrainConfig:
+    given = config.network
+    network = replace(given, source=source or given.source, recurrent=recurrent or given.recurrent)
+    return replace(config, network=network)
 
 
 def _parse_value(text: str) -> Any:

@@ -10,6 +10,7 @@ from mattock.cli.common import (
     print_json,
     print_table,
 )
+from mattock.errors import InputError
 from mattock.files import write_csv
 from mattock.progress import progress_bars
 
@@ -36,10 +37,14 @@ def run(
         episodes: Exactly this many are played, each to its end.
         seed: Episode i is played with this seed plus i.
         worlds: The most episodes to play at once. On a cluster, each such batch is one job.
-        out: A CSV file for a row for each episode; for a run folder, episodes.csv in it by default.
+        out: A CSV file for a row for each episode; for a run on its own task, episodes.csv in it by default.
     """
     from mattock.experiments.evaluation import evaluate
 
+    if out and out.is_dir():
+        raise InputError(f"--out names a CSV file, and {out} is a folder")
+    if not (out or env or settings) and Path(policy, "config.json").is_file():
+        out = Path(policy, "episodes.csv")
     with progress_bars() as report:
         result = evaluate(
             policy,
@@ -52,7 +57,7 @@ def run(
             ray=ray,
             report=report,
         )
-    if out := out or (Path(policy, "episodes.csv") if Path(policy, "config.json").is_file() else None):
+    if out:
         write_csv(out, result.rows())
     if json:
         print_json(result.summary() | {"rows": result.rows()})

@@ -6,12 +6,15 @@ import tyro
 from mattock.cli.common import (
     Device,
     Json,
+    OwnNetwork,
     Ray,
+    Recurrent,
     Settings,
     parse_budget,
     parse_settings,
     print_json,
     print_table,
+    with_network,
 )
 from mattock.errors import InputError, StateError
 from mattock.learn.config import Budget, TrainConfig
@@ -33,6 +36,8 @@ def run(
     episodes: int = 50,
     resume: bool = False,
     settings: Settings,
+    own_network: OwnNetwork = None,
+    recurrent: Recurrent = False,
     config: Annotated[TrainConfig, tyro.conf.arg(name="")] = TrainConfig(),
     device: Device = "cpu",
     threads: int | None = None,
@@ -58,9 +63,10 @@ def run(
     if malformed := [text for text in vary if "=" not in text]:
         raise InputError(f"--vary takes SETTING=RANGE, such as ppo.clip=0.1:0.3, not {malformed[0]!r}")
     budget, ranges = parse_budget(steps, minutes), dict(text.split("=", 1) for text in vary)
-    if learner and (budget or settings):
+    config = with_network(config, own_network, recurrent)
+    if learner and (budget or settings or device != "cpu" or config != TrainConfig(seed=config.seed)):
         raise InputError(
-            "--steps, --minutes and --set are for PPO; your own learner gets only what is varied"
+            "a budget, a device and other settings are for PPO; your own learner gets only what is varied"
         )
 
     from mattock.experiments.sweeps import PPOLearner, sweep

@@ -1,4 +1,3 @@
-import dataclasses
 import re
 import sys
 from pathlib import Path
@@ -6,12 +5,23 @@ from typing import Annotated, Any
 
 import tyro
 
-from mattock.cli.common import Device, Json, Ray, Settings, Threads, parse_budget, parse_settings, print_json
+from mattock.cli.common import (
+    Device,
+    Json,
+    OwnNetwork,
+    Ray,
+    Recurrent,
+    Settings,
+    Threads,
+    parse_budget,
+    parse_settings,
+    print_json,
+    with_network,
+)
 from mattock.envs.registry import canonical_name
 from mattock.errors import InputError, StateError
 from mattock.learn.config import TrainConfig
 from mattock.learn.runs import Run
-from mattock.loading import absolute_reference
 from mattock.progress import progress_bars
 
 
@@ -25,8 +35,8 @@ def run(
     resume: bool = False,
     settings: Settings,
     seeds: str | None = None,
-    own_network: Annotated[str | None, tyro.conf.arg(name="network", metavar="FILE.py:NET")] = None,
-    recurrent: bool = False,
+    own_network: OwnNetwork = None,
+    recurrent: Recurrent = False,
     config: Annotated[TrainConfig, tyro.conf.arg(name="")] = TrainConfig(),
     device: Device = "cpu",
     threads: Threads = None,
@@ -44,18 +54,12 @@ def run(
         out: The run folder; by default runs/ and the env's name.
         resume: Continue the run in that folder from its newest checkpoint.
         seeds: Such as 0-4 or 1,5,9: a run for each, inside the folder.
-        own_network: Your own PyTorch module in place of the encoders.
-        recurrent: Give the network a memory.
         workers: Share one run between this many processes, on Ray Train.
         wandb: Also log to Weights & Biases.
     """
     budget = parse_budget(steps, minutes)
     out = out or Path("runs", re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower())
-    source = absolute_reference(own_network) if own_network else config.network.source
-    network = dataclasses.replace(
-        config.network, source=source, recurrent=recurrent or config.network.recurrent
-    )
-    config = dataclasses.replace(config, network=network)
+    config = with_network(config, own_network, recurrent)
     options: dict[str, Any] = {"env_options": parse_settings(settings), "resume": resume, "device": device}
     options |= {"threads": threads, "ray": ray, "wandb": wandb}
 
@@ -88,7 +92,8 @@ def run(
             *dict.fromkeys(failure.traceback for failure in result.failures.values()), end="", file=sys.stderr
         )
         failed = "; ".join(f"seed {seed}: {summary}" for seed, summary in summaries.items())
-        raise StateError(f"{failed}. The other {len(result.runs)} are kept; --resume tries these again")
+        kept = f". The other {len(result.runs)} are kept; --resume tries these again" if result.runs else ""
+        raise StateError(failed + kept)
 
 
 def _latest(run: Run) -> dict[str, Any]:

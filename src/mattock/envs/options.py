@@ -96,3 +96,9 @@ def reset_option(options: Mapping[str, Any] | None, name: str, valid: tuple[str,
         if key not in valid:
             raise unknown_name("reset option", key, valid)
     return (options or {}).get(name)
+
+
+def portable_options(given: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Only those given, checked and with absolute paths, for a process that may be in another folder."""
+    checked = parse_options(given or {})
+    return {name: getattr(checked, name) for name in given or ()}

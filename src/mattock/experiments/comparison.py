@@ -1,6 +1,6 @@
 """Scores several methods, each over its seeds, on the same unseen worlds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,12 +8,13 @@ from typing import Any
 
 from mattock import checks
 from mattock.cluster import ray_cluster
+from mattock.envs.registry import canonical_name
 from mattock.errors import InputError
 from mattock.experiments.curves import Curve, combine_curves, draw_curves, draw_scores
 from mattock.experiments.evaluation import Evaluation, evaluate
 from mattock.experiments.intervals import Estimate, estimate_score
 from mattock.experiments.methods import find_methods, task_options
-from mattock.experiments.policies import Entrant
+from mattock.experiments.policies import Entrant, PolicySource
 from mattock.files import write_csv
 from mattock.progress import Report, silent
 
@@ -132,29 +133,38 @@ def compare(
     *,
     episodes: int = 100,
     baselines: Sequence[str] = (),
+    others: Mapping[str, Sequence[PolicySource]] | None = None,
+    env: str | None = None,
     ray: str | None = None,
     report: Report = silent,
 ) -> Comparison:
     """Each of `runs` is one method: a run folder, or a folder of runs named seed-0, seed-1 and so on.
 
-    `baselines` are policies as `evaluate` names them. Tables and figures are written to `out`, if given.
+    `others` are methods from other trainers: a name, with a policy for each seed. Without `runs`, they
+    need `env`. `baselines` are policies that no training made. With `out`, tables and figures go there.
     """
     for name, given in ("runs", runs), ("baselines", baselines):
         if isinstance(given, str | Path):
             raise InputError(f"{name} must be a list, such as [{str(given)!r}]")
-    if not runs:
-        raise InputError("name at least one run folder to compare")
+    others = dict(others or {})
+    if not runs and not (others and env):
+        raise InputError("name at least one run folder to compare, or other methods and their env")
     episodes = checks.integer("episodes", episodes, 2, 10**9)  # One would give an interval of no width.
     baselines = list(dict.fromkeys(baselines))
-    methods = find_methods([Path(run) for run in runs], taken=baselines)
-    env, task = methods[0].runs[0].config.env, task_options(methods[0].runs[0])
+    methods = find_methods([Path(run) for run in runs], taken=[*baselines, *others]) if runs else []
+    if methods and env and canonical_name(env) != methods[0].runs[0].config.env:
+        raise InputError(f"{runs[0]} was trained on {methods[0].runs[0].config.env}, not on {env}")
+    env = methods[0].runs[0].config.env if methods else canonical_name(env or "")
+    task = task_options(methods[0].runs[0]) if methods else {}
     # Mistakes show now, not after the evaluations.
     for baseline in baselines:
         Entrant.find(baseline, env, task)
+    for name, policies in others.items():
+        _check_other(name, policies, env, task, baselines)
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
 
-    def play(policy: str | Path, stage: str, **options: Any) -> Evaluation:
+    def play(policy: PolicySource, stage: str, **options: Any) -> Evaluation:
         def show(_: str, fraction: float, detail: str) -> None:
             report(stage, fraction, detail)
 
@@ -169,12 +179,33 @@ def compare(
                 evaluations[seed] = play(run.checkpoints()[-1].absolute(), f"{method.name}, seed {seed}")
             score, curve = _score(*evaluations.values()), combine_curves(method.runs)
             trained.append(MethodResult(method.name, evaluations, score, curve, method.left_out))
+        for name, policies in others.items():
+            evaluations = {
+                seed: play(policy, f"{name}, seed {seed}", env=env, env_options=task)
+                for seed, policy in enumerate(policies)
+            }
+            trained.append(MethodResult(name, evaluations, _score(*evaluations.values())))
         played = {name: play(name, name, env=env, env_options=task) for name in baselines}
     fixed = [MethodResult(name, {None: each}, _score(each)) for name, each in played.items()]
     comparison = Comparison(env, episodes, trained, fixed)
     if out is not None:
         comparison.write(out)
     return comparison
+
+
+def _check_other(
+    name: str, policies: Sequence[PolicySource], env: str, task: dict[str, Any], baselines: Sequence[str]
+) -> None:
+    if isinstance(policies, str | Path) or not policies or len(set(policies)) < len(policies):
+        raise InputError(f"the method {name!r} needs a list with a different policy for each seed")
+    if name in baselines:
+        raise InputError(f"{name!r} names both a method and a baseline")
+    for policy in policies:
+        entrant = Entrant.find(policy, env, task)
+        if (home := getattr(entrant.factory, "env", None)) not in (None, env):
+            raise InputError(
+                f"{entrant.source} was trained on {home}, but scores on {env} do not compare with that"
+            )
 
 
 def _score(*evaluations: Evaluation) -> Estimate:

@@ -112,7 +112,7 @@ def draw_scores(
         axes.barh(row, score.high - score.low, 0.56, score.low, color=colour, alpha=0.3)
         axes.vlines(score.value, row - 0.28, row + 0.28, color=colour, linewidth=2)
         if len(by_seed) > 1:
-            axes.plot(by_seed, [row] * len(by_seed), "o", color=colour, markersize=3)
+            axes.plot(by_seed, row + np.linspace(-0.16, 0.16, len(by_seed)), "o", color=colour, markersize=3)
         numbers = f"{score.value:.2f}  [{score.low:.2f}, {score.high:.2f}]"
         axes.text(1.02, row, numbers, color=_INK, va="center", transform=axes.get_yaxis_transform())
     axes.use_sticky_edges = False  # Bars would otherwise touch the edge.

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorEnv
 
+from mattock.envs.options import portable_options
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
 from mattock.experiments.jobs import Failure, open_workers
 from mattock.experiments.policies import Entrant, PolicySource, act
-from mattock.experiments.seeds import portable_options
 from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent

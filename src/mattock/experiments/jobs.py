@@ -1,11 +1,20 @@
 """Runs independent jobs, each in a process of its own, on this computer or on a Ray cluster."""
 
+import _thread
+import os
+import signal
+import tempfile
+import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
+
+import psutil
 
 from mattock import checks
 from mattock.cluster import node_resources, ray_cluster
@@ -15,6 +24,7 @@ from mattock.jit.compiler import available_cores
 T = TypeVar("T")
 
 ATTEMPTS = 4  # for a job whose process dies. One that raises is not tried again
+_POLL_SECONDS, _SAVING_SECONDS = 0.2, 20
 
 
 @dataclass(frozen=True)
@@ -55,10 +65,12 @@ def open_workers(jobs: int, ray: str | None, threads: int | None, gpus: int = 0)
     threads = threads or max(available_cores() // jobs, 1)
     capacity = max(available_cores() // threads, 1)
     pool = ThreadPoolExecutor(capacity)
-    try:
-        yield _LocalWorkers(capacity, threads, pool)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield _LocalWorkers(capacity, threads, pool, Path(scratch, "stop"))
+        finally:
+            Path(scratch, "stop").touch()
+            pool.shutdown(cancel_futures=True)
 
 
 def _guarded(job: Callable[[], T]) -> T | Failure:
@@ -71,23 +83,53 @@ def _guarded(job: Callable[[], T]) -> T | Failure:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
+def _watched(job: Callable[[], T], parent_id: int, stop: Path) -> T | Failure:
+    """Interrupts the job once, so that it saves its work, when the parent asks for that or is gone."""
+
+    def watch() -> None:
+        while not stop.exists() and _is_alive(parent):
+            time.sleep(_POLL_SECONDS)
+        _thread.interrupt_main(signal.SIGTERM)
+        finished.wait(_SAVING_SECONDS)
+        if not finished.is_set() or not _is_alive(parent):
+            os._exit(1)
+
+    parent, finished = psutil.Process(parent_id), threading.Event()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets a Ctrl-C too, and passes it on.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        return _guarded(job)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        finished.set()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 @dataclass
 class _LocalWorkers:
     capacity: int
     threads: int
     pool: ThreadPoolExecutor
+    stop: Path  # a file that appears when the jobs are to end
 
     def submit(self, job: Callable[[], T]) -> Pending[T]:
         return Pending(self.pool.submit(self._in_a_process, job))
 
-    @staticmethod
-    def _in_a_process(job: Callable[[], T]) -> Any:
+    def _in_a_process(self, job: Callable[[], T]) -> Any:
         """A pool for each job, as one death breaks a whole pool. Loky needs no guard in the main script."""
         import loky
 
         def attempt() -> Any:
+            if self.stop.exists():
+                raise KeyboardInterrupt
             with loky.ProcessPoolExecutor(1) as process:
-                return process.submit(_guarded, job).result()
+                return process.submit(_watched, job, os.getpid(), self.stop).result()
 
         for _ in range(ATTEMPTS - 1):
             with suppress(loky.BrokenProcessPool):

@@ -1,16 +1,16 @@
 """Finds the seeds of the methods in a comparison, and refuses those that cannot be compared."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from mattock.envs.registry import load_scenario
 from mattock.errors import FormatError, InputError
-from mattock.learn.runs import Run
+from mattock.experiments.seeds import SeedPlan
+from mattock.learn.runs import SEEDS_FILE, Run, read_versioned
+from mattock.learn.settings import as_json, flat_settings
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ def _find_method(name: str, folder: Path) -> Method:
     }
     if (folder / "config.json").exists():
         candidates = [folder]
+    elif (folder / SEEDS_FILE).exists():
+        planned = read_versioned(folder / SEEDS_FILE, SeedPlan).seeds
+        candidates = [folder / f"seed-{seed}" for seed in sorted({*planned, *numbered})]
     elif numbered:
         span = range(min(numbered), max(numbered) + 1)
         # A gap in 0, 1, 3 is a lost seed. The gaps in 1, 42, 1000 are not.
@@ -95,18 +98,8 @@ def _why_not_finished(folder: Path) -> str | None:
 
 def _settings(run: Run) -> dict[str, Any]:
     config = run.config
-    training = msgspec.to_builtins(config.training) | {
-        "seed": None,
-        "budget": msgspec.to_builtins(config.budget),
-    }
-    return {"env": config.env, **config.env_options, **_flatten(training)}
-
-
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in settings.items():
-        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
-    return flat
+    budget = {f"budget.{name}": value for name, value in as_json(config.budget).items()}
+    return flat_settings(config.env, config.env_options, config.training) | {"seed": None} | budget
 
 
 def _require_alike(runs: Sequence[Run], settings: Sequence[dict[str, Any]], rule: str) -> None:

@@ -13,6 +13,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from mattock.envs.options import EnvOptions, parse_options
 from mattock.errors import InputError, unknown_name
 from mattock.learn.config import TrainConfig
+from mattock.learn.settings import flat_settings
 
 DEFAULT_RANGES = {
     "ppo.learning_rate": "1e-4:1e-2:log",
@@ -73,3 +74,17 @@ def apply_settings(
         return msgspec.convert(tables, TrainConfig), options
     except msgspec.ValidationError as error:
         raise InputError(f"cannot use {dict(settings)}: {error}") from None
+
+
+def fit_to_ppo(
+    name: str, distribution: BaseDistribution, config: TrainConfig, env_options: Mapping[str, Any]
+) -> BaseDistribution:
+    """Refuses a range that PPO cannot use, and makes "0:1" real where the setting is."""
+    if name.replace("-", "_") in ("env.max_ticks", "env.players"):
+        raise InputError(f"{name} changes what a score means, so trials that differ in it do not compare")
+    for value in extremes(distribution):
+        apply_settings({name: value}, config, env_options)
+    usual = flat_settings("", {}, config).get(name.replace("-", "_"))
+    if isinstance(distribution, IntDistribution) and isinstance(usual, float):
+        return FloatDistribution(distribution.low, distribution.high, log=distribution.log)
+    return distribution

@@ -10,16 +10,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from mattock import checks
-from mattock.envs.options import parse_options
+from mattock.envs.options import parse_options, portable_options
 from mattock.envs.registry import canonical_name, load_scenario
 from mattock.errors import InputError, MattockError
-from mattock.experiments.jobs import Failure, open_workers
+from mattock.experiments.jobs import Failure, Pending, open_workers
 from mattock.learn.config import Budget, TrainConfig
-from mattock.learn.runs import Run
+from mattock.learn.runs import FORMAT, SEEDS_FILE, Run, read_versioned, require_unused, write_json
+from mattock.learn.settings import as_json, flat_settings, require_same_settings
+from mattock.loading import load_object
 from mattock.progress import Report, silent
 
-__all__ = ["SeedRuns", "train_seeds"]
+__all__ = ["Failure", "SeedRuns", "train_seeds"]
 
 MAX_SEEDS = 1000
 
@@ -28,6 +32,17 @@ MAX_SEEDS = 1000
 class SeedRuns:
     runs: dict[int, Run]
     failures: dict[int, Failure]
+
+
+class SeedPlan(msgspec.Struct, frozen=True, kw_only=True):
+    """What `seeds.json` holds, so that a seed which starts later gets the same settings."""
+
+    format: int = FORMAT
+    seeds: list[int]
+    env: str
+    env_options: dict[str, Any]
+    budget: Budget | None
+    training: TrainConfig
 
 
 def parse_seeds(text: str) -> list[int]:
@@ -43,12 +58,6 @@ def parse_seeds(text: str) -> list[int]:
             raise InputError(f"that is more than the limit of {MAX_SEEDS:,} seeds")
         seeds += range(first, last + 1)
     return seeds
-
-
-def portable_options(env_options: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Checked, and with absolute paths, for a process that may be in another folder."""
-    checked = parse_options(env_options or {})
-    return {name: getattr(checked, name) for name in env_options or ()}
 
 
 def train_job(env: str, out: Path, budget: Budget | None, config: TrainConfig, **options: Any) -> None:
@@ -70,31 +79,62 @@ def train_seeds(
     ray: str | None = None,
     threads: int | None = None,
     device: str = "cpu",
+    wandb: str | None = None,
+    checkpoint_seconds: float = 30,
     report: Report = silent,
-    **options: Any,
 ) -> SeedRuns:
     """As `train`, into `out/seed-N` for each seed. One that fails does not stop the rest."""
-    env, out = canonical_name(env), Path(out).absolute()
-    folders = {
-        seed: out / f"seed-{seed}"
-        for seed in (checks.integer("a seed", each, 0, 2**63 - 1) for each in seeds)
-    }
-    checks.integer("the number of seeds", len(folders), 1, MAX_SEEDS)
-    load_scenario(env)  # A mistake that every seed would meet is better shown once.
-    options |= {"env_options": portable_options(env_options), "device": device}
+    out, chosen = (
+        Path(out).absolute(),
+        sorted({checks.integer("a seed", each, 0, 2**63 - 1) for each in seeds}),
+    )
+    checks.integer("the number of seeds", len(chosen), 1, MAX_SEEDS)
+    asked = as_json(portable_options(env_options))
+    plan = SeedPlan(seeds=chosen, env=canonical_name(env), env_options=asked, budget=budget, training=config)
     if (out / "config.json").exists():
         raise InputError(f"{out} holds a single run; choose another --out for several seeds")
-    if not resume and out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
-        raise InputError(f"{out} is in use; choose another --out, or continue or add seeds with --resume")
+    if resume and (out / SEEDS_FILE).exists():
+        plan = _continued(out, plan)
+    else:
+        require_unused(out)
+    # A mistake that every seed would meet is better shown once.
+    load_scenario(plan.env)
+    if plan.training.network.source:
+        load_object(plan.training.network.source)
+    if ray is None and device != "cpu":
+        from mattock.learn.devices import find_device
 
+        find_device(device)
+
+    folders = {seed: out / f"seed-{seed}" for seed in chosen}
     with open_workers(len(folders), ray, threads, gpus=int(device.startswith("cuda"))) as workers:
+        write_json(out / SEEDS_FILE, plan)
+        options = {"env_options": plan.env_options, "threads": workers.threads, "device": device}
+        options |= {"wandb": wandb, "checkpoint_seconds": checkpoint_seconds}
         pending = {}
         for seed, folder in folders.items():
-            seeded = dataclasses.replace(config, seed=seed)
-            job = functools.partial(
-                train_job, env, folder, budget, seeded, threads=workers.threads, **options
+            seeded = dataclasses.replace(plan.training, seed=seed)
+            pending[seed] = workers.submit(
+                functools.partial(train_job, plan.env, folder, plan.budget, seeded, **options)
             )
-            pending[seed] = workers.submit(job)
+        failures = _await(pending, folders, report)
+    if not any(out.glob("seed-*/config.json")):  # The same command must work once the fault is mended.
+        (out / SEEDS_FILE).unlink()
+    return SeedRuns({seed: Run.open(folders[seed]) for seed in chosen if seed not in failures}, failures)
+
+
+def _continued(out: Path, asked: SeedPlan) -> SeedPlan:
+    plan = read_versioned(out / SEEDS_FILE, SeedPlan)
+    options = parse_options({**load_scenario(plan.env).training_options, **plan.env_options})
+    stored = flat_settings(plan.env, as_json(options), plan.training)
+    require_same_settings(out, stored, asked.env, asked.env_options, asked.training)
+    return msgspec.structs.replace(
+        plan, seeds=sorted({*plan.seeds, *asked.seeds}), budget=asked.budget or plan.budget
+    )
+
+
+def _await(pending: dict[int, Pending[None]], folders: dict[int, Path], report: Report) -> dict[int, Failure]:
+    try:
         while unfinished := wait([each.future for each in pending.values()], timeout=1).not_done:
             spent = [
                 _spent(folders[seed]) if each.future in unfinished else 1 for seed, each in pending.items()
@@ -102,10 +142,11 @@ def train_seeds(
             detail = f"{len(pending) - len(unfinished)} of {len(pending)} seeds"
             report("Training", min(sum(spent) / len(spent), 0.99), detail)
         failures = {seed: result for seed, each in pending.items() if (result := each.result()) is not None}
-    report("Training", 1, f"{len(folders) - len(failures)} of {len(folders)} seeds")
-    return SeedRuns(
-        {seed: Run.open(folder) for seed, folder in folders.items() if seed not in failures}, failures
-    )
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note("continue the seeds with --resume")
+        raise
+    report("Training", 1, f"{len(pending) - len(failures)} of {len(pending)} seeds")
+    return failures
 
 
 def _spent(folder: Path) -> float:

@@ -3,6 +3,7 @@
 import functools
 import math
 import numbers
+import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass, field
@@ -11,20 +12,21 @@ from typing import Any, TypeAlias
 
 import msgspec
 import optuna
-from filelock import FileLock, Timeout
 from optuna.distributions import BaseDistribution, distribution_to_json
 from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
 from mattock import checks
+from mattock.envs.options import portable_options
 from mattock.envs.registry import canonical_name, load_scenario
-from mattock.errors import InputError, StateError
+from mattock.errors import InputError
 from mattock.experiments.evaluation import evaluate
 from mattock.experiments.jobs import Failure, Pending, open_workers
-from mattock.experiments.search_space import DEFAULT_RANGES, apply_settings, extremes, parse_range
-from mattock.experiments.seeds import portable_options, train_job
+from mattock.experiments.search_space import DEFAULT_RANGES, apply_settings, fit_to_ppo, parse_range
+from mattock.experiments.seeds import train_job
 from mattock.files import write_csv
 from mattock.learn.config import Budget, TrainConfig
+from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
 
@@ -102,11 +104,11 @@ def sweep(
     space = _checked_space(learner, ranges)
     if (out / _JOURNAL).exists() and not resume:
         raise InputError(f"{out} already holds a sweep; choose another --out, or continue it with --resume")
-    if not (out / _JOURNAL).exists() and out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
-        raise InputError(f"{out} is in use; choose a new or empty folder with --out")
+    if not (out / _JOURNAL).exists():
+        require_unused(out)
     gpus = int(getattr(learner, "device", "cpu").startswith("cuda"))
 
-    with open_workers(trials, ray, threads, gpus) as workers, _sole_sweeper(out):
+    with open_workers(trials, ray, threads, gpus) as workers, sole_writer(out):
         study = _open_study(out, learner, space, checks.integer("seed", seed, 0, 2**31))
         interrupted = study.get_trials(states=[TrialState.RUNNING])
         running: dict[int, Pending[float]] = {}
@@ -134,20 +136,16 @@ def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> 
         raise InputError(f"a learner is a function of settings and a folder, unlike {learner}")
     if not (ranges := ranges or (DEFAULT_RANGES if isinstance(learner, PPOLearner) else None)):
         raise InputError("name the settings to search, such as --vary rate=0.01:1:log")
+    if taken := sorted(ranges.keys() & {"trial", "score", "failure"}):
+        raise InputError(
+            f"trials.csv has a column {taken[0]!r} of its own, so give that setting another name"
+        )
     space = {name: parse_range(name, text) for name, text in ranges.items()}
-    for name, distribution in space.items() if isinstance(learner, PPOLearner) else ():
-        assert isinstance(learner, PPOLearner)
-        for value in extremes(distribution):
-            apply_settings({name: value}, learner.config, learner.env_options)
+    if isinstance(learner, PPOLearner):
+        return {
+            name: fit_to_ppo(name, each, learner.config, learner.env_options) for name, each in space.items()
+        }
     return space
-
-
-def _sole_sweeper(out: Path) -> Any:
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        return FileLock(out / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise StateError(f"another process is sweeping in {out}; stop it first") from None
 
 
 def _open_study(
@@ -158,7 +156,9 @@ def _open_study(
     study = optuna.create_study(
         storage=storage, study_name="sweep", direction="maximize", load_if_exists=True
     )
-    name = learner if isinstance(learner, str | PPOLearner) else getattr(learner, "__qualname__", "")
+    name = (
+        learner if isinstance(learner, str | PPOLearner) else re.sub(" at 0x[0-9a-fA-F]+", "", repr(learner))
+    )
     question = {"learner": name, "ranges": {key: distribution_to_json(each) for key, each in space.items()}}
     for key, value in msgspec.json.decode(msgspec.json.encode(question)).items():
         if study.user_attrs.get(key, value) != value:

@@ -1,20 +1,24 @@
 """A run folder: `config.json`, `system.jsonl`, `metrics.jsonl`, `tensorboard/` and `checkpoints/`."""
 
 import shutil
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 
-from mattock.errors import FormatError, InputError
+from mattock.errors import FormatError, InputError, StateError
 from mattock.files import write_atomically
 from mattock.learn.config import Budget, TrainConfig
 from mattock.learn.spaces import Description
 
 __all__ = ["Run", "RunConfig"]
 
+T = TypeVar("T")
+
 FORMAT = 1
+SEEDS_FILE = "seeds.json"
 _RECENT_CHECKPOINTS = 3
 
 
@@ -34,6 +38,20 @@ class _Header(msgspec.Struct):
     format: int
 
 
+def read_versioned(path: Path, kind: type[T]) -> T:
+    try:
+        version = msgspec.json.decode(path.read_bytes(), type=_Header).format
+        if version > FORMAT:
+            raise FormatError(f"{path} has format {version}, and this mattock reads {FORMAT}; upgrade it")
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise FormatError(f"{path} is damaged: {error}") from None
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n")
+
+
 @dataclass(frozen=True)
 class Run:
     folder: Path
@@ -42,15 +60,11 @@ class Run:
     @classmethod
     def open(cls, folder: str | Path) -> Self:
         path = Path(folder, "config.json")
+        if Path(folder, SEEDS_FILE).exists():
+            raise InputError(f"{folder} holds several seeds; name one folder in it, or use `mattock compare`")
         if not path.is_file():
             raise InputError(f"{folder} is not a run folder: it has no config.json")
-        try:
-            version = msgspec.json.decode(path.read_bytes(), type=_Header).format
-            if version > FORMAT:
-                raise FormatError(f"{path} has format {version}, and this mattock reads {FORMAT}; upgrade it")
-            return cls(Path(folder), msgspec.json.decode(path.read_bytes(), type=RunConfig))
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise FormatError(f"{path} is damaged: {error}") from None
+        return cls(Path(folder), read_versioned(path, RunConfig))
 
     @classmethod
     def around(cls, path: Path) -> Self:
@@ -59,8 +73,7 @@ class Run:
         return cls.open(path.resolve().parent.parent if is_checkpoint else path)
 
     def write_config(self) -> None:
-        text = msgspec.json.format(msgspec.json.encode(self.config), indent=2)
-        write_atomically(self.folder / "config.json", text + b"\n")
+        write_json(self.folder / "config.json", self.config)
 
     @property
     def metrics_path(self) -> Path:
@@ -117,5 +130,19 @@ def require_unused(folder: Path) -> None:
     """Refuse a folder that holds anything, so that no result is ever overwritten."""
     if (folder / "config.json").exists():
         raise InputError(f"{folder} already holds a run; choose another --out, or continue it with --resume")
-    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
+    if (folder / SEEDS_FILE).exists():
+        raise InputError(
+            f"{folder} holds several seeds; choose another --out, or go on with --seeds --resume"
+        )
+    if folder.exists() and (not folder.is_dir() or any(path.is_file() for path in folder.rglob("[!.]*"))):
         raise InputError(f"{folder} is in use; choose a new or empty folder with --out")
+
+
+def sole_writer(folder: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock, Timeout  # Reading a run needs no extras.
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise StateError(f"another process is training in {folder}; stop it first") from None

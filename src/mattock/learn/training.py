@@ -5,21 +5,19 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import torch
-from filelock import FileLock, Timeout
 from gymnasium.vector import AutoresetMode
 
 from mattock import checks
 from mattock.cluster import LOCAL, ray_cluster
-from mattock.envs.options import parse_options
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.vector import VoxelVectorEnv
-from mattock.errors import InputError, StateError
+from mattock.errors import InputError
 from mattock.learn.config import Budget, TrainConfig
 from mattock.learn.devices import find_device
 from mattock.learn.journal import Journal
-from mattock.learn.runs import Run, RunConfig, require_unused
+from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
+from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.learn.spaces import describe
 from mattock.learn.trained import new_network, require_same_spaces
 from mattock.learn.worker import work
@@ -71,7 +69,8 @@ def train(
 
     previous = Run.open(out) if resume and (out / "config.json").exists() else None
     if previous:
-        _require_same_settings(previous, env, env_options, config)
+        stored = flat_settings(previous.config.env, previous.config.env_options, previous.config.training)
+        require_same_settings(out, stored, env, env_options, config)
         config, env_options = previous.config.training, previous.config.env_options
         budget = budget or previous.config.budget
     else:
@@ -81,7 +80,7 @@ def train(
     # Resetting within the step wastes no step of a rollout. Ray's workers make their own worlds.
     worlds, same_step = 1 if on_ray else config.worlds, AutoresetMode.SAME_STEP
     envs = make_vec(env, worlds=worlds, threads=threads, autoreset_mode=same_step, **env_options)
-    with closing(envs), _sole_writer(out), ExitStack() as stack:
+    with closing(envs), sole_writer(out), ExitStack() as stack:
         if previous:
             require_same_spaces(previous, envs)
         else:
@@ -138,42 +137,9 @@ def _describe_run(env: str, envs: VoxelVectorEnv, budget: Budget, config: TrainC
     return RunConfig(
         env=env,
         # Every option is stored, so that a later change of a default cannot alter what the network sees.
-        env_options=_as_json(envs.options),
+        env_options=as_json(envs.options),
         budget=budget,
         training=config,
         observation_space=describe(envs.single_observation_space),
         action_space=describe(envs.single_action_space),
     )
-
-
-def _require_same_settings(run: Run, env: str, env_options: dict[str, Any], config: TrainConfig) -> None:
-    """Refuse to resume with a setting that was asked for, but would be ignored."""
-    stored = {"env": run.config.env, **run.config.env_options, **_flatten(_as_json(run.config.training))}
-    defaults = _flatten(_as_json(TrainConfig()))
-    changed = {name: value for name, value in _flatten(_as_json(config)).items() if value != defaults[name]}
-    as_stored = _as_json(parse_options(env_options))
-    for name, value in {"env": env, **{name: as_stored[name] for name in env_options}, **changed}.items():
-        if value != stored.get(name):
-            raise InputError(f"{run.folder} has {name}={stored.get(name)}, so it cannot resume with {value}")
-
-
-def _flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in settings.items():
-        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
-    return flat
-
-
-def _as_json(value: object) -> dict[str, Any]:
-    return msgspec.json.decode(msgspec.json.encode(value), type=dict[str, Any])
-
-
-@contextmanager
-def _sole_writer(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise StateError(f"another process is training in {folder}; stop it first") from None
-    with lock:
-        yield
