@@ -1,6 +1,6 @@
 """Vectors of 16 lanes, and a few other machine instructions, for use inside kernels.
 
-They are written in target-independent LLVM, which maps a vector to one AVX-512 register, two AVX2 ones or
+LLVM maps a vector to one AVX-512 register, two AVX2 ones or
 four NEON ones. Scalars broadcast. Python cannot call these: the bodies exist for mypy and the reader.
 """
 

@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model
 
+from mattock.jit import avx2
 from mattock.jit.lowering import BOUNDS_CHECK, INT64, ArrayType, element_address, raise_if, type_calls
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,6 +29,8 @@ class VectorType(types.Type):  # type: ignore[misc]
 
     @property
     def llvm(self) -> Any:
+        if avx2.IN_USE and self.scalar == types.boolean:
+            return avx2.MASK
         lane = {types.float32: ir.FloatType(), types.int32: INT32, types.boolean: ir.IntType(1)}[self.scalar]
         return ir.VectorType(lane, LANES)
 
@@ -107,7 +110,8 @@ def _compare(builder: Any, is_float: bool, symbol: str, a: Any, b: Any) -> Any:
 
 
 def _comparison(symbol: str) -> Callable[..., Definition]:
-    return _binary(lambda builder, is_float, a, b: _compare(builder, is_float, symbol, a, b), MASK)
+    compare = avx2.compare if avx2.IN_USE else _compare
+    return _binary(lambda builder, is_float, a, b: compare(builder, is_float, symbol, a, b), MASK)
 
 
 def _invert(kind: Any) -> Definition:
@@ -139,8 +143,9 @@ def select(mask: Any, *kinds: Any) -> Definition:
     vector, cast = _common(*kinds)
     if vector is None:
         return None
-    return vector(MASK, *cast), lambda _, builder, mask, a, b: builder.select(
-        mask, _broadcast(builder, a), _broadcast(builder, b)
+    blend = avx2.select if avx2.IN_USE else ir.IRBuilder.select
+    return vector(MASK, *cast), lambda _, builder, mask, a, b: blend(
+        builder, mask, _broadcast(builder, a), _broadcast(builder, b)
     )
 
 
@@ -179,9 +184,11 @@ def reduction(name: str) -> Callable[..., Definition]:
 
 
 def mask_bits(_: Any) -> Definition:
-    return types.int64(MASK), lambda _, builder, mask: builder.zext(
-        builder.bitcast(mask, ir.IntType(LANES)), INT64
-    )
+    def emit(_: Any, builder: Any, mask: Any) -> Any:
+        word = avx2.mask_bits(builder, mask) if avx2.IN_USE else builder.bitcast(mask, ir.IntType(LANES))
+        return builder.zext(word, INT64)
+
+    return types.int64(MASK), emit
 
 
 def _stored_vector(array: ArrayType, vector: VectorType) -> Any:
@@ -249,6 +256,8 @@ def gather(kind: ArrayType, _: Any) -> Definition:
 
 def permute(vector: VectorType, _: Any) -> Definition:
     def emit(_: Any, builder: Any, table: Any, indices: Any) -> Any:
+        if avx2.IN_USE:
+            return avx2.permute(builder, table, indices)
         indices, values = builder.and_(indices, _constant([LANES - 1] * LANES)), vector.llvm(ir.Undefined)
         for lane in map(INT32, range(LANES)):  # LLVM turns this pattern into one shuffle
             picked = builder.extract_element(table, builder.extract_element(indices, lane))
