@@ -1,7 +1,7 @@
 """One thread's working memory for drawing frames of one size.
 
-Pixels are kept in tiles of 4×4, one vector each. Drawing leaves three words in each pixel, from which
-`shading` makes its colour once:
+Pixels are kept in tiles of 4×4, one vector each, and a patch is 4×4 tiles. Drawing leaves three words in each
+pixel, from which `shading` makes its colour once:
 
     nearness   1 / depth, or 0 for the sky
     surface    label << 16 | corner shadows (2 bits each) << 8 | block light << 4 | sky light
@@ -37,6 +37,8 @@ class Lens(Struct):
     to_column: Triple  # column times depth
     to_row: Triple
     to_depth: Triple
+    ray_per_column: Triple
+    ray_per_row: Triple
 
 
 class ChunkOffset(Struct):
@@ -49,7 +51,11 @@ class Canvas(Struct):
     height: int
     tiles_across: int
     tiles_down: int
+    patches_across: int
+    patches_down: int
     lens: Lens
+    has_water: bool
+    farthest: Pool[f32]  # no more than the least nearness in each tile: [patch, lane]
     nearness: Pool[f32]
     surface: Pool[i32]
     paint: Pool[i32]
@@ -57,6 +63,8 @@ class Canvas(Struct):
     # A pixel's ray, of depth 1, is an entry for its column plus one for its row: [axis, tile, lane].
     rays_across: Pool[f32]
     rays_down: Pool[f32]
+    patch_rays_across: Pool[f32]  # the same for the centres of tiles: [axis, patch, lane]
+    patch_rays_down: Pool[f32]
     strip_colours: Pool[i32]  # four rows of finished pixels
     strip_depths: Pool[f32]
     strip_labels: Pool[i32]
@@ -67,11 +75,14 @@ class Canvas(Struct):
 
 
 def make_canvas(width: int, height: int) -> Canvas:
-    canvas = Canvas(width, height, -(-width // 4), -(-height // 4))
+    canvas = Canvas(width, height, -(-width // 4), -(-height // 4), -(-width // 16), -(-height // 16))
     for pixels in canvas.nearness, canvas.surface, canvas.paint, canvas.water:
         pixels.resize(canvas.tiles_across * canvas.tiles_down * LANES)
     canvas.rays_across.resize(3 * canvas.tiles_across * LANES)
     canvas.rays_down.resize(3 * canvas.tiles_down * LANES)
+    canvas.farthest.resize(canvas.patches_across * canvas.patches_down * LANES)
+    canvas.patch_rays_across.resize(3 * canvas.patches_across * LANES)
+    canvas.patch_rays_down.resize(3 * canvas.patches_down * LANES)
     for strip in canvas.strip_colours, canvas.strip_depths, canvas.strip_labels:
         strip.resize(canvas.tiles_across * LANES)
     reach = range(-MAX_VIEW_DISTANCE // 16 - 1, MAX_VIEW_DISTANCE // 16 + 2)

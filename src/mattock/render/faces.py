@@ -24,14 +24,19 @@ from mattock.jit.simd import (
     round_down,
     round_up,
     select,
+    smallest,
     store,
 )
-from mattock.render.canvas import Canvas
+from mattock.render.canvas import Canvas, Lens
 from mattock.render.mesher import face_axes
+from mattock.render.projection import patch_rays
 
 FACE_SHADES = (21, 21, 17, 31, 26, 26)  # out of 31
 _OVERLAP = 1e-4  # of neighbouring faces, so that rounding opens no cracks between them
 _NEAR = 1e-5
+_TILES_FOR_PATCHES = 6
+_TILE_RADIUS = 1.6  # in pixels: 1.5, and room for rounding
+_PATCH_LANES = 0xFFFF
 
 _FloatLanes = Annotated[Array[f32], LANES]
 _IntLanes = Annotated[Array[i32], LANES]
@@ -139,67 +144,139 @@ def is_drawn(rules: Rules, texture: int, row: Ints, column: Ints) -> Mask:
     return (permute(load_ints(rules.cutouts, texture * 16), row) >> (column & 15) & 1) > 0
 
 
+class _Face(Struct):
+    """The one that is being drawn."""
+
+    inverse_plane: f32
+    centre_u: f32
+    centre_v: f32
+    half_u: f32
+    half_v: f32
+    corner_u: f32
+    corner_v: f32
+    hole_nearness: f32
+    layer: i32
+    texture: i32
+    row_flip: i32
+    surface: i32
+    paint: i32
+
+
+_Rays = tuple[Array[f32], Array[f32], Array[f32]]  # along the face's normal, u and v
+_Pixels = tuple[Array[f32], Array[i32], Array[i32], Array[i32]]
+
+
+@inline
+def _draw_tile(
+    rules: Rules, face: _Face, across: _Rays, down: _Rays, pixels: _Pixels, x: int, y: int, at: int
+) -> Floats:
+    """Returns the nearness that the tile has now."""
+    nearness, surfaces, paints, water = pixels
+    near = (load_floats(across[0], x * LANES) + load_floats(down[0], y * LANES)) * face.inverse_plane
+    ray_u = load_floats(across[1], x * LANES) + load_floats(down[1], y * LANES)
+    ray_v = load_floats(across[2], x * LANES) + load_floats(down[2], y * LANES)
+    before = load_floats(nearness, at)
+    hit = (absolute(ray_u - near * face.centre_u) <= near * face.half_u) & (near > before)
+    hit &= absolute(ray_v - near * face.centre_v) <= near * face.half_v
+    if face.layer == Layer.WATER:
+        lit = select(hit, float_bits(near) & ~255 | face.surface & 255, 0)
+        store(water, at, maximum(lit, load_ints(water, at)))
+        return before
+    if face.layer != Layer.OPAQUE:
+        holed = hit if face.layer == Layer.CUTOUT else hit & (near > face.hole_nearness)
+        if bits(holed):
+            depth = select(holed, 1 / near, 0.0)
+            column = ints((ray_u * depth - face.corner_u) * 16)
+            row = ints((ray_v * depth - face.corner_v) * 16)
+            hit &= ~holed | is_drawn(rules, face.texture, row ^ face.row_flip, column)
+    after = select(hit, near, before)
+    store(nearness, at, after)
+    store(surfaces, at, select(hit, face.surface, load_ints(surfaces, at)))
+    store(paints, at, select(hit, face.paint, load_ints(paints, at)))
+    return after
+
+
+@inline
+def _stray(lens: Lens, axis: int, normal: int, slope: float) -> float:
+    """How far `ray[axis] - slope * ray[normal]` can be, in a tile, from its value at the centre."""
+    across = lens.ray_per_column[axis] - slope * lens.ray_per_column[normal]
+    return _TILE_RADIUS * (abs(across) + abs(lens.ray_per_row[axis] - slope * lens.ray_per_row[normal]))
+
+
+@inline
+def _draw_by_patches(
+    rules: Rules,
+    canvas: Canvas,
+    face: _Face,
+    direction: int,
+    across: _Rays,
+    down: _Rays,
+    pixels: _Pixels,
+    bounds: tuple[int, int, int, int],
+) -> None:
+    """Tests 16 tiles at once, and draws only those that the face may touch and is not hidden in."""
+    (axis, u, v), (left, right, top, bottom), lens = face_axes(direction), bounds, canvas.lens
+    near_slack = _stray(lens, axis, axis, 0.0) * abs(face.inverse_plane)
+    u_slack = floats(_stray(lens, u, axis, face.inverse_plane * face.centre_u) + near_slack * face.half_u)
+    v_slack = floats(_stray(lens, v, axis, face.inverse_plane * face.centre_v) + near_slack * face.half_v)
+    farthest, pitch = canvas.farthest, canvas.tiles_across
+    for patch_y in range(top >> 2, (bottom >> 2) + 1):
+        rows = _PATCH_LANES << 4 * max(top - 4 * patch_y, 0) & _PATCH_LANES >> 4 * max(4 * patch_y + 3 - bottom, 0)
+        for patch_x in range(left >> 2, (right >> 2) + 1):
+            columns = (15 << max(left - 4 * patch_x, 0) & 15 >> max(4 * patch_x + 3 - right, 0)) * 0x1111
+            patch = (patch_y * canvas.patches_across + patch_x) * LANES
+            near = patch_rays(canvas, axis, patch_x, patch_y) * face.inverse_plane
+            off_u = absolute(patch_rays(canvas, u, patch_x, patch_y) - near * face.centre_u)
+            off_v = absolute(patch_rays(canvas, v, patch_x, patch_y) - near * face.centre_v)
+            touched = (off_u <= near * face.half_u + u_slack) & (off_v <= near * face.half_v + v_slack)
+            tiles = rows & columns & bits(touched & (near * 1.0001 + near_slack > load_floats(farthest, patch)))
+            while tiles:
+                lane, tiles = lowest_bit(tiles), tiles & tiles - 1
+                x, y = 4 * patch_x + (lane & 3), 4 * patch_y + (lane >> 2)
+                after = _draw_tile(rules, face, across, down, pixels, x, y, (y * pitch + x) * LANES)
+                farthest[patch + lane] = smallest(after)
+
+
 @kernel
 def draw_faces(
     rules: Rules,
     canvas: Canvas,
     shapes: Array[i32],
     looks: Array[i32],
-    face: int,
+    direction: int,
     corner: Array[f32],
     max_depth: float,
 ) -> None:
     """Draw as many faces as there are `looks`, all of one direction, in a section with this lowest corner."""
-    axis, u, v = face_axes(face)
-    survivors = Survivors()
-    nearness, surfaces, paints, water = canvas.nearness, canvas.surface, canvas.paint, canvas.water
-    across, down, pitch = canvas.tiles_across * LANES, canvas.tiles_down * LANES, canvas.tiles_across
-    plane_across = canvas.rays_across[axis * across :]
-    u_across = canvas.rays_across[u * across :]
-    v_across = canvas.rays_across[v * across :]
-    plane_down = canvas.rays_down[axis * down :]
-    u_down = canvas.rays_down[u * down :]
-    v_down = canvas.rays_down[v * down :]
-    face_paint, row_flip = FACE_SHADES[face] << 10 | axis << 8, 0 if axis == 1 else 15
-    corner_u = floats(corner[u])
-    corner_v = floats(corner[v])
-    hole_nearness = floats(1 / canvas.lens.hole_depth)
+    axis, u, v = face_axes(direction)
+    survivors, face, pitch = Survivors(), _Face(), canvas.tiles_across
+    pixels = canvas.nearness[0:], canvas.surface[0:], canvas.paint[0:], canvas.water[0:]
+    rays, step = canvas.rays_across, canvas.tiles_across * LANES
+    across = rays[axis * step :], rays[u * step :], rays[v * step :]
+    rays, step = canvas.rays_down, canvas.tiles_down * LANES
+    down = rays[axis * step :], rays[u * step :], rays[v * step :]
+    face_paint, face.row_flip = FACE_SHADES[direction] << 10 | axis << 8, 0 if axis == 1 else 15
+    face.corner_u, face.corner_v, face.hole_nearness = corner[u], corner[v], 1 / canvas.lens.hole_depth
     for first in range(0, len(looks), LANES):
-        left_to_draw = _cull(canvas, load_ints(shapes, first), face, corner, max_depth, survivors)
+        left_to_draw = _cull(canvas, load_ints(shapes, first), direction, corner, max_depth, survivors)
         left_to_draw &= bits(lane_numbers() < len(looks) - first)
         while left_to_draw:
             lane, left_to_draw = lowest_bit(left_to_draw), left_to_draw & left_to_draw - 1
             look = looks[first + lane]
             rule = rules.blocks[look >> 16 & 0xFFFF]
-            layer, texture = rule.layer, rule.textures[face]
-            surface, paint = rule.block << 16 | look & 0xFFFF, texture << 16 | face_paint
-            inverse_plane = survivors.inverse_plane[lane]
-            centre_u, centre_v = survivors.centre_u[lane], survivors.centre_v[lane]
-            half_u, half_v = survivors.half_u[lane], survivors.half_v[lane]
-            left, right, bottom = survivors.left[lane], survivors.right[lane], survivors.bottom[lane]
-            x, y = left, survivors.top[lane]
+            face.layer, face.texture = rule.layer, rule.textures[direction]
+            face.surface, face.paint = rule.block << 16 | look & 0xFFFF, face.texture << 16 | face_paint
+            face.inverse_plane = survivors.inverse_plane[lane]
+            face.centre_u, face.centre_v = survivors.centre_u[lane], survivors.centre_v[lane]
+            face.half_u, face.half_v = survivors.half_u[lane], survivors.half_v[lane]
+            canvas.has_water |= rule.layer == Layer.WATER
+            left, right = int(survivors.left[lane]), int(survivors.right[lane])
+            top, bottom = int(survivors.top[lane]), int(survivors.bottom[lane])
+            if (right - left + 1) * (bottom - top + 1) >= _TILES_FOR_PATCHES:
+                bounds = left, right, top, bottom
+                _draw_by_patches(rules, canvas, face, direction, across, down, pixels, bounds)
+                continue
+            x, y = left, top
             while y <= bottom:  # one loop for both axes: most faces touch one tile, and branches cost
-                at = (y * pitch + x) * LANES
-                near = (
-                    load_floats(plane_across, x * LANES) + load_floats(plane_down, y * LANES)
-                ) * inverse_plane
-                ray_u = load_floats(u_across, x * LANES) + load_floats(u_down, y * LANES)
-                ray_v = load_floats(v_across, x * LANES) + load_floats(v_down, y * LANES)
-                before = load_floats(nearness, at)
-                hit = (absolute(ray_u - near * centre_u) <= near * half_u) & (near > before)
-                hit &= absolute(ray_v - near * centre_v) <= near * half_v
-                if layer == Layer.WATER:
-                    lit = select(hit, float_bits(near) & ~255 | look & 255, 0)
-                    store(water, at, maximum(lit, load_ints(water, at)))
-                else:
-                    if layer != Layer.OPAQUE:
-                        holed = hit if layer == Layer.CUTOUT else hit & (near > hole_nearness)
-                        if bits(holed):
-                            depth = select(holed, 1 / near, 0.0)
-                            column = ints((ray_u * depth - corner_u) * 16)
-                            row = ints((ray_v * depth - corner_v) * 16)
-                            hit &= ~holed | is_drawn(rules, texture, row ^ row_flip, column)
-                    store(nearness, at, select(hit, near, before))
-                    store(surfaces, at, select(hit, surface, load_ints(surfaces, at)))
-                    store(paints, at, select(hit, paint, load_ints(paints, at)))
+                _draw_tile(rules, face, across, down, pixels, x, y, (y * pitch + x) * LANES)
                 x, y = (x + 1, y) if x < right else (left, y + 1)

@@ -86,12 +86,29 @@ def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
             rows = floats((lane_numbers() >> 2) + 4 * tile) - centre_y
             below = rows * (down[axis] / focal) + forward[axis]
             store(canvas.rays_down, (axis * canvas.tiles_down + tile) * LANES, below)
+        lens.ray_per_column[axis], lens.ray_per_row[axis] = right[axis] / focal, down[axis] / focal
+        for patch in range(canvas.patches_across):
+            across = (floats((lane_numbers() & 3) + 4 * patch) * 4 + (1.5 - centre_x)) * (right[axis] / focal)
+            store(canvas.patch_rays_across, (axis * canvas.patches_across + patch) * LANES, across)
+        for patch in range(canvas.patches_down):
+            rows = floats((lane_numbers() >> 2) + 4 * patch) * 4 + (1.5 - centre_y)
+            below = rows * (down[axis] / focal) + forward[axis]
+            store(canvas.patch_rays_down, (axis * canvas.patches_down + patch) * LANES, below)
+    for at in range(0, len(canvas.farthest), LANES):
+        store(canvas.farthest, at, floats(0.0))
+    canvas.has_water = False
 
 
 @inline
 def tile_rays(canvas: Canvas, axis: int, tile_x: int, tile_y: int) -> Floats:
     across = load_floats(canvas.rays_across, (axis * canvas.tiles_across + tile_x) * LANES)
     return across + load_floats(canvas.rays_down, (axis * canvas.tiles_down + tile_y) * LANES)
+
+
+@inline
+def patch_rays(canvas: Canvas, axis: int, patch_x: int, patch_y: int) -> Floats:
+    across = load_floats(canvas.patch_rays_across, (axis * canvas.patches_across + patch_x) * LANES)
+    return across + load_floats(canvas.patch_rays_down, (axis * canvas.patches_down + patch_y) * LANES)
 
 
 @inline

@@ -98,20 +98,41 @@ def _surface_colours(
     return _lit(air, colours, surface, shade)
 
 
+@inline
+def _packed(colours: Colours) -> Ints:
+    return ints(colours[0] + 0.5) | ints(colours[1] + 0.5) << 8 | ints(colours[2] + 0.5) << 16
+
+
 @kernel
 def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int, with_extras: bool) -> None:
     lens, texels, pitch = canvas.lens, world.rules.texels, 4 * canvas.tiles_across
     water_rule = world.rules.blocks[world.landscape.water]
     eye_x, eye_y, eye_z = floats(lens.eye[0] % 1), floats(lens.eye[1] % 1), floats(lens.eye[2] % 1)
     far, detail = floats(lens.far), floats(16 * _MIP_BIAS / lens.focal_length)
+    is_plain, clear_squared = not (with_extras or air.raining), floats(0.99 * max(air.fog_start, 0.0) ** 2)
     for tile_x in range(canvas.tiles_across):
         at = (tile_y * canvas.tiles_across + tile_x) * LANES
         x = tile_rays(canvas, 0, tile_x, tile_y)
         y = tile_rays(canvas, 1, tile_x, tile_y)
         z = tile_rays(canvas, 2, tile_x, tile_y)
-        length = square_root(x * x + y * y + z * z)
-        depth = 1 / maximum(load_floats(canvas.nearness, at), 1e-3)
-        surface, water = load_ints(canvas.surface, at), load_ints(canvas.water, at)
+        nearness, length_squared = load_floats(canvas.nearness, at), x * x + y * y + z * z
+        water = load_ints(canvas.water, at) if canvas.has_water else ints(0)
+        store(canvas.nearness, at, floats(0.0))
+        # Most tiles are all sky, or all nearer than the fog.
+        if is_plain and not bits(water > 0):
+            if not bits(nearness * nearness * clear_squared <= length_squared):
+                depth = 1 / nearness
+                position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
+                surface, paint = load_ints(canvas.surface, at), load_ints(canvas.paint, at)
+                colours = _surface_colours(texels, air, surface, paint, position, depth * detail)
+                store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
+                continue
+            if not bits(nearness > 0.0):
+                scale = 1 / square_root(length_squared)
+                colours = sky_colours(air, x * scale, y * scale, z * scale)
+                store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
+                continue
+        length, depth, surface = square_root(length_squared), 1 / maximum(nearness, 1e-3), load_ints(canvas.surface, at)
         seen, fog = depth * length < far, clamp((depth * length - air.fog_start) * air.fog_rate)
         colours = plain(air.horizon)
         if bits(seen):
@@ -142,9 +163,7 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 store(canvas.water, at, ints(0))
         if air.raining:
             colours = with_rain(air, colours, (x, y, z), depth * length)
-        store(canvas.nearness, at, floats(0.0))
-        packed = ints(colours[0] + 0.5) | ints(colours[1] + 0.5) << 8 | ints(colours[2] + 0.5) << 16
-        store_tile(canvas.strip_colours, 4 * tile_x, pitch, packed)
+        store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
         if with_extras:
             store_tile(canvas.strip_depths, 4 * tile_x, pitch, select(seen, depth, far))
             store_tile(canvas.strip_labels, 4 * tile_x, pitch, select(seen, surface >> 16, 0))
