@@ -1,4 +1,4 @@
-"""Masks and permutations for x86 CPUs with AVX2 but no AVX-512. They compute the same bits as the plain forms.
+"""Masks and permutations for CPUs with AVX2 but no AVX-512. They compute the same bits as the plain forms.
 
 Given a vector of 16 booleans there, LLVM packs it into bytes and back at each use, turns a blend and a store
 into a masked store that is very slow on AMD, and permutes through memory. So a mask is 16 whole words, and

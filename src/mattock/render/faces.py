@@ -221,7 +221,8 @@ def _draw_by_patches(
     v_slack = floats(_stray(lens, v, axis, face.inverse_plane * face.centre_v) + near_slack * face.half_v)
     farthest, pitch = canvas.farthest, canvas.tiles_across
     for patch_y in range(top >> 2, (bottom >> 2) + 1):
-        rows = _PATCH_LANES << 4 * max(top - 4 * patch_y, 0) & _PATCH_LANES >> 4 * max(4 * patch_y + 3 - bottom, 0)
+        above, below = max(top - 4 * patch_y, 0), max(4 * patch_y + 3 - bottom, 0)
+        rows = _PATCH_LANES << 4 * above & _PATCH_LANES >> 4 * below
         for patch_x in range(left >> 2, (right >> 2) + 1):
             columns = (15 << max(left - 4 * patch_x, 0) & 15 >> max(4 * patch_x + 3 - right, 0)) * 0x1111
             patch = (patch_y * canvas.patches_across + patch_x) * LANES
@@ -229,7 +230,8 @@ def _draw_by_patches(
             off_u = absolute(patch_rays(canvas, u, patch_x, patch_y) - near * face.centre_u)
             off_v = absolute(patch_rays(canvas, v, patch_x, patch_y) - near * face.centre_v)
             touched = (off_u <= near * face.half_u + u_slack) & (off_v <= near * face.half_v + v_slack)
-            tiles = rows & columns & bits(touched & (near * 1.0001 + near_slack > load_floats(farthest, patch)))
+            in_front = near * 1.0001 + near_slack > load_floats(farthest, patch)
+            tiles = rows & columns & bits(touched & in_front)
             while tiles:
                 lane, tiles = lowest_bit(tiles), tiles & tiles - 1
                 x, y = 4 * patch_x + (lane & 3), 4 * patch_y + (lane >> 2)

@@ -132,7 +132,8 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 colours = sky_colours(air, x * scale, y * scale, z * scale)
                 store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
                 continue
-        length, depth, surface = square_root(length_squared), 1 / maximum(nearness, 1e-3), load_ints(canvas.surface, at)
+        length, depth = square_root(length_squared), 1 / maximum(nearness, 1e-3)
+        surface = load_ints(canvas.surface, at)
         seen, fog = depth * length < far, clamp((depth * length - air.fog_start) * air.fog_rate)
         colours = plain(air.horizon)
         if bits(seen):
