@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from mattock.envs.scenario import Scenario
     from mattock.experiments.evaluation import evaluate
     from mattock.experiments.policies import load_policy
+    from mattock.experiments.recordings import record_episodes
     from mattock.experiments.video import record_video
     from mattock.learn.config import Budget
     from mattock.learn.training import train
     from mattock.policy import Policy
+    from mattock.web.client import connect
     from mattock.world import Camera, Entity, Event, Frame, Player, Snapshot, World
 
 __all__ = [
@@ -36,12 +38,14 @@ __all__ = [
     "Snapshot",
     "StateError",
     "World",
+    "connect",
     "evaluate",
     "load_policy",
     "make",
     "make_vec",
     "mods",
     "parallel_env",
+    "record_episodes",
     "record_video",
     "screens",
     "tasks",
@@ -55,6 +59,8 @@ _HOMES = {
     "load_policy": "mattock.experiments.policies",
     "evaluate": "mattock.experiments.evaluation",
     "record_video": "mattock.experiments.video",
+    "record_episodes": "mattock.experiments.recordings",
+    "connect": "mattock.web.client",
     "Budget": "mattock.learn.config",
     "train": "mattock.learn.training",
 }

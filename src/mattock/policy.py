@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from gymnasium import Space
@@ -10,7 +10,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
 
-__all__ = ["Policy", "PolicyFactory", "RandomPolicy", "StochasticPolicy"]
+__all__ = ["Appraisal", "AppraisingPolicy", "Policy", "PolicyFactory", "RandomPolicy", "StochasticPolicy"]
 
 
 @runtime_checkable
@@ -37,6 +37,19 @@ class StochasticPolicy(Policy, Protocol):
 
     def seeded_state(self, seeds: Sequence[int]) -> Any:
         """Like `initial_state`, for a batch with one slot for each seed."""
+
+
+class Appraisal(NamedTuple):
+    probabilities: Any  # (batch, actions); for keyboard actions, a dict of those, with None for the camera
+    values: NDArray[np.floating[Any]] | None  # (batch,)
+
+
+@runtime_checkable
+class AppraisingPolicy(Policy, Protocol):
+    """A policy that can say what it thinks, as `mattock play` shows."""
+
+    def appraise(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> Appraisal:
+        """Takes what `act` is about to be given, and changes nothing."""
 
 
 PolicyFactory: TypeAlias = Callable[[VectorEnv[Any, Any, Any]], Policy]

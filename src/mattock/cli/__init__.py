@@ -20,9 +20,13 @@ from mattock.errors import InputError, MattockError, unknown_name
 
 __all__ = ["main"]
 
-_VERBS = ("demo", "envs", "train", "eval", "video", "compare", "sweep", "bench", "check")
+_VERBS = (
+    *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
+    *("compare", "sweep", "bench", "check"),
+)
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "matplotlib", "safetensors", "tensorboard", "torch"), "train"),
+    **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
     **{"optuna": "sweep", "ray": "ray", "wandb": "wandb"},
 }
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value

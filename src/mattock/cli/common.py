@@ -28,6 +28,11 @@ OwnNetwork = Annotated[
         name="network", metavar="FILE.py:NET", help="Your own PyTorch module in place of the encoders."
     ),
 ]
+Host = Annotated[
+    str, tyro.conf.arg(help="The address to listen on. Any other than this computer's opens it to others.")
+]
+Port = Annotated[int | None, tyro.conf.arg(help="By default 8765, or any free one if that is taken.")]
+NoBrowser = Annotated[bool, tyro.conf.arg(help="Print the address without opening it.")]
 Recurrent = Annotated[bool, tyro.conf.arg(help="Give the network a memory.")]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],

@@ -1,6 +1,6 @@
 """Action spaces: checks a batch of actions and turns it into the players' controls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class KeyboardActions:
     def __init__(self, content: Content, table: Table, locked: Mapping[str, Any], ticks: int) -> None:
         self._locked_requests = as_numpy(parse_action(content, locked).requests)
         self._locked = {key: value for key, value in locked.items() if key not in VERBS}
-        self._ticks, self._menus = ticks, {}
+        self._content, self._ticks, self._menus = content, ticks, {}
         for key in VERBS:
             requests = [parse_request(content, key, keys.get(key)) for keys in table.values()]
             if menu := dict.fromkeys((each.selection, each.count) for each in requests if each):
@@ -81,6 +81,19 @@ class KeyboardActions:
                 raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *self._menus])
         np.copyto(wanted["requests"], self._locked_requests, where=self._locked_requests["count"] > 0)
         controls[:] = wanted
+
+    def numbered(self, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """One of the table's actions in this space, with an index in place of each item's name."""
+        plain = {key: value for key, value in keys.items() if key in (*BUTTONS, *HOTBAR_KEYS, "camera")}
+        for key in keys.keys() & VERBS:
+            if request := parse_request(self._content, key, keys[key]):
+                plain[key] = self._menus[key].tolist().index((request.selection, request.count))
+        return plain
+
+
+def batch_of_keys(actions: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    pressed = dict.fromkeys(key for each in actions for key in each)
+    return {key: [each.get(key, (0, 0) if key == "camera" else 0) for each in actions] for key in pressed}
 
 
 def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:

@@ -33,6 +33,8 @@ from mattock.world.world import KERNELS, MAX_PLAYERS, worlds_of
 
 _FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
 
+Results = tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]  # reward, terminated, truncated
+
 
 @dataclass(frozen=True, eq=False)
 class EpisodeSnapshot:
@@ -132,6 +134,11 @@ class Episodes:
             else np.asarray(self.finished.reshape(-1, self.players).all(axis=1))
         )
 
+    @property
+    def elapsed(self) -> NDArray[np.int64]:
+        """The ticks of each world's episode."""
+        return self._referee.elapsed
+
     def _seats_of(self, index: int) -> slice:
         return slice(index * self.players, (index + 1) * self.players)
 
@@ -161,7 +168,7 @@ class Episodes:
 
     def _begin(self, index: int, seed: int) -> None:
         begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
-        self._limit_pitch(index)
+        self.limit_pitch(index)
         self._referee.forget(index)
         self._backlog.forget(index)
         with self._handlers.paused():  # `build` may step the world, and the mods have not started
@@ -170,26 +177,36 @@ class Episodes:
         if info := self._handlers.start(self.worlds[index]):
             self.mod_infos[index] = info
 
-    def _limit_pitch(self, index: int) -> None:
+    def limit_pitch(self, index: int, exempt: Sequence[int] = ()) -> None:
         players = self._batch.players[index]
         players["lowest_pitch"], players["highest_pitch"] = self._pitch_range
+        for player in exempt:
+            players["lowest_pitch"][player], players["highest_pitch"][player] = -90, 90
 
     def _observe(self, chosen: NDArray[np.bool_]) -> None:
         self._crew.run(np.where(chosen, 0, DONE), fresh=True)
         self.observer.refresh(self._referee.view())
 
-    def step(
-        self, actions: Any, on_tick: Callable[[], object] | None = None
-    ) -> tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-        """Reward, terminated and truncated. A finished player stands still, with all three zero."""
+    def step(self, actions: Any, on_tick: Callable[[], object] | None = None) -> Results:
+        """A finished player stands still, with all three results zero."""
+        return self.advance(self.actions, actions, self.options.frame_skip, on_tick)
+
+    def advance(
+        self,
+        reader: DiscreteActions | KeyboardActions,
+        actions: Any,
+        most_ticks: int,
+        on_tick: Callable[[], object] | None = None,
+    ) -> Results:
+        """A step of another length, or with another kind of action, than the options say."""
         referee, limit, over = self._referee, self.options.max_ticks, self.over
         assert limit is not None
         with self._batch.lock:
             controls = self._batch.controls.reshape(-1)
-            self.actions.write(actions, controls)
+            reader.write(actions, controls)
             if self.players > 1:
                 controls[self.finished] = 0
-            ticks = np.minimum(limit - referee.elapsed, self.options.frame_skip).clip(1) * ~over
+            ticks = np.minimum(limit - referee.elapsed, most_ticks).clip(1) * ~over
             to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
             self._backlog.deliver_all(unless=over)
             intervenes = referee.intervenes or bool(self._handlers)  # then the frames must wait
@@ -251,7 +268,7 @@ class Episodes:
         with self._batch.lock:
             for index, saved in snapshots.items():
                 self.worlds[index].restore(saved.world)
-                self._limit_pitch(index)
+                self.limit_pitch(index)
                 seats, self.started[index] = self._seats_of(index), True
                 self._referee.memory[index], self._referee.elapsed[index] = saved.memory[0], saved.elapsed
                 self.scores[seats], self.finished[seats] = saved.scores, saved.finished

@@ -12,6 +12,7 @@ from pettingzoo import ParallelEnv
 
 from mattock import checks
 from mattock.envs import accounts
+from mattock.envs.controls import batch_of_keys
 from mattock.envs.episodes import Episodes, EpisodeSnapshot
 from mattock.envs.options import parse_options
 from mattock.envs.scenario import Scenario
@@ -90,8 +91,7 @@ class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
             raise InputError(
                 "with actions='keyboard', each agent's action must be a dict such as {'forward': 1}"
             )
-        pressed = dict.fromkeys(key for each in keys for key in each)
-        return {key: [each.get(key, (0, 0) if key == "camera" else 0) for each in keys] for key in pressed}
+        return batch_of_keys(keys)
 
     def _seat_agents(self) -> dict[str, int]:
         """Bring `agents` up to date, and return their seats."""

@@ -1,5 +1,6 @@
 """`Scenario`: what a task is. The built-in ones use nothing that yours cannot."""
 
+import inspect
 import os
 import sys
 import warnings
@@ -102,6 +103,11 @@ class Scenario:
 
     def on_timer(self, world: World, rng: np.random.Generator) -> None:
         """Let time work on a world. `rng` follows from its seed and the time."""
+
+    def describe_goal(self, world: World) -> str:
+        """What a person who plays is told. By default, the first line of the class's docstring."""
+        described = [kind for kind in type(self).__mro__ if kind not in Scenario.__mro__ and kind.__doc__]
+        return (inspect.getdoc(described[0]) or "").partition("\n")[0] if described else ""
 
     def observe_task(self, step: Step) -> ArrayLike:
         """The "task" observation: `task_size` numbers for each seat."""

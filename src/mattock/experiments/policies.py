@@ -17,7 +17,7 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
 from mattock.loading import load_object
-from mattock.policy import Policy, PolicyFactory, RandomPolicy, starting_state
+from mattock.policy import Appraisal, AppraisingPolicy, Policy, PolicyFactory, RandomPolicy, starting_state
 
 __all__ = ["PolicySource", "load_policy"]
 
@@ -87,7 +87,7 @@ class Entrant:
     def make_envs(self, worlds: int, threads: int | None = None) -> VoxelVectorEnv:
         return make_vec(self.scenario, worlds=worlds, threads=threads, **self.env_options)
 
-    def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> Policy:
+    def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> AppraisingPolicy:
         return _Checked(self.source, _build(self.source, self.factory, envs), envs.single_action_space)
 
 
@@ -167,6 +167,11 @@ class _Checked:
 
     def seeded_state(self, seeds: Sequence[int]) -> Any:
         return starting_state(self.policy, seeds)
+
+    def appraise(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> Appraisal:
+        if isinstance(self.policy, AppraisingPolicy):
+            return self.policy.appraise(observations, state, reset)
+        return Appraisal(None, None)
 
     def act(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
         actions, state = act(self.policy, observations, state, reset)

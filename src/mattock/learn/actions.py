@@ -87,6 +87,17 @@ class ActionHead(nn.Module):
             arrays.append((_stretch(values, low, high) if real else values + low).astype(leaf.dtype))
         return join(self.space, iter(arrays))
 
+    def probabilities(self, distribution: ActionDistribution) -> Any:
+        """Nested as the space is, with the options on the last axis. A real number has None."""
+        table, first = distribution.log_probabilities.exp().cpu().numpy(), 0
+        arrays: list[NDArray[Any] | None] = []
+        for leaf in self._leaves:
+            counts = [] if _is_real(leaf) else _option_counts(leaf)
+            part = table[:, first : first + len(counts), : max(counts, default=0)]
+            arrays.append(part.reshape(len(table), *leaf.shape or (), -1) if counts else None)
+            first += len(counts)
+        return join(self.space, iter(arrays))
+
 
 def _normal_quantile(uniform: Tensor) -> Tensor:
     if uniform.is_mps:  # which has no ndtri

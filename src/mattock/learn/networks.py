@@ -19,6 +19,7 @@ from mattock.learn.encoders import make_encoder
 from mattock.learn.memory import Memory
 from mattock.learn.own_network import OwnNetwork
 from mattock.learn.spaces import leaf_spaces, split
+from mattock.policy import Appraisal
 
 __all__ = ["ActorCritic", "NetworkPolicy"]
 
@@ -138,13 +139,23 @@ class NetworkPolicy:
     @torch.no_grad()
     def act(self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]) -> tuple[Any, PolicyState]:
         network, generators = self.network, state.generators
-        inputs = network.to_inputs(observations)
-        if len(inputs[0]) != len(generators):
-            raise InputError(f"the state is for a batch of {len(generators)}, not of {len(inputs[0])}")
-        if np.shape(reset) != (len(generators),):
-            raise InputError(f"reset must have shape ({len(generators)},), not {np.shape(reset)}")
-        starts = upload(np.asarray([reset], bool), network.device)
-        distribution, _, memory = network.unroll(inputs, state.memory, starts)
+        distribution, _, memory = self._think(observations, state, reset)
         uniform = np.stack([generator.random(network.actor.width, np.float32) for generator in generators])
         actions = distribution.sample(upload(uniform, network.device))
         return network.actor.to_env(actions), PolicyState(generators, memory)
+
+    @torch.no_grad()
+    def appraise(self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]) -> Appraisal:
+        distribution, values, _ = self._think(observations, state, reset)
+        return Appraisal(self.network.actor.probabilities(distribution), values.cpu().numpy())
+
+    def _think(
+        self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]
+    ) -> tuple[ActionDistribution, Tensor, Tensor]:
+        network, size = self.network, len(state.generators)
+        inputs = network.to_inputs(observations)
+        if len(inputs[0]) != size:
+            raise InputError(f"the state is for a batch of {size}, not of {len(inputs[0])}")
+        if np.shape(reset) != (size,):
+            raise InputError(f"reset must have shape ({size},), not {np.shape(reset)}")
+        return network.unroll(inputs, state.memory, upload(np.asarray([reset], bool), network.device))

@@ -16,6 +16,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 
 from mattock.errors import FormatError, InputError
 from mattock.learn.sb3 import ENV_RECORD
+from mattock.policy import Appraisal
 
 __all__ = ["SB3Policy"]
 
@@ -74,6 +75,14 @@ class SB3Policy:
         # `predict` would draw from PyTorch's one generator, and so tie an episode to the rest of its batch.
         noise = np.stack([generator.gumbel(size=choice.logits.shape[1]) for generator in state])
         return (choice.logits.numpy() + noise).argmax(axis=1), state
+
+    @torch.no_grad()
+    def appraise(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> Appraisal:
+        if not isinstance(self.network, ActorCriticPolicy):
+            return Appraisal(None, None)
+        inputs = self.network.obs_to_tensor(observations)[0]
+        choice: Any = self.network.get_distribution(inputs).distribution
+        return Appraisal(choice.probs.numpy(), self.network.predict_values(inputs).numpy()[:, 0])
 
 
 def _shapes(space: Space[Any]) -> Any:

@@ -4,7 +4,6 @@ import copy
 import itertools
 import os
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Protocol, SupportsFloat, runtime_checkable
 
 import gymnasium
@@ -12,9 +11,9 @@ from gymnasium import Space, spaces
 from pettingzoo.utils import BaseParallelWrapper
 
 from mattock.errors import InputError
-from mattock.recording.format import writing
 from mattock.recording.layout import describe_space
 from mattock.recording.recorder import Recorder
+from mattock.recording.shelf import Shelf
 
 
 @runtime_checkable
@@ -159,17 +158,12 @@ class _Episodes:
         lossless: bool,
         info_keys: Collection[str],
     ) -> None:
-        self._env, self._folder, self._spaces = env, Path(folder).absolute(), player_spaces
+        self._env, self._spaces = env, player_spaces
         self._source = env.unwrapped if isinstance(env.unwrapped, Recordable) else None
         self._lossless, self._info_keys = lossless, [info_keys] if isinstance(info_keys, str) else info_keys
         for space in itertools.chain(*player_spaces.values()):
             describe_space(space)
-        with writing(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            taken = [path.name.removeprefix("episode_") for path in self._folder.glob("episode_*")]
-        if not os.access(self._folder, os.W_OK | os.X_OK):
-            raise InputError(f"cannot write {self._folder}: Permission denied")
-        self._number = max((int(number) + 1 for number in taken if number.isdecimal()), default=0)
+        self._shelf = Shelf(folder)
         self._recorder: Recorder | None = None
         self._description: dict[str, Any] = {}
         self._waiting: list[dict[str, Any]] = []
@@ -216,7 +210,7 @@ class _Episodes:
             action = {key: action[key] for key in action if key in space.spaces}
         try:
             if self._waiting:
-                self._recorder = self._new_recorder()
+                self._recorder = self._shelf.new_recorder(*self._waiting[0]["spaces"], **self._description)
                 while self._waiting:
                     self._recorder.start(**self._waiting.pop(0))
             if self._recorder is not None:
@@ -230,17 +224,6 @@ class _Episodes:
 
     def _kept(self, info: Mapping[str, Any]) -> dict[str, Any]:
         return {key: info[key] for key in self._info_keys if key in info}
-
-    def _new_recorder(self) -> Recorder:
-        while True:
-            path = self._folder / f"episode_{self._number:06}"
-            self._number += 1
-            try:
-                return Recorder(path, *self._waiting[0]["spaces"], **self._description)
-            except InputError as error:
-                taken = isinstance(error.__cause__, FileExistsError) and os.path.lexists(path)
-                if not taken:  # as it is when another env shares the folder
-                    raise
 
     def end(self) -> None:
         recorder, self._recorder, self._waiting = self._recorder, None, []

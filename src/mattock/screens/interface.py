@@ -1,7 +1,7 @@
 """`Interface`: one player's HUD and screens, between whoever acts and the world."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,12 @@ class Interface:
         self._down: set[str] = set()  # in the last action
         self._spent: set[str] = set()  # still down since a screen had them, so they must not dig or place
 
+    @classmethod
+    def fitted(cls, world: World, player: int, size: tuple[int, int]) -> Self:
+        """At the scale that suits a person who looks at frames of this size."""
+        width, height = checks.image_size(size)
+        return cls(world, player, size, min(max(min(width // 480, height // 270), 1), MAX_SCALE))
+
     @property
     def screen(self) -> str | None:
         """The one that is open: "inventory", "crafting_table", "furnace" or "chest"."""
@@ -78,6 +84,11 @@ class Interface:
         """Put the cursor at a pixel, or as near to it as the frame allows."""
         (width, height), x, y = self._size, checks.number("x", x), checks.number("y", y)
         self._cursor = min(max(x, 0.0), width - 1.0), min(max(y, 0.0), height - 1.0)
+
+    def turn_towards(self, across: float, down: float) -> tuple[float, float]:
+        """The `camera` of an action that takes the cursor to a place, given as fractions of the frame."""
+        (width, height), (x, y), degrees = self._size, self._cursor, DEGREES_PER_PIXEL / self._scale
+        return (down * height - y) * degrees, (across * width - x) * degrees
 
     def close(self) -> None:
         """What is in the grid and on the cursor returns to the bag. What does not fit is thrown."""

@@ -71,6 +71,9 @@ class Tasks(Scenario):
     def build(self, world: World, rng: np.random.Generator) -> None:
         self.task_of(world).build(world, rng)
 
+    def describe_goal(self, world: World) -> str:
+        return self.task_of(world).instruction
+
     def observe_task(self, step: Step) -> NDArray[np.float32]:
         return self._vectors[task_indices(step, len(self.tasks))]
 

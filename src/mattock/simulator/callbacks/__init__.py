@@ -9,6 +9,8 @@ from mattock.simulator.callbacks.hard_reset import HardResetCallback
 from mattock.simulator.callbacks.init_inventory import InitInventoryCallback
 from mattock.simulator.callbacks.judgereset import JudgeResetCallback
 from mattock.simulator.callbacks.mask_actions import MaskActionsCallback
+from mattock.simulator.callbacks.play import PlayCallback
+from mattock.simulator.callbacks.point import PointCallback
 from mattock.simulator.callbacks.prev_action import PrevActionCallback
 from mattock.simulator.callbacks.record import RecordCallback
 from mattock.simulator.callbacks.recording import RecordingCallback
@@ -31,6 +33,8 @@ __all__ = [
     "JudgeResetCallback",
     "MaskActionsCallback",
     "MinecraftCallback",
+    "PlayCallback",
+    "PointCallback",
     "PrevActionCallback",
     "RecordCallback",
     "RecordingCallback",

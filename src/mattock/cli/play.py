@@ -1,0 +1,69 @@
+import functools
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from mattock.cli.common import Host, NoBrowser, Port, Settings, parse_settings
+from mattock.cli.pages import open_page, stopped_by_signal
+
+
+def run(
+    source: str | None = None,
+    /,
+    *,
+    policy: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="POLICY")],
+    players: int | None = None,
+    lockstep: bool = False,
+    timeout: float = 10,
+    record: bool = False,
+    out: Path = Path("recordings"),
+    lossless: bool = False,
+    seed: int = 0,
+    size: tuple[int, int] | None = None,
+    view_distance: float = 64,
+    settings: Settings,
+    host: Host = "127.0.0.1",
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Play in the browser, alone, with others or beside an agent.
+
+    Args:
+        source: An env, a task file or a saved world; by default, the policy's env or else free play.
+        policy: Plays every seat that nobody else drives. Several are dealt to the seats in turn.
+        players: The number of seats.
+        lockstep: Wait for every player at each tick, instead of ticking 20 times a second.
+        timeout: Seconds after which a player who holds up lockstep is dropped.
+        record: Record from the first tick.
+        out: The folder for recordings and saved worlds.
+        lossless: Record the exact pixels.
+        seed: Of the first episode.
+        size: Of the frames; by default 960 540, or 640 360 with several seats.
+        view_distance: Of the frames, in blocks.
+    """
+    from mattock.experiments import hosting
+
+    with (
+        hosting.host(
+            source,
+            policy,
+            players=players,
+            env_options=parse_settings(settings),
+            seed=seed,
+            size=size,
+            view_distance=view_distance,
+            lockstep=lockstep,
+            timeout=timeout,
+            out=out,
+            lossless=lossless,
+            address=host,
+            port=port,
+            announce=functools.partial(print, flush=True),
+        ) as (url, session),
+        stopped_by_signal(session.stop),
+    ):
+        if record:
+            session.tape.toggle()
+        open_page(url, no_browser)
+        session.run()

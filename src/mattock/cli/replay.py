@@ -1,0 +1,22 @@
+import threading
+from pathlib import Path
+
+from mattock.cli.common import Host, NoBrowser, Port
+from mattock.cli.pages import open_page, stopped_by_signal
+
+
+def run(
+    paths: tuple[Path, ...], /, *, host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False
+) -> None:
+    """Look through recordings in the browser.
+
+    Args:
+        paths: Recordings, or folders of them.
+    """
+    from mattock.web.replays import serve_replays
+
+    stopped = threading.Event()
+    with serve_replays(paths, host, port) as server, stopped_by_signal(stopped.set):
+        open_page(server.url, no_browser)
+        while not stopped.wait(0.5):  # Windows delivers no signal during an endless wait
+            pass

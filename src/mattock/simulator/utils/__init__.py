@@ -1,0 +1,1 @@
+"""Helpers that MineStudio has under this name."""
