@@ -62,3 +62,11 @@ def test_labels_are_drawn_as_typed_and_clear_of_each_other(tmp_path, monkeypatch
     boxes = [label.get_window_extent() for label in labels]
     assert not any(first.overlaps(second) for first, second in itertools.combinations(boxes, 2))
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_a_lone_episode_between_two_waves_is_no_point_of_its_own(tmp_path):
+    run = run_with(tmp_path / "run", {})
+    waves = [(10, 9, 10), (20, 1, 0), (30, 9, 20), (40, 9, 30), (50, 1, 0)]
+    rows = [{"steps": steps, "episodes": episodes, "score": score} for steps, episodes, score in waves]
+    run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    assert {steps: each.value for steps, each in combine_curves([run]).items()} == {10: 10, 30: 18, 50: 27}

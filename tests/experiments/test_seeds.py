@@ -2,8 +2,6 @@ import csv
 import json
 import shutil
 import signal
-import subprocess
-import sys
 import textwrap
 import time
 
@@ -11,6 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
+from processes import start_mattock
 from scenes import seeded
 
 import mattock
@@ -108,7 +107,7 @@ def test_a_seed_that_starts_later_gets_the_stored_settings(capsys):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_seeds_save_and_end_with_the_command(how, tmp_path):
     arguments = f"train treechop --minutes 60 {TINY} --seeds 0 --out many".split()
-    with subprocess.Popen([sys.executable, "-m", "mattock.cli", *arguments]) as command:
+    with start_mattock(*arguments) as command:
         while not (tmp_path / "many/seed-0/config.json").exists() or not Run.open("many/seed-0").metrics():
             assert command.poll() is None
             time.sleep(0.1)

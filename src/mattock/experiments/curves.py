@@ -156,9 +156,20 @@ def _finish(figure: Figure, axes: Axes, title: str, path: Path) -> None:
 
 
 def _binned_scores(rows: list[dict[str, float]]) -> tuple[list[int], list[float]]:
-    """The last step and the mean score of each group of updates, with every episode weighted alike."""
+    """The last step and the mean score of each group of updates, with every episode weighted alike.
+
+    Episodes end in waves. A group holds at least one wave's worth, or a lone early death would be a point.
+    """
     table = np.array([(row["steps"], row["score"], row["episodes"]) for row in rows if "score" in row])
-    groups = np.array_split(table, min(len(table), _MAX_POINTS)) if len(table) else []
+    if not len(table):
+        return [], []
+    counts = table[:, 2]
+    least, held, ends = max(counts.max(), counts.sum() / _MAX_POINTS), 0.0, []
+    for end, count in enumerate(counts, 1):
+        if (held := held + count) >= least:
+            held = 0.0
+            ends.append(end)
+    groups = np.split(table, ends[:-1])  # the last takes the remainder
     return (
         [int(group[-1, 0]) for group in groups],
         [float(np.average(group[:, 1], weights=group[:, 2])) for group in groups],
