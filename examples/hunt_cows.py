@@ -24,7 +24,9 @@ def hunter(info: dict) -> dict:
     yaw = math.degrees(math.atan2(-east, south))
     far = int(distance > REACH)
     turn = pitch - me["pitch"], math.remainder(yaw - me["yaw"], 360)
-    return {"camera": turn, "forward": far, "sprint": far, "jump": far, "attack": 1 - far, "mobs": SIGHT}
+    swerve = far * int(info["custom"]["play_one_minute"] % 40 < 10)  # gets it round a tree
+    run = {"forward": far - swerve, "left": swerve, "sprint": far, "jump": far}
+    return {"camera": turn, "attack": 1 - far, "mobs": SIGHT, **run}
 
 
 def hunt(kills: int = 8, max_steps: int = 3000, **options) -> tuple[list[float], dict]:

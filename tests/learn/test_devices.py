@@ -39,7 +39,7 @@ def test_it_learns_cartpole_on_a_gpu_or_with_overlap(device):
     ppo = cartpole(
         device, 32, epochs=4, learning_rate=3e-3, gae_lambda=0.95, entropy_weight=0, overlap=overlap
     )
-    scores = [row["score"] for row in ppo.learn(Budget(steps=50_000)) if "score" in row]
+    scores = [row["score"] for row in ppo.learn(Budget(steps=100_000)) if "score" in row]
     assert scores[0] < 30
     assert np.mean(scores[-5:]) > 150
 

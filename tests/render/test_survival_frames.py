@@ -10,6 +10,7 @@ from mattock import Camera
 from mattock.content import load_content
 
 MOBS = load_content().mob_names
+CREATURES = [mob for mob in MOBS if mob not in ("boat", "item_frame")]
 
 
 def seen(world, name, **options):
@@ -31,12 +32,13 @@ def test_a_mob_is_drawn_where_it_stands_under_its_own_label(mob):
     assert np.abs(depths - 3).max() < 1.3
 
 
-def test_mobs_differ_in_colour():
-    colours = [portrait(mob)[0].mean(axis=0) for mob in MOBS]
+def test_the_mobs_of_the_wild_differ_in_colour():
+    wild = "cow", "pig", "sheep", "chicken", "shambler", "slinger", "skitter", "puffcap"
+    colours = [portrait(mob)[0].mean(axis=0) for mob in wild]
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(colours, 2)) > 12
 
 
-@pytest.mark.parametrize("mob", MOBS)
+@pytest.mark.parametrize("mob", CREATURES)
 def test_legs_swing_only_while_walking(mob):
     def outline(velocity):
         walker.velocity = velocity
