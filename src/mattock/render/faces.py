@@ -29,14 +29,12 @@ from mattock.jit.simd import (
 )
 from mattock.render.canvas import Canvas, Lens
 from mattock.render.mesher import face_axes
-from mattock.render.projection import patch_rays
+from mattock.render.projection import TILE_RADIUS, Bounds, patch_rays, tiles_within
 
 FACE_SHADES = (21, 21, 17, 31, 26, 26)  # out of 31
 _OVERLAP = 1e-4  # of neighbouring faces, so that rounding opens no cracks between them
 _NEAR = 1e-5
 _TILES_FOR_PATCHES = 6
-_TILE_RADIUS = 1.6  # in pixels: 1.5, and room for rounding
-_PATCH_LANES = 0xFFFF
 
 _FloatLanes = Annotated[Array[f32], LANES]
 _IntLanes = Annotated[Array[i32], LANES]
@@ -200,7 +198,7 @@ def _draw_tile(
 def _stray(lens: Lens, axis: int, normal: int, slope: float) -> float:
     """How far `ray[axis] - slope * ray[normal]` can be, in a tile, from its value at the centre."""
     across = lens.ray_per_column[axis] - slope * lens.ray_per_column[normal]
-    return _TILE_RADIUS * (abs(across) + abs(lens.ray_per_row[axis] - slope * lens.ray_per_row[normal]))
+    return TILE_RADIUS * (abs(across) + abs(lens.ray_per_row[axis] - slope * lens.ray_per_row[normal]))
 
 
 @inline
@@ -212,7 +210,7 @@ def _draw_by_patches(
     across: _Rays,
     down: _Rays,
     pixels: _Pixels,
-    bounds: tuple[int, int, int, int],
+    bounds: Bounds,
 ) -> None:
     """Tests 16 tiles at once, and draws only those that the face may touch and is not hidden in."""
     (axis, u, v), (left, right, top, bottom), lens = face_axes(direction), bounds, canvas.lens
@@ -221,17 +219,14 @@ def _draw_by_patches(
     v_slack = floats(_stray(lens, v, axis, face.inverse_plane * face.centre_v) + near_slack * face.half_v)
     farthest, pitch = canvas.farthest, canvas.tiles_across
     for patch_y in range(top >> 2, (bottom >> 2) + 1):
-        above, below = max(top - 4 * patch_y, 0), max(4 * patch_y + 3 - bottom, 0)
-        rows = _PATCH_LANES << 4 * above & _PATCH_LANES >> 4 * below
         for patch_x in range(left >> 2, (right >> 2) + 1):
-            columns = (15 << max(left - 4 * patch_x, 0) & 15 >> max(4 * patch_x + 3 - right, 0)) * 0x1111
             patch = (patch_y * canvas.patches_across + patch_x) * LANES
             near = patch_rays(canvas, axis, patch_x, patch_y) * face.inverse_plane
             off_u = absolute(patch_rays(canvas, u, patch_x, patch_y) - near * face.centre_u)
             off_v = absolute(patch_rays(canvas, v, patch_x, patch_y) - near * face.centre_v)
             touched = (off_u <= near * face.half_u + u_slack) & (off_v <= near * face.half_v + v_slack)
             in_front = near * 1.0001 + near_slack > load_floats(farthest, patch)
-            tiles = rows & columns & bits(touched & in_front)
+            tiles = tiles_within(bounds, patch_x, patch_y) & bits(touched & in_front)
             while tiles:
                 lane, tiles = lowest_bit(tiles), tiles & tiles - 1
                 x, y = 4 * patch_x + (lane & 3), 4 * patch_y + (lane >> 2)

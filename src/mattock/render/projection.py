@@ -14,6 +14,7 @@ from mattock.jit.simd import (
     lane_numbers,
     largest,
     load_floats,
+    lowest_bit,
     select,
     smallest,
     store,
@@ -22,6 +23,10 @@ from mattock.render.canvas import Canvas
 
 _CLEARANCE = 2e-4
 _BLOCK_PIXELS_FOR_HOLES = 5.0
+TILE_RADIUS = 1.6  # in pixels: 1.5, and room for rounding
+_WHOLE_PATCH = 0xFFFF
+
+Bounds = tuple[int, int, int, int]  # the first and last tiles across, and down
 
 
 class Viewpoint(Struct):
@@ -112,6 +117,20 @@ def patch_rays(canvas: Canvas, axis: int, patch_x: int, patch_y: int) -> Floats:
 
 
 @inline
+def tiles_within(bounds: Bounds, patch_x: int, patch_y: int) -> int:
+    """A bit for each of a patch's 4×4 tiles."""
+    left, right, top, bottom = bounds
+    above, below = max(top - 4 * patch_y, 0), max(4 * patch_y + 3 - bottom, 0)
+    columns = 15 << max(left - 4 * patch_x, 0) & 15 >> max(4 * patch_x + 3 - right, 0)
+    return _WHOLE_PATCH << 4 * above & _WHOLE_PATCH >> 4 * below & columns * 0x1111
+
+
+@inline
+def farthest_in(canvas: Canvas, patch_x: int, patch_y: int) -> Floats:
+    return load_floats(canvas.farthest, (patch_y * canvas.patches_across + patch_x) * LANES)
+
+
+@inline
 def project(onto: Array[f32], x: Floats, y: Floats, z: Floats) -> Floats:
     return x * onto[0] + y * onto[1] + z * onto[2]
 
@@ -153,8 +172,13 @@ def visible_depth(canvas: Canvas, low: tuple[float, float, float], high: tuple[f
     if depth == 0:
         return depth
     nearness = floats(1 / depth)
-    for tile_y in range(top, bottom + 1):
-        for tile_x in range(left, right + 1):
-            if bits(load_floats(canvas.nearness, (tile_y * canvas.tiles_across + tile_x) * LANES) < nearness):
-                return depth
+    for patch_y in range(top >> 2, (bottom >> 2) + 1):
+        for patch_x in range(left >> 2, (right >> 2) + 1):
+            tiles = tiles_within((left, right, top, bottom), patch_x, patch_y)
+            tiles &= bits(farthest_in(canvas, patch_x, patch_y) < nearness)
+            while tiles:
+                lane, tiles = lowest_bit(tiles), tiles & tiles - 1
+                tile = (4 * patch_y + (lane >> 2)) * canvas.tiles_across + 4 * patch_x + (lane & 3)
+                if bits(load_floats(canvas.nearness, tile * LANES) < nearness):
+                    return depth
     return math.inf

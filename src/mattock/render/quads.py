@@ -18,10 +18,18 @@ from mattock.jit.simd import (
     select,
     store,
 )
-from mattock.render.canvas import ANY_AXIS, FULL_SHADE, Canvas
+from mattock.render.canvas import ANY_AXIS, FULL_SHADE, Canvas, Lens
 from mattock.render.faces import is_drawn
 from mattock.render.mesher import face_axes
-from mattock.render.projection import project, tile_rays, tiles_covered
+from mattock.render.projection import (
+    TILE_RADIUS,
+    farthest_in,
+    patch_rays,
+    project,
+    tile_rays,
+    tiles_covered,
+    tiles_within,
+)
 
 Vector = tuple[float, float, float]
 _PLANT_INSET = 0.08
@@ -66,6 +74,55 @@ def _along(weights: Vector, x: Floats, y: Floats, z: Floats) -> Floats:
     return x * weights[0] + y * weights[1] + z * weights[2]
 
 
+@inline
+def _slack(lens: Lens, weights: Vector) -> float:
+    """How far a linear function of the ray can be, in a tile, from its value at the centre."""
+    across, down = lens.ray_per_column, lens.ray_per_row
+    return TILE_RADIUS * (
+        abs(_dot(weights, (across[0], across[1], across[2])))
+        + abs(_dot(weights, (down[0], down[1], down[2])))
+    )
+
+
+@inline
+def _tiles_touched(
+    canvas: Canvas, patch_x: int, patch_y: int, to_nearness: Vector, to_column: Vector, to_row: Vector
+) -> int:
+    """A bit for each tile of a patch in which the quad may show."""
+    x, y = patch_rays(canvas, 0, patch_x, patch_y), patch_rays(canvas, 1, patch_x, patch_y)
+    z, lens = patch_rays(canvas, 2, patch_x, patch_y), canvas.lens
+    near = _along(to_nearness, x, y, z) * 1.0001 + _slack(lens, to_nearness)
+    u, u_slack = _along(to_column, x, y, z), floats(_slack(lens, to_column))
+    v, v_slack = _along(to_row, x, y, z), floats(_slack(lens, to_row))
+    inside = (u + u_slack >= 0.0) & (u - u_slack <= near) & (v + v_slack >= 0.0) & (v - v_slack <= near)
+    return bits(inside & (near > farthest_in(canvas, patch_x, patch_y)))
+
+
+@inline
+def _draw_tile(
+    rules: Rules,
+    canvas: Canvas,
+    tile: tuple[int, int],
+    weights: tuple[Vector, Vector, Vector],
+    surface: int,
+    paint: int,
+) -> None:
+    tile_x, tile_y = tile
+    x, y = tile_rays(canvas, 0, tile_x, tile_y), tile_rays(canvas, 1, tile_x, tile_y)
+    z, at = tile_rays(canvas, 2, tile_x, tile_y), (tile_y * canvas.tiles_across + tile_x) * LANES
+    near, u, v = _along(weights[0], x, y, z), _along(weights[1], x, y, z), _along(weights[2], x, y, z)
+    before = load_floats(canvas.nearness, at)
+    hit = (near > before) & (u >= 0.0) & (u <= near) & (v >= 0.0) & (v <= near)
+    if bits(hit):
+        scale = select(hit, 16 / near, 0.0)
+        column, row = minimum(ints(u * scale), 15), minimum(ints(v * scale), 15)
+        hit &= is_drawn(rules, paint >> 16, row, column)
+        texels = row << 4 | column | (paint | ANY_AXIS << 8)
+        store(canvas.nearness, at, select(hit, near, before))
+        store(canvas.surface, at, select(hit, surface, load_ints(canvas.surface, at)))
+        store(canvas.paint, at, select(hit, texels, load_ints(canvas.paint, at)))
+
+
 @kernel
 def draw_quad(
     rules: Rules, canvas: Canvas, corner: Vector, across: Vector, down: Vector, surface: int, paint: int
@@ -85,21 +142,15 @@ def draw_quad(
     # Nearness, and each texture coordinate times nearness, are linear in a pixel's ray.
     to_nearness = _scaled(normal, 1 / volume)
     to_column, to_row = _scaled(_cross(down, corner), 1 / volume), _scaled(_cross(corner, across), 1 / volume)
-    for tile_y in range(top, bottom + 1):
-        for tile_x in range(left, right + 1):
-            x, y = tile_rays(canvas, 0, tile_x, tile_y), tile_rays(canvas, 1, tile_x, tile_y)
-            z, at = tile_rays(canvas, 2, tile_x, tile_y), (tile_y * canvas.tiles_across + tile_x) * LANES
-            near, u, v = _along(to_nearness, x, y, z), _along(to_column, x, y, z), _along(to_row, x, y, z)
-            before = load_floats(canvas.nearness, at)
-            hit = (near > before) & (u >= 0.0) & (u <= near) & (v >= 0.0) & (v <= near)
-            if bits(hit):
-                scale = select(hit, 16 / near, 0.0)
-                column, row = minimum(ints(u * scale), 15), minimum(ints(v * scale), 15)
-                hit &= is_drawn(rules, paint >> 16, row, column)
-                texels = row << 4 | column | (paint | ANY_AXIS << 8)
-                store(canvas.nearness, at, select(hit, near, before))
-                store(canvas.surface, at, select(hit, surface, load_ints(canvas.surface, at)))
-                store(canvas.paint, at, select(hit, texels, load_ints(canvas.paint, at)))
+    for patch_y in range(top >> 2, (bottom >> 2) + 1):
+        for patch_x in range(left >> 2, (right >> 2) + 1):
+            tiles = tiles_within((left, right, top, bottom), patch_x, patch_y)
+            if tiles & tiles - 1:
+                tiles &= _tiles_touched(canvas, patch_x, patch_y, to_nearness, to_column, to_row)
+            while tiles:
+                lane, tiles = lowest_bit(tiles), tiles & tiles - 1
+                tile = 4 * patch_x + (lane & 3), 4 * patch_y + (lane >> 2)
+                _draw_tile(rules, canvas, tile, (to_nearness, to_column, to_row), surface, paint)
 
 
 @kernel
