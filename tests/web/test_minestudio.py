@@ -1,8 +1,8 @@
 """MineStudio's PlayCallback, command mode and PointCallback, through the page."""
 
 import functools
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +23,11 @@ class Jumper:
 
 def test_a_script_is_played_through_the_page(visit):
     play = PlayCallback(functools.partial(Jumper), [PointDrawCall], port=0, open_browser=False)
-    callbacks, infos = [play, RecordCallback("output", recording=False), PointCallback()], []
+    sim = MinecraftSim("env", callbacks=[play, RecordCallback("output", recording=False), PointCallback()])
+    infos = [sim.reset()[1]]
 
     def script():
-        with MinecraftSim("env", callbacks=callbacks) as sim:
-            sim.reset()
+        with sim:
             for _ in range(2000):
                 *_, terminated, _, info = sim.step(None)
                 infos.append(info | {"pov": None})
@@ -40,33 +40,36 @@ def test_a_script_is_played_through_the_page(visit):
         tab.keyboard.press(key)
         tab.until("s.asking != 'key'")
 
-    with ThreadPoolExecutor() as pool:
-        done, tab = pool.submit(script), visit(play.url)
-        tab.until("s.tick > 0")
-        tab.keyboard.down("w")
-        tab.until("s.action.includes('forward')")
-        tab.keyboard.up("w")
-        tab.type_line("/give @s diamond 3")
-        command("r")
-        expect(tab.page.locator("#facts")).to_contain_text("Recording: On")
-        command("p")
-        tab.until("s.asking == 'point'")
-        tab.click_pixel(100.5, 200.5)
-        tab.until("!s.asking")
-        command("l")
-        tab.until("s.action.includes('jump')")
-        tab.keyboard.press("Control+c")
-        done.result(20)
+    thread = threading.Thread(
+        target=script, daemon=True
+    )  # it waits for the page, even if the test has failed
+    thread.start()
+    tab = visit(play.url)
+    tab.until("s.tick > 0")
+    tab.keyboard.down("w")
+    tab.until("s.action.includes('forward')")
+    tab.keyboard.up("w")
+    tab.type_line("/give @s diamond 3")
+    command("r")
+    expect(tab.page.locator("#facts")).to_contain_text("Recording: On")
+    command("p")
+    tab.until("s.asking == 'point'")
+    tab.click_pixel(100.5, 200.5)
+    tab.until("!s.asking")
+    command("l")
+    tab.until("s.action.includes('jump')")
+    tab.keyboard.press("Control+c")
+    thread.join(20)
 
     last = infos[-1]
     assert last["inventory"][0] == {"type": "diamond", "quantity": 3} and last["R"] and not last["P"]
     assert last["point"] == pytest.approx((100, 200), abs=1)
-    assert {(info["switch"], int(info["taken_action"]["jump"])) for info in (infos[0], last)} == {
+    assert {(info["switch"], int(info["taken_action"]["jump"])) for info in (infos[1], last)} == {
         ("human", 0),
         ("agent", 1),
     }
     assert (
-        any(info["taken_action"]["forward"] for info in infos)
+        any(info["taken_action"]["forward"] for info in infos[1:])
         and len(list(Path("output").glob("*.mp4"))) == 1
     )
 
