@@ -54,3 +54,11 @@ def test_a_file_that_cannot_be_read_does_not_hide_the_others(capsys):
 
 def test_no_file_is_a_mistake():
     assert main(["check"]) == 2
+
+
+def test_a_file_is_judged_as_the_simulator_loads_it(tmp_path, capsys):
+    (tmp_path / "biome.yaml").write_text("biomes: [plain]\nrandom_tp_range: 5\n")
+    (tmp_path / "both.yaml").write_text("custom_init_commands: [/kill]\ncommands: [/clear]\n")
+    assert main(["check", "biome.yaml", "both.yaml"]) == 1
+    printed = capsys.readouterr().out
+    assert "did you mean 'plains'?" in printed and "/kill" in printed and "/clear" not in printed

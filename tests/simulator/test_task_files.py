@@ -127,3 +127,16 @@ def test_a_boat_stays_where_it_is_and_breaks_into_its_item():
     assert boat.position == start
     boat.kill()
     assert [item.stack for item in world.entities()] == [("oak_boat", 1)]
+
+
+def test_a_dash_with_no_command_is_passed_over(tmp_path):
+    (path := tmp_path / "task.yaml").write_text("commands:\n- # /kill\n- /give @s dirt\n-\n")
+    world = World(terrain="flat")
+    run_commands(world, read_task_file(path)["commands"])
+    assert world.players[0].held_item == "dirt"
+
+
+def test_a_command_that_yaml_splits_at_a_colon_gets_advice(tmp_path):
+    (path := tmp_path / "task.yaml").write_text("commands:\n- /give @s bow{Enchantments: [{id: power}]}\n")
+    with pytest.raises(InputError, match=r"line 2: .*put the command in quotes"):
+        read_task_file(path)

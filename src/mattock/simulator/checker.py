@@ -8,7 +8,9 @@ import msgspec
 
 from mattock.content.inert import feature_of
 from mattock.errors import InputError
-from mattock.simulator.task_files import COMMAND_KEYS, read_task_file
+from mattock.simulator.callbacks.commands import commands_of
+from mattock.simulator.callbacks.config import load_callbacks_from_config
+from mattock.simulator.task_files import read_task_file
 from mattock.world import World
 from mattock.world.commands import run_command
 
@@ -33,11 +35,12 @@ def check_task_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[FileRe
     for path in paths:
         try:
             task = read_task_file(path)
+            load_callbacks_from_config(path)  # which refuses an unknown biome, mob or item
         except InputError as error:
             yield FileReport(os.fspath(path), [], str(error))
             continue
         world.restore(start)
-        commands = [command for key in COMMAND_KEYS for command in task.get(key, ()) if command.strip()]
+        commands = [command for command in commands_of(task) or () if command.strip()]
         yield FileReport(os.fspath(path), [_judge(world, command) for command in commands])
 
 

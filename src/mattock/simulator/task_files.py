@@ -1,6 +1,7 @@
 """Reads MineStudio's task files, and runs their commands."""
 
 import os
+import re
 import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -39,6 +40,7 @@ _SHAPES: dict[str, Any] = {
     "init_inventory": [{"type": str}],
     "use_prev_action": bool,
 }
+_BARE_COMMAND = re.compile(r"\s*-\s+/.*: ")  # YAML takes what is before the colon for a key
 _WORDS = {
     str: "text",
     Integral: "a whole number",
@@ -149,6 +151,8 @@ def _parse(name: str, text: str) -> tuple[yaml.Node | None, Any]:
         line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
         if error.context_mark and error.context_mark.line + 1 != line:
             cause += f" ({error.context} from line {error.context_mark.line + 1})"
+        if any(map(_BARE_COMMAND.match, text.splitlines()[line - 1 : line])):
+            cause += "; put the command in quotes"
     raise InputError(f"{name}, line {line}: {cause}")
 
 
@@ -168,7 +172,7 @@ def _spelling(key: Any) -> Any:
 def _checked(task: Any, place: Callable[[Trail], str]) -> dict[str, Any]:
     if isinstance(task, Mapping):
         task = {_spelling(key): value for key, value in task.items()}
-        task |= {key: [] for key in COMMAND_KEYS if key in task and task[key] is None}
+        task |= {key: _with_blanks(task[key]) for key in COMMAND_KEYS if key in task}
         task = {key: value for key, value in task.items() if value is not None or key not in _SHAPES}
     for trail, kind, value in _misfits(task, _SHAPES, ()):
         name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in trail)[1:]
@@ -177,6 +181,13 @@ def _checked(task: Any, place: Callable[[Trail], str]) -> dict[str, Any]:
             f"{place(trail)}: {name or 'a task'} must be {_WORDS[kind]}, not {reprlib.repr(value)}{advice}"
         )
     return dict(task)
+
+
+def _with_blanks(commands: Any) -> Any:
+    """YAML reads a blank list, and a dash with nothing after it, as None."""
+    if isinstance(commands, list):
+        return ["" if command is None else command for command in commands]
+    return [] if commands is None else commands
 
 
 def _misfits(value: Any, shape: Any, trail: Trail) -> Iterator[tuple[Trail, type, Any]]:
