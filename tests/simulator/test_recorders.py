@@ -10,13 +10,15 @@ import psutil
 import pytest
 
 from mattock import InputError
-from mattock.recording import Recording
+from mattock.recording import Recording, find_recordings
 from mattock.simulator.callbacks import (
     CommandsCallback,
     JudgeResetCallback,
     MaskActionsCallback,
+    MinecraftCallback,
     RecordCallback,
     RecordingCallback,
+    TaskCallback,
 )
 
 EVERYTHING = {"record_actions": True, "record_infos": True, "record_origin_observation": True}
@@ -86,7 +88,7 @@ def test_simulators_that_share_a_folder_overwrite_nothing_and_leave_no_file_open
     for sim in sims:
         sim.close()
     assert [len(frames_of(tmp_path / f"episode_{n}.mp4")) for n in (1, 3, 4, 5)] == [2, 3, 4, 5]
-    assert [len(Recording(tmp_path / "own" / f"episode_{n}")) for n in (1, 2, 3, 4)] == [1, 2, 3, 4]
+    assert [len(Recording(tmp_path / "own" / f"episode_{n:06}")) for n in range(4)] == [1, 2, 3, 4]
     assert (tmp_path / "episode_2_action.json").read_text() == "mine"
     assert not [file for file in psutil.Process().open_files() if str(tmp_path) in file.path]
 
@@ -122,7 +124,7 @@ def test_our_own_format(make_sim, tmp_path):
     sim = make_sim(JudgeResetCallback(4), recorder, *scene, action_type="agent")
     actions = [(1, 61), (288, 60), (1, 0), {"buttons": 0, "camera": 60, "chat": "/kill"}]
     seen = [sim.reset(), *(sim.step(action)[::4] for action in actions)]
-    recording = Recording(tmp_path / "episode_1")
+    recording = Recording(tmp_path / "episode_000000")
     assert (recording.complete, recording.terminated.tolist()) == (True, [False, False, False, True])
     assert all(np.array_equal(recording.observation(k)["image"], seen[k][0]["image"]) for k in range(5))
     assert np.array_equal(recording.frame(2), seen[2][1]["pov"])
@@ -130,3 +132,38 @@ def test_our_own_format(make_sim, tmp_path):
     assert recording.actions["camera"][2].tolist() == [-10, -10]
     assert "die" in [event.kind for event in recording.events[3]]
     assert recording.infos[3]["player_pos"] == seen[3][1]["player_pos"]
+
+
+class Meddler(MinecraftCallback):
+    """Adds a command and a tick of its own to each step, and says who plays."""
+
+    def after_step(self, sim, obs, reward, terminated, truncated, info):
+        sim.env.execute_cmd("/setblock ~3 ~-1 ~ air destroy")
+        sim.env.step({"sneak": 1})
+        return obs, reward, terminated, truncated, info | {"switch": "human"}
+
+
+def test_ticks_that_other_callbacks_add_hide_neither_the_action_nor_its_events(on_stage, tmp_path):
+    sim = on_stage(Meddler(), JudgeResetCallback(2), RecordingCallback(tmp_path))
+    sim.env.execute_cmd("/give @p dirt 9")
+    sim.env.execute_cmd("/tp @p ~ ~ ~ 0 45")
+    for action in {"use": 1}, {}, {"chat": "/kill"}:
+        sim.step(action)
+    sim.close()
+    first, second = map(Recording, find_recordings(tmp_path))
+    assert (first.actions["use"].tolist(), first.actions["sneak"].tolist()) == ([1, 0], [0, 0])
+    assert [[event.kind for event in step] for step in first.events] == [["place", "break"], []]
+    assert [event.kind for event in second.events[0]].count("die") == 1
+    assert first.controllers.tolist() == ["human", "human"]
+
+
+def test_recordings_are_found_in_order_and_each_has_its_task(make_sim, tmp_path):
+    tasks = [{"name": name, "text": f"Do {name}."} for name in "abc"]
+    sim, told = make_sim(TaskCallback(tasks), RecordingCallback(tmp_path)), []
+    for steps in range(1, 13):
+        told.append((steps, sim.reset()[0]["task"], "agent"))
+        for _ in range(steps):
+            sim.step({})
+    sim.close()
+    found = map(Recording, find_recordings(tmp_path))
+    assert [(len(each), each.metadata["task"], each.controllers[0]) for each in found] == told

@@ -8,7 +8,7 @@ from envs.suite_solver import plan
 import mattock
 from mattock.envs.scenarios.suite import Tasks
 from mattock.simulator import MinecraftSim
-from mattock.simulator.callbacks import SuiteTaskCallback
+from mattock.simulator.callbacks import MinecraftCallback, SuiteTaskCallback
 from mattock.tasks import SUITE
 
 
@@ -60,3 +60,32 @@ def test_the_seed_draws_the_task():
 def test_an_unknown_task_is_refused_at_construction():
     with pytest.raises(mattock.InputError, match="did you mean 'hunt_cow'"):
         SuiteTaskCallback("hunt_cows")
+
+
+class Repeat(MinecraftCallback):
+    """Holds each action for three more ticks."""
+
+    def before_step(self, sim, action):
+        self.action = action
+        return action
+
+    def after_step(self, sim, *transition):
+        for _ in range(3):
+            sim.env.step(self.action)
+        return transition
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_success_is_seen_when_another_callback_adds_ticks(make_sim, order):
+    sim = make_sim(*[Repeat(), SuiteTaskCallback("break_melon")][::order])
+    sim.reset()
+    rewards = []
+    for step in plan("break_melon", sim.world):
+        keys = Tasks.actions[step]
+        _, reward, terminated, _, info = sim.step(
+            keys | {"camera": [a / 4 for a in keys.get("camera", (0, 0))]}
+        )
+        rewards.append(reward)
+        if terminated or info["mine_block"]:
+            break
+    assert sum(rewards) + sum(sim.step({})[1] for _ in range(2)) == 1

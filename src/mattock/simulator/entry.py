@@ -68,6 +68,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         self.obs: Observation = {}
         self.info: Info = {}
         self.options: dict[str, Any] = {}
+        self._action: Action = {}  # of the last step, once every callback has had its say
         self.already_reset = self._is_closed = False
         self._sow(seed)
 
@@ -108,6 +109,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         if seed is not None:
             self._sow(seed)
         self.options, self._is_closed, is_hard = dict(options or {}), False, True
+        self.env.listeners.clear()
         for callback in self.callbacks:
             is_hard = callback.before_reset(self, is_hard)
         if is_hard or not self.already_reset:
@@ -125,6 +127,7 @@ class MinecraftSim(gymnasium.Env[Observation, Any]):
         for callback in self.callbacks:
             action = callback.before_step(self, action)
         raw_obs, reward, terminated, raw_info = self.env.step(action)
+        self._action = action
         self.obs, self.info = obs, info = self._wrap_obs_info(raw_obs, raw_info)
         truncated = terminated
         for callback in self.callbacks:

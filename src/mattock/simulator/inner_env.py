@@ -54,8 +54,9 @@ class InnerEnv:
         self.action_space = EnvActionSpace()
         self.world = World(terrain="void")  # until the first reset
         self.interface = Interface(self.world, size=self._size)
-        self.controls: Action = {}  # the buttons that the last `step` held, and its camera
         self.events: list[Event] = []  # of the last `step`, `run` or `idle`
+        # Until the next reset, each gets the events of every tick and command, whichever callback caused it.
+        self.listeners: list[Callable[[list[Event]], object]] = []
         self._status, self._statistics = Status(self.world), Statistics(self.world)
 
     def seed(self, seed: int | None = None) -> None:
@@ -79,7 +80,6 @@ class InnerEnv:
             self._command(chat)
         if action.get("pickItem") and not self.interface.screen:
             _pick_target(self.world, self.world.players[0])
-        self.controls = controls
         self._tick(controls)
         return self._outcome(voxels, mobs)
 
@@ -146,7 +146,7 @@ class InnerEnv:
     def _command(self, command: str, source: str = "") -> None:
         events = run_commands(self.world, [command], source)
         self._statistics.count_events(events)
-        self.events += events
+        self._tell(events)
 
     def _tick(self, controls: Action) -> None:
         screen = self.interface.screen
@@ -156,7 +156,12 @@ class InnerEnv:
         before = self._statistics.stance(controls)
         events = self.world.step(controls)
         self._statistics.count_tick(before, events)
+        self._tell(events)
+
+    def _tell(self, events: list[Event]) -> None:
         self.events += events
+        for listener in self.listeners:
+            listener(events)
 
 
 def _pick_target(world: World, player: Player) -> None:

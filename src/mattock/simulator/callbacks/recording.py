@@ -8,18 +8,20 @@ from typing import Any
 from mattock import checks
 from mattock.errors import unknown_name
 from mattock.recording import Recorder
-from mattock.simulator.actions import Action
+from mattock.simulator.actions import Action, controls_of
 from mattock.simulator.callbacks.callback import MinecraftCallback, Observation, Sim, Transition
 from mattock.simulator.episode_files import EpisodeFolder
 from mattock.simulator.inner_env import Info
 from mattock.simulator.settings import listed
+from mattock.world import Event
 
 
 class RecordingCallback(MinecraftCallback):
-    """Streams each episode to a new folder `path/episode_N`, for `mattock.recording.Recording` to read.
+    """Streams each episode to a new folder in `path`, for `mattock.recording.Recording` to read.
 
-    It keeps the observed image, the env action that the game was given, the events and `info_keys`; with
-    `pov`, the full frame too. Put it last in the list, so that it sees the final reward.
+    It keeps the observed image, the env action that the game was given, the events, the task and
+    `info_keys`; with `pov`, the full frame too. The controller is `info["switch"]`, or else "agent".
+    Put it last in the list, so that it sees the final reward.
     """
 
     def __init__(
@@ -31,7 +33,9 @@ class RecordingCallback(MinecraftCallback):
         info_keys: Sequence[str] = ("player_pos", "health", "food_level", "is_gui_open"),
     ) -> None:
         self._lossless, self._pov = checks.flag("lossless", lossless), checks.flag("pov", pov)
-        self._info_keys, self._folder = listed("info_keys", info_keys), EpisodeFolder(path, first=1)
+        self._info_keys = listed("info_keys", info_keys)
+        self._folder = EpisodeFolder(path, first=0, digits=6)  # as `RecordEpisodes` names them
+        self._events: list[Event] = []  # since the last step that was recorded
         self._recorder: Recorder | None = None
 
     def before_reset(self, sim: Sim, reset_flag: bool) -> bool:
@@ -46,6 +50,9 @@ class RecordingCallback(MinecraftCallback):
             recorder = self._folder.claim(lambda path: self._create(sim, path))
             recorder.start({"image": sim.obs["image"]}, **self._beside(sim.info))
             self._recorder = recorder
+            self._events.clear()
+            if self._events.extend not in sim.env.listeners:
+                sim.env.listeners.append(self._events.extend)
         return action
 
     def after_step(
@@ -54,7 +61,9 @@ class RecordingCallback(MinecraftCallback):
         recorder, self._recorder = self._recorder, None  # one that fails is given up
         if recorder is not None:
             outcome = {"image": obs["image"]}, reward, terminated, truncated
-            recorder.step(sim.env.controls, *outcome, events=sim.env.events, **self._beside(info))
+            action, controller = controls_of(sim._action), info.get("switch", "agent")
+            recorder.step(action, *outcome, events=self._events, controller=controller, **self._beside(info))
+            self._events.clear()
             self._recorder = recorder
         if terminated or truncated:
             self._finish()
@@ -65,7 +74,7 @@ class RecordingCallback(MinecraftCallback):
 
     def _create(self, sim: Sim, path: Path) -> Recorder:
         spaces = sim.observation_space, sim.env.action_space
-        metadata = {"world_seed": sim.world.seed}
+        metadata = {"world_seed": sim.world.seed} | ({"task": sim.obs["task"]} if "task" in sim.obs else {})
         return Recorder(path, *spaces, lossless=self._lossless, env="MinecraftSim", metadata=metadata)
 
     def _beside(self, info: Info) -> dict[str, Any]:

@@ -14,19 +14,22 @@ class SuiteTaskCallback(MinecraftCallback):
     attempt: Attempt  # from the first reset on
 
     def __init__(self, tasks: Any) -> None:
-        self.tasks = find_tasks(tasks)
+        self.tasks, self._has_paid = find_tasks(tasks), False
 
     def after_reset(self, sim: Sim, obs: Observation, info: Info) -> tuple[Observation, Info]:
         self.attempt = Attempt(self.tasks[sim.np_random.integers(len(self.tasks))], sim.world, sim.np_random)
+        self._has_paid = False
+        sim.env.listeners.append(lambda events: self.attempt.check())  # other callbacks may add ticks
         return self._tell(*look_again(sim, obs, info))
 
     def after_step(
         self, sim: Sim, obs: Observation, reward: float, terminated: bool, truncated: bool, info: Info
     ) -> Transition:
-        was_solved, solved = self.attempt.solved, self.attempt.check()
+        solved = self.attempt.check()
+        reward, self._has_paid = reward + (solved and not self._has_paid), solved
         obs, info = self._tell(obs, info)
         is_over = terminated or solved or self.attempt.failed
-        return obs, reward + (solved and not was_solved), is_over, truncated, info
+        return obs, reward, is_over, truncated, info
 
     def _tell(self, obs: Observation, info: Info) -> tuple[Observation, Info]:
         task = {"name": self.attempt.task.name, "text": self.attempt.task.instruction}
