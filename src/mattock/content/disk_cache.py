@@ -49,7 +49,8 @@ def cached_rules(make: Callable[[], Rules]) -> Rules:
 def _bytes_of(rules: Rules, name: str) -> NDArray[np.uint8]:
     """A view of a field, or of the rows of a pool."""
     field: Any = getattr(rules, name)
-    rows = as_numpy(field) if isinstance(field, PoolStorage) else as_numpy(rules)[name]
+    is_pool = isinstance(field, PoolStorage)
+    rows = as_numpy(field) if is_pool else as_numpy(rules)[name]
     return rows.reshape(-1).view(np.uint8)
 
 

@@ -50,7 +50,7 @@ def turned(x: float = 0, y: float = 0, z: float = 0) -> Pose:
 def box(pose: Pose, low: ArrayLike, high: ArrayLike, textures: Sequence[Image.Image]) -> list[Face]:
     """The faces that are turned to the eye."""
     spans = _FACES * np.subtract(high, low)
-    spans[:, 0] += low
+    spans[:, 0] += np.asarray(low)
     spans = spans @ pose[:3, :3].T
     spans[:, 0] += pose[:3, 3]
     normals = np.cross(spans[:, 2], spans[:, 1])

@@ -63,7 +63,7 @@ KERNELS = (blend, darken)
 
 def point_at_image(surface: Surface, image: NDArray[np.uint8]) -> None:
     """At a writable, contiguous image of the surface's size. `Pool.over` would cost more than the drawing."""
-    surface.pixels.address = ctypes.addressof(ctypes.c_char.from_buffer(image))  # type: ignore[attr-defined]
+    surface.pixels.address = ctypes.addressof(ctypes.c_char.from_buffer(image))  # type: ignore[attr-defined, arg-type]
 
 
 def surface_over(image: NDArray[np.uint8]) -> Surface:
@@ -83,7 +83,7 @@ class Sprite:
         picture = picture.crop((left, top, right, bottom))
         picture = picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST)
         *colours, opacity = picture.convert("RGBa").split()
-        planes = np.stack([Image.merge("RGB", colours), Image.merge("RGB", [opacity] * 3)])
+        planes = np.stack([np.asarray(Image.merge("RGB", bands)) for bands in (colours, [opacity] * 3)])
         np.invert(planes[1], out=planes[1])
         shows = np.asarray(opacity) > 0
         starts, stops = shows.argmax(axis=1), picture.width - shows[:, ::-1].argmax(axis=1)

@@ -101,9 +101,9 @@ class _Loader(yaml.SafeLoader):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self._depth, self._values, self._sizes = 0, 0, dict[yaml.Node | None, int]()
+        self._depth, self._values, self._sizes = 0, 0, dict[yaml.Node, int]()
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
         if self._depth == MAX_DEPTH:
             raise _problem(f"values are nested more than {MAX_DEPTH} deep", event)
@@ -144,7 +144,7 @@ def _parse(name: str, text: str) -> tuple[yaml.Node | None, Any]:
     try:
         loader = _Loader(text)
         root = loader.get_single_node()
-        return root, {} if root is None else loader.construct_document(root)  # type: ignore[no-untyped-call]
+        return root, {} if root is None else loader.construct_document(root)
     except yaml.reader.ReaderError as error:
         line, cause = text.count("\n", 0, error.position) + 1, error.reason
     except yaml.MarkedYAMLError as error:

@@ -68,7 +68,7 @@ class Yard:
 
     def _calm(self) -> None:
         world = self.world
-        world.time = self.rng.integers(_MORNING, _AFTERNOON)
+        world.time = int(self.rng.integers(_MORNING, _AFTERNOON))
         world.weather, world.difficulty = "clear", "normal"
         for rule, value in _RULES.items():
             world.game_rules[rule] = value

@@ -32,7 +32,7 @@ def _mine(name: str, text: str, item: str, count: int, *scene: Piece, ticks: int
 
 
 def _break_only(block: str) -> Task:
-    scene = [Give("golden_axe"), *(Blocks(each, height=2, distance=(2, 3)) for each in _CHOICES)]
+    scene: list[Piece] = [Give("golden_axe"), *(Blocks(each, height=2, distance=(2, 3)) for each in _CHOICES)]
     right, text = Total(Broke(block)), f"Break a {block}, and nothing else."
     return Task(f"break_{block}", "mine", text, scene, right, failure=Total(Broke()) > right, max_ticks=160)
 
@@ -126,7 +126,9 @@ _TASKS = (
         "Mine a diamond. Only one of your pickaxes is hard enough.",
         "diamond",
         1,
-        *(Give("wooden_pickaxe"), _PICKAXE, *_ORES),
+        Give("wooden_pickaxe"),
+        _PICKAXE,
+        *_ORES,
     ),
     _mine(
         "obsidian", "Mine a block of obsidian.", "obsidian", 1, Give("diamond_pickaxe"), Blocks("obsidian")
@@ -178,7 +180,9 @@ _TASKS = (
         "Mine gold ore and coal, and smelt a gold ingot.",
         "gold_ingot",
         1,
-        *(_PICKAXE, _FURNACE, *_ORES),
+        _PICKAXE,
+        _FURNACE,
+        *_ORES,
         ticks=1200,
     ),
     *map(_hunt_only, _ANIMALS),
