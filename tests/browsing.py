@@ -1,11 +1,11 @@
-"""Drives the pages in the system's Chromium. The benchmark and the docs' screenshots use it too."""
+"""Drives the pages in the system's Chromium. The docs' screenshots use it too."""
 
 import os
 import shutil
 
 from playwright.sync_api import expect
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _WATCH_FRAMES = "document.addEventListener('frame', (event) => { window.latest = event.detail; })"
 
 expect.set_options(timeout=20_000)
@@ -16,7 +16,7 @@ def find_chromium():
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu", *_QUIET])
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu", *QUIET])
 
 
 class Tab:

@@ -12,7 +12,7 @@ class RawPage:
     """Speaks as the play page does, without a browser."""
 
     def __init__(self, url, role="player", identity=None, **options):
-        self.socket, self.identity = socket_of(url, **options), identity or secrets.token_hex(8)
+        self.socket, self.identity = socket_of(url, **options).__enter__(), identity or secrets.token_hex(8)
         self.send("hello", identity=self.identity, role=role)
 
     def send(self, kind, **fields):

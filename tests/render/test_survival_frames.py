@@ -124,3 +124,9 @@ def test_the_brightest_blocks_keep_their_colour(block):
     frame, mask = seen(world, block)
     red, green, blue = frame.image[mask].T
     assert (red >= green).all() and (green >= blue).all()
+
+
+def test_a_buried_player_sees_nothing():
+    world = quiet_world()
+    world.fill((-1, GROUND, -1), (1, GROUND + 2, 1), "stone")
+    assert not world.render((64, 64)).any()

@@ -161,9 +161,9 @@ def test_recordings_are_found_in_order_and_each_has_its_task(make_sim, tmp_path)
     tasks = [{"name": name, "text": f"Do {name}."} for name in "abc"]
     sim, told = make_sim(TaskCallback(tasks), RecordingCallback(tmp_path)), []
     for steps in range(1, 13):
-        told.append((steps, sim.reset()[0]["task"], "agent"))
+        told.append((steps, sim.reset()[0]["task"]["text"], "agent"))
         for _ in range(steps):
             sim.step({})
     sim.close()
     found = map(Recording, find_recordings(tmp_path))
-    assert [(len(each), each.metadata["task"], each.controllers[0]) for each in found] == told
+    assert [(len(each), each.metadata["goal"], each.controllers[0]) for each in found] == told

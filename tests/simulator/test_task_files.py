@@ -140,3 +140,9 @@ def test_a_command_that_yaml_splits_at_a_colon_gets_advice(tmp_path):
     (path := tmp_path / "task.yaml").write_text("commands:\n- /give @s bow{Enchantments: [{id: power}]}\n")
     with pytest.raises(InputError, match=r"line 2: .*put the command in quotes"):
         read_task_file(path)
+
+
+def test_a_misspelt_key_is_not_passed_over(tmp_path):
+    (tmp_path / "task.yaml").write_text("text: Dig.\ncustom_init_command: [/time set day]\nthinking: kept\n")
+    with pytest.raises(InputError, match=r"line 2.*did you mean 'custom_init_commands'"):
+        read_task_file(tmp_path / "task.yaml")

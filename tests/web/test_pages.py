@@ -143,8 +143,8 @@ def test_a_policy_hands_over_to_the_keyboard(play, visit):
     mattock.train("treechop", "run", mattock.Budget(steps=1), threads=1)
     hosted = play(None, ["run"])
     tab, game = visit(hosted.url), hosted.session.game
-    tab.keyboard.down("s")
     tab.until("s.tick > 0")
+    tab.keyboard.down("s")
     tab.keyboard.press("r")
     tab.until("s.recording > 5")
     tab.keyboard.press("l")

@@ -145,10 +145,10 @@ def test_record_keeps_the_evaluations_episodes():
     assert [each.rewards.sum() for each in recordings] == [each.score for each in result.episodes]
     env, recording = mattock.make(recordings[1].env, **recordings[1].options), recordings[1]
     images = [
-        env.reset(seed=recording.seed)[0]["depth"],
-        *(env.step(each)[0]["depth"] for each in recording.actions),
+        env.reset(seed=recording.seed)[0]["blocks"],
+        *(env.step(each)[0]["blocks"] for each in recording.actions),
     ]
-    assert np.array_equal(images, recording.observations()["depth"]) and recording.frame(0).shape == (
+    assert np.array_equal(images, recording.observations()["blocks"]) and recording.frame(0).shape == (
         64,
         96,
         3,

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from raw_page import RawPage, socket_of
+from raw_page import RawPage
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import mattock
@@ -36,9 +36,9 @@ def test_it_needs_the_token_and_its_own_host_and_origin(play):
     for origin in "http://other.invalid", "null", f"http://127.0.0.1:{parts.port + 1}":
         assert get(url, Origin=origin) == 403
         with pytest.raises(InvalidStatus, match="403"):
-            socket_of(url, origin=origin)
+            RawPage(url, origin=origin)
     with pytest.raises(InvalidStatus, match="403"):
-        socket_of(f"http://{parts.netloc}/")
+        RawPage(f"http://{parts.netloc}/")
 
 
 def test_a_replay_serves_only_what_it_was_given():
@@ -168,7 +168,8 @@ def test_a_task_file_sets_the_scene(play):
         ("record random", "--env"),
     ],
 )
-def test_mistakes_get_one_line(arguments, complaint, capsys):
+def test_mistakes_get_one_line(arguments, complaint, capsys, monkeypatch):
+    monkeypatch.setattr("mattock.web.server.open_in_browser", pytest.fail)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(arguments.format(port=taken.getsockname()[1]).split()) == 2
     assert complaint in capsys.readouterr().err

@@ -10,13 +10,19 @@ from mattock.world.events import Event, events_since
 
 def describe_episode(episodes: Episodes) -> dict[str, Any]:
     episodes.require_ready("describe the episode")
-    source, options = episodes.source, episodes.options
+    source, options, scenario, world = (
+        episodes.source,
+        episodes.options,
+        episodes.scenario,
+        episodes.worlds[0],
+    )
+    labels = scenario.variants[world.seed % len(scenario.variants)] if scenario.variants else {}
     return {
         "env": source if isinstance(source, str) else f"{source.__module__}:{source.__qualname__}",
         "options": msgspec.structs.asdict(options),
         "fps": 20 / options.frame_skip,
-        "action_names": list(episodes.scenario.actions) if options.actions == "discrete" else None,
-        "metadata": {"world_seed": episodes.worlds[0].seed},
+        "action_names": list(scenario.actions) if options.actions == "discrete" else None,
+        "metadata": {**labels, "world_seed": world.seed, "goal": scenario.describe_goal(world)},
     }
 
 

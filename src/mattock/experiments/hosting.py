@@ -17,6 +17,7 @@ from mattock.web.game import Game
 from mattock.web.pilot import Pilot
 from mattock.web.server import LOOPBACK, Server
 from mattock.web.session import Session
+from mattock.world.world import MAX_PLAYERS
 
 _SIZE_ALONE, _SIZE_TOGETHER = (960, 540), (640, 360)
 
@@ -51,6 +52,7 @@ def host(
         checks.view_distance(view_distance),
     )
     players = given.pop("players", None) if players is None else players
+    players = None if players is None else checks.integer("players", players, 1, MAX_PLAYERS)
     scene = _scene_of(source, given)
     entrants = [_entrant(policy, None if scene else source, given) for policy in policies]
     if not entrants and not source:

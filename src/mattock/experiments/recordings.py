@@ -46,11 +46,11 @@ def record_episodes(
         for episode in range(episodes):
             report("Recording", episode / episodes, f"{episode} of {episodes} episodes")
             observations, info = envs.reset(seed=[seed + episode])
-            header = accounts.describe_episode(envs._episodes) | {"env": entrant.env, "seed": seed + episode}
-            header["metadata"] |= {
-                "policy": entrant.source,
-                "goal": envs.scenario.describe_goal(envs.worlds[0]),
+            header: dict[str, Any] = accounts.describe_episode(envs._episodes) | {
+                "env": entrant.env,
+                "seed": seed + episode,
             }
+            header["metadata"]["policy"] = entrant.source
             spaces = envs.single_observation_space, envs.single_action_space
             with shelf.new_recorder(*spaces, lossless=lossless, **header) as recorder:
                 for seat in range(envs.players):

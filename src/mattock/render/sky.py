@@ -36,7 +36,7 @@ _MOONLIGHT = (0.72, 0.8, 1.0)
 _UNDER_WATER, _UNDER_LAVA = (30.0, 84.0, 150.0), (210.0, 80.0, 16.0)
 _CLOUD_HEIGHT, _CLOUD_SIZE, _CLOUD_PERIOD = 150.0, 14.0, 1024
 _SHELTER = 6.0  # from under a roof, rain shows only against what is further than this
-_BLIND_SIGHT = 5.0
+_BLIND_SIGHT, _BURIED_SIGHT = 5.0, 0.01
 _SUN_SIZE, _MOON_SIZE = 0.085, 0.06
 
 
@@ -131,6 +131,8 @@ def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) 
         _make_overcast(world, lens, air)
     if viewer != NOBODY and effect_level(world.players[viewer].vitals, Effect.BLINDNESS) > 0:
         _blind(min(end, _BLIND_SIGHT), air)
+    if viewer != NOBODY and rule_at(world, x, y, z).opaque:  # or one would see through the ground
+        _blind(_BURIED_SIGHT, air)
 
 
 @inline

@@ -26,9 +26,8 @@ VIDEO, ACTIONS, INFOS, FRAMES = ENDINGS = ".mp4", "_action.json", "_info.json", 
 class EpisodeFolder:
     """Hands out the names `episode_N` that nothing has yet, even while other processes take them too."""
 
-    def __init__(self, path: str | os.PathLike[str], first: int, digits: int = 1) -> None:
+    def __init__(self, path: str | os.PathLike[str], first: int) -> None:
         self.path, self._next = user_path("the folder for recordings", path).absolute(), first
-        self._digits = digits
         with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self.path).close()  # better to fail now than after the first episode
@@ -36,7 +35,7 @@ class EpisodeFolder:
     def claim(self, create: Callable[[Path], T]) -> T:
         """`create` must refuse to overwrite."""
         while True:
-            stem, self._next = self.path / f"episode_{self._next:0{self._digits}}", self._next + 1
+            stem, self._next = self.path / f"episode_{self._next}", self._next + 1
             if not _is_taken(stem):
                 try:
                     return create(stem)

@@ -5,6 +5,7 @@ import re
 import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -174,6 +175,9 @@ def _checked(task: Any, place: Callable[[Trail], str]) -> dict[str, Any]:
         task = {_spelling(key): value for key, value in task.items()}
         task |= {key: _with_blanks(task[key]) for key in COMMAND_KEYS if key in task}
         task = {key: value for key, value in task.items() if value is not None or key not in _SHAPES}
+        for key in task.keys() - _SHAPES.keys():
+            if meant := get_close_matches(str(key), _SHAPES.keys() - task.keys(), 1, 0.9):
+                raise InputError(f"{place((key,))}: nothing reads {key!r}; did you mean {meant[0]!r}?")
     for trail, kind, value in _misfits(task, _SHAPES, ()):
         name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in trail)[1:]
         advice = "; put it in quotes" if kind is str and value is not None else ""

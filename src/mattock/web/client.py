@@ -1,6 +1,7 @@
 """A Gymnasium env that is one seat in a game which `mattock play` hosts."""
 
 import secrets
+from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -32,10 +33,12 @@ class RemoteEnv(gymnasium.Env[Any, Any]):
         if not isinstance(name, str) or len(name) > _MAX_NAME:
             raise InputError(f"name must be text of at most {_MAX_NAME} characters, not {name!r}")
         seat = None if seat is None else checks.integer("seat", seat, 0, 2**31)
+        self._exit = ExitStack()
         try:
             parts = urlsplit(str(url).strip())
             address = f"{parts.scheme.replace('http', 'ws')}://{parts.netloc}{parts.path.rstrip('/')}/socket"
-            self._socket = open_socket(address, compression=None, max_size=None, proxy=None)
+            opening = open_socket(address, compression=None, max_size=None, proxy=None)
+            self._socket = self._exit.enter_context(opening)
         except (InvalidURI, InvalidHandshake, ValueError):
             raise InputError("url must be the whole address that `mattock play` printed this time") from None
         except OSError as error:
@@ -63,7 +66,7 @@ class RemoteEnv(gymnasium.Env[Any, Any]):
         return observation, outcome.reward, outcome.terminated, outcome.truncated, outcome.info
 
     def close(self) -> None:
-        self._socket.close()
+        self._exit.close()
 
     def _ask(self, kind: str, **fields: Any) -> Any:
         request = msgspec.json.encode({"type": kind, **fields}, enc_hook=plain)

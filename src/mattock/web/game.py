@@ -127,7 +127,7 @@ class Game:
     def _settle(self) -> None:
         self.moves, self.rewards = [Move()] * self.seats, [0.0] * self.seats
         self.terminated = self.truncated = [False] * self.seats
-        self.events: list[Event] = []
+        self.events = []
         self._views.clear()
         self._frames.clear()
         self._observe()
@@ -158,7 +158,7 @@ class Game:
         if _image_in(parts) is None:
             return space
         parts = _with_image(parts, spaces.Box(0, 255, self._frames[0].shape[1:], np.uint8))
-        return spaces.Dict(parts) if isinstance(parts, dict) else parts  # type: ignore[no-any-return]
+        return spaces.Dict(parts) if isinstance(parts, dict) else parts
 
     def describe(self) -> dict[str, Any]:
         """For a `Recorder` of every tick's keys and glances."""
@@ -167,7 +167,7 @@ class Game:
             "env": self.name,
             "options": msgspec.structs.asdict(self.options) | by_tick,
             "seed": self.seed,
-            "metadata": {"world_seed": self.world.seed, "first_tick": self.elapsed, "goal": self.goal},
+            "metadata": accounts.describe_episode(self._episodes)["metadata"] | {"first_tick": self.elapsed},
         }
 
     @property

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -29,7 +29,7 @@ def encode(frame: Pixels, exact: bool = False) -> bytes:
     if exact or frame.shape[0] * frame.shape[1] <= _EXACT_PIXELS:
         Image.fromarray(frame).save(file, "PNG", compress_level=1)
     else:
-        Image.fromarray(frame).save(file, "JPEG", quality=85, subsampling="4:4:4")
+        Image.fromarray(frame).save(file, "JPEG", quality=88)
     return file.getvalue()
 
 
@@ -48,7 +48,7 @@ def show_observation(observation: Any, gray: bool = False, name: str = "image") 
     return [shown | {"text": _numbers(array)}]
 
 
-def show_action(action: Any, names: list[str] | None = None) -> list[str]:
+def show_action(action: Any, names: Sequence[str] | None = None) -> list[str]:
     """A discrete action's name, or the keys that are down."""
     if not isinstance(action, Mapping):
         return [names[int(action)] if names and np.ndim(action) == 0 else _numbers(np.asarray(action))]

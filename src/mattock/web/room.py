@@ -29,17 +29,20 @@ class Visitor:
     following: int = 0
     from_behind: bool = False
     keyboard: Keyboard = field(default_factory=Keyboard)
-    unseen: int = 0
-    shown: object = None  # stands for what the last frame that it was sent showed
+    # Each of these stands for what a frame showed.
+    shown: object = None  # the last that was sent
+    unseen: deque[object] = field(default_factory=deque)
+    seen: object = None
 
     @property
     def wants_frame(self) -> bool:
-        return self.link is not None and not self.is_program and self.unseen < _UNSEEN_FRAMES
+        return self.link is not None and not self.is_program and len(self.unseen) < _UNSEEN_FRAMES
 
     def show(self, status: dict[str, Any], picture: bytes, moment: object) -> None:
         if self.link:
             self.link.send(packet(status, picture))
-            self.unseen, self.shown = self.unseen + 1, moment
+            self.unseen.append(moment)
+            self.shown = moment
 
 
 class Room:
@@ -109,7 +112,7 @@ class Room:
         visitor = self._by_identity.get(hello.identity) or Visitor("", is_program)
         visitor.name = hello.name.strip() or visitor.name
         visitor.name = visitor.name or f"{'Agent' if is_program else 'Guest'} {next(self._numbers)}"
-        visitor.is_program, visitor.link, visitor.unseen, visitor.shown = is_program, link, 0, None
+        visitor.is_program, visitor.link = is_program, link
         if hello.role == "spectator":
             self._stand(visitor)
         elif not self._sit(visitor, hello.seat) and is_program:
@@ -122,7 +125,8 @@ class Room:
     def _part(self, visitor: Visitor) -> None:
         assert visitor.link
         del self._by_link[visitor.link]
-        visitor.link, visitor.keyboard = None, Keyboard()
+        visitor.link = visitor.shown = visitor.seen = None
+        visitor.keyboard, visitor.unseen = Keyboard(), deque()
         if visitor.is_program:
             self._stand(visitor)
         kept = self._by_identity.items()
@@ -143,7 +147,7 @@ class Room:
 
     def _stand(self, visitor: Visitor) -> None:
         if visitor.seat is not None:
-            self.seats[visitor.seat] = visitor.seat = None
+            self.seats[visitor.seat], visitor.seat = None, None
 
     def _handle(self, visitor: Visitor, message: Message) -> bool:
         match message:
@@ -151,7 +155,7 @@ class Room:
                 visitor.keyboard.add(message)
                 return True
             case Seen():
-                visitor.unseen = max(visitor.unseen - 1, 0)
+                visitor.seen = visitor.unseen.popleft() if visitor.unseen else visitor.seen
                 return True
             case Say(text) if not text.lstrip().startswith("/"):
                 if text.strip():

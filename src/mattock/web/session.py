@@ -90,9 +90,7 @@ class Session:
             for sitter in self.room.seats
             if sitter
             and sitter not in self._dropped
-            and (
-                self._callers[sitter].is_awaited if sitter.is_program else not self._viewing.has_seen(sitter)
-            )
+            and (self._callers[sitter].is_awaited if sitter.is_program else sitter.seen != self.moment)
         ]
 
     @property

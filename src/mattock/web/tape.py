@@ -87,6 +87,6 @@ class Tape:
 
     def _beside(self, seat: int) -> dict[str, Any]:
         game = self._game
-        info = {"score": game.scores[seat], "screen": game.interfaces[seat].screen}
+        info: dict[str, Any] = {"score": game.scores[seat], "screen": game.interfaces[seat].screen}
         info |= {"commands": self._commands} if self._commands else {}
         return {"player": f"player_{seat}", "view": game.view(seat), "info": info}

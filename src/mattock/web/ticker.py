@@ -9,7 +9,7 @@ from mattock.world import Event
 
 class Ticker:
     def __init__(self) -> None:
-        self.events: deque[Event] = deque(maxlen=8)
+        self.events: deque[Event] = deque(maxlen=6)
         self._rewards: deque[Sequence[float]] = deque(maxlen=200)
 
     def add(self, rewards: Sequence[float], events: Iterable[Event]) -> None:

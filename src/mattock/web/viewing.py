@@ -22,9 +22,6 @@ class Viewing:
         self._pictures: dict[tuple[int, int, bool], bytes] = {}
         self._last_sent: WeakKeyDictionary[Visitor, tuple[float, object]] = WeakKeyDictionary()
 
-    def has_seen(self, visitor: Visitor) -> bool:
-        return visitor.link is not None and visitor.shown == self._session.moment and not visitor.unseen
-
     def update(self) -> None:
         session, now = self._session, time.monotonic()
         for visitor in self._room.present:

@@ -1,16 +1,16 @@
 """Records episodes in mattock's own format."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mattock import checks
+from mattock.content.folders import user_path
 from mattock.errors import unknown_name
 from mattock.recording import Recorder
+from mattock.recording.shelf import Shelf
 from mattock.simulator.actions import Action, controls_of
 from mattock.simulator.callbacks.callback import MinecraftCallback, Observation, Sim, Transition
-from mattock.simulator.episode_files import EpisodeFolder
 from mattock.simulator.inner_env import Info
 from mattock.simulator.settings import listed
 from mattock.world import Event
@@ -34,7 +34,7 @@ class RecordingCallback(MinecraftCallback):
     ) -> None:
         self._lossless, self._pov = checks.flag("lossless", lossless), checks.flag("pov", pov)
         self._info_keys = listed("info_keys", info_keys)
-        self._folder = EpisodeFolder(path, first=0, digits=6)  # as `RecordEpisodes` names them
+        self._shelf = Shelf(user_path("the folder for recordings", path))
         self._events: list[Event] = []  # since the last step that was recorded
         self._recorder: Recorder | None = None
 
@@ -47,7 +47,7 @@ class RecordingCallback(MinecraftCallback):
             for key in self._info_keys:
                 if key not in sim.info:
                     raise unknown_name("key of info", key, sim.info)
-            recorder = self._folder.claim(lambda path: self._create(sim, path))
+            recorder = self._create(sim)
             recorder.start({"image": sim.obs["image"]}, **self._beside(sim.info))
             self._recorder = recorder
             self._events.clear()
@@ -72,10 +72,14 @@ class RecordingCallback(MinecraftCallback):
     def before_close(self, sim: Sim) -> None:
         self._finish()
 
-    def _create(self, sim: Sim, path: Path) -> Recorder:
+    def _create(self, sim: Sim) -> Recorder:
         spaces = sim.observation_space, sim.env.action_space
-        metadata = {"world_seed": sim.world.seed} | ({"task": sim.obs["task"]} if "task" in sim.obs else {})
-        return Recorder(path, *spaces, lossless=self._lossless, env="MinecraftSim", metadata=metadata)
+        metadata: dict[str, Any] = {"world_seed": sim.world.seed}
+        if isinstance(task := sim.obs.get("task"), Mapping):
+            metadata |= {"task": task.get("name"), "goal": task.get("text", "")}
+        return self._shelf.new_recorder(
+            *spaces, lossless=self._lossless, env="MinecraftSim", metadata=metadata
+        )
 
     def _beside(self, info: Info) -> dict[str, Any]:
         return {

@@ -13,19 +13,25 @@ export function make(tag, className, ...children) {
 
 /** An element with no text is hidden. */
 export function setText(id, text) {
-  const element = byId(id);
-  if (element.textContent !== text) element.textContent = text;
-  element.hidden = !text;
+  update(byId(id), { textContent: text, hidden: !text });
 }
 
-const filledFrom = new Map();
+/** Sets only the properties that differ, since each write may cost a layout. */
+export function update(element, properties) {
+  for (const [name, value] of Object.entries(properties)) if (element[name] !== value) element[name] = value;
+}
+
+const lastValues = new Map();
+
+export function hasChanged(id, value) {
+  const [last, text] = [lastValues.get(id), JSON.stringify(value)];
+  lastValues.set(id, text);
+  return text !== last;
+}
 
 /** Rebuilds the children only when the items have changed. */
 export function fill(id, items, build) {
-  const key = JSON.stringify(items);
-  if (filledFrom.get(id) === key) return;
-  filledFrom.set(id, key);
-  byId(id).replaceChildren(...items.flatMap(build));
+  if (hasChanged(id, items)) byId(id).replaceChildren(...items.flatMap(build));
 }
 
 export async function unpack(buffer) {
@@ -42,8 +48,7 @@ export function showPicture(picture) {
     view.classList.toggle("blocky", picture.width <= 320);
     byId("stage").style.setProperty("--aspect", picture.width / picture.height);
   }
-  view.getContext("2d", { alpha: false }).drawImage(picture, 0, 0);
-  picture.close();
+  view.getContext("bitmaprenderer").transferFromImageBitmap(picture);
 }
 
 /** Updated in place, since a new image would be blank until it had been decoded. */
@@ -55,8 +60,7 @@ export function showInputs(inputs) {
   });
   inputs.forEach(({ picture, text }, index) => {
     const content = byId("inputs").children[index].lastChild;
-    if (!picture) content.textContent = text;
-    else if (content.src !== picture) content.src = picture;
+    update(content, picture ? { src: picture } : { textContent: text });
   });
 }
 

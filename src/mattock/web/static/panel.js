@@ -1,12 +1,27 @@
 // Draws a status of the game around its frame.
 
-import { brief, byId, clearCanvas, drawRewards, eventLine, fill, grouped, make, setText, showInputs, showNow } from "./dom.js";
+import {
+  brief, byId, clearCanvas, drawRewards, eventLine, fill, grouped, hasChanged, make, setText, showInputs, showNow,
+  update,
+} from "./dom.js";
 
 const MOST_CHOICES = 10;
 const REWARD_TICKS = 200;
 const CHAT_MS = 8000;
+const REST_MS = 180;
 
+let waiting = null;
+let isResting = false;
+
+/** Not at every frame: drawing the text costs more than drawing the game. */
 export function showStatus(status) {
+  waiting = status;
+  if (isResting || !status) return;
+  [waiting, isResting] = [null, true];
+  setTimeout(() => {
+    isResting = false;
+    showStatus(waiting);
+  }, REST_MS);
   showHeader(status);
   showControls(status);
   showScore(status);
@@ -18,14 +33,13 @@ export function showStatus(status) {
 }
 
 function showHeader({ title, goal, you, driving, seats, clock, speed, paused, tick, limit, recording }) {
-  const name = `${title} · mattock`;
-  if (document.title !== name) document.title = name;
+  update(document, { title: `${title} · mattock` });
   setText("title", title.replace("mattock/", ""));
-  byId("goal").textContent = byId("goal").title = goal;
+  update(byId("goal"), { textContent: goal, title: goal });
   const isOwn = you.following === you.seat;
   const followed = seats[you.following];
   setText("role", !isOwn ? `Watching ${followed.name}` : driving ? "You are in control" : "The agent is in control");
-  byId("role").className = `chip ${isOwn ? followed.controller : ""}`;
+  update(byId("role"), { className: `chip ${isOwn ? followed.controller : ""}` });
   setText("clock", paused ? "Paused" : speed === 1 ? clock : `${clock} ×${speed}`);
   setText("tick", `Tick ${grouped(tick)}${limit ? ` of ${grouped(limit)}` : ""}`);
   setText("recording", recording === null ? "" : `● Recording ${(recording / 20).toFixed(1)} s`);
@@ -35,23 +49,23 @@ function showControls({ controls, driving, paused, recording }) {
   const pressed = { pause: paused, record: recording !== null };
   for (const button of document.querySelectorAll("[data-control]")) {
     const { control } = button.dataset;
-    button.hidden = !controls.includes(control);
-    if (control in pressed) button.ariaPressed = pressed[control];
-    const label = driving ? "Hand back" : "Take control";
-    if (control === "hand_over" && button.firstChild.textContent !== label) button.firstChild.textContent = label;
+    update(button, { hidden: !controls.includes(control) });
+    if (control in pressed) update(button, { ariaPressed: String(Boolean(pressed[control])) });
+    if (control === "hand_over") update(button.firstChild, { textContent: driving ? "Hand back" : "Take control" });
   }
 }
 
 function showScore({ score, rewards }) {
   setText("score", brief(score));
-  setText("reward", `Reward ${brief(rewards.reduce((sum, reward) => sum + reward, 0))} in ${rewards.length} ticks`);
+  const paid = rewards.flatMap((reward, index) => (reward ? [[index + REWARD_TICKS - rewards.length, reward]] : []));
+  if (!hasChanged("rewards", paid)) return;
+  setText("reward", `Reward ${brief(paid.reduce((sum, [, reward]) => sum + reward, 0))} in the last 10 s`);
   const { pen, width, height } = clearCanvas("rewards");
-  const paid = rewards.map((reward, index) => [index + REWARD_TICKS - rewards.length, reward]);
-  drawRewards(pen, paid.filter(([, reward]) => reward), REWARD_TICKS, width - 1, 1, height - 2);
+  drawRewards(pen, paid, REWARD_TICKS, width - 1, 1, height - 2);
 }
 
 function showPolicy(policy) {
-  byId("policy").hidden = !policy;
+  update(byId("policy"), { hidden: !policy });
   if (!policy) return;
   setText("policy-name", policy.name);
   showInputs(policy.inputs);
@@ -68,6 +82,8 @@ function showPolicy(policy) {
 }
 
 function showSeats({ seats, you, spectators }) {
+  if (!hasChanged("players", [seats, you, spectators])) return;
+  byId("name").placeholder = you.name;
   // In place, so that a click is not lost to a button that was replaced under it.
   fill("seats", [...seats.keys()], (seat) => {
     const button = make("button", "", make("span", ""), make("b", ""));

@@ -46,7 +46,6 @@ async function draw(data) {
   send("seen");
   input.follow(status);
   if (status.asking) unlock();
-  byId("name").placeholder = status.you.name;
   showStatus(status);
   showOverlays();
   document.dispatchEvent(new CustomEvent("frame", { detail: status }));
