@@ -35,15 +35,17 @@ def shoot(tab, name):
 
 with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
     browser = launch(playwright)
-    together = "--policy", sys.argv[1], "--players", 2, "--size", 960, 540, "--seed", 3
+    together = "--policy", sys.argv[1], "--players", 2, "--size", 960, 540, "--seed", 5
     with serving("play", *together, "--lockstep", "--record", "--out", folder) as url:
         tab = Tab(browser, url, (1300, 800))
         tab.until("s.tick > 150")
         tab.keyboard.press("l")
         tab.wait_ticks(50)
         tab.keyboard.press("l")
-        tab.until("s.tick > 300 && s.policy.actions.every(([, chance]) => chance < 0.7)")
+        tab.until("s.tick > 400 && s.policy.actions.every(([, chance]) => chance < 0.7)")
+        tab.keyboard.press("p")
         shoot(tab, "play")
+        tab.keyboard.press("p")
         tab.wait_ticks(100)
     with serving("replay", folder) as url:
         tab = Tab(browser, url, (1300, 800))

@@ -154,6 +154,7 @@ def test_a_policy_hands_over_to_the_keyboard(play, visit):
     tab.keyboard.press("p")
     panel = tab.until("s.paused")["policy"]
 
+    expect(tab.page.locator("#clock")).to_have_text("Paused")
     expect(tab.page.locator("#choices li")).to_have_count(7)
     seen = image_of(tab.page.get_attribute("#inputs img", "src"))
     assert (seen == game.observations[0]).all()

@@ -49,7 +49,7 @@ def parse_action(content: Content, action: Any, ticks: int = 1) -> Controls:
         elif key not in _SCREEN_KEYS:
             raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *VERBS])
         elif _is_pressed(key, value):
-            raise InputError(f"{key} must be 0: there are no screens or off-hand here")
+            raise InputError(f"{key} must be 0, unless the action goes through a mattock.screens.Interface")
     return controls
 
 
