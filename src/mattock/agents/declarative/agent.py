@@ -1,0 +1,224 @@
+"""The agent: senses, then a reflex if one is due, and otherwise the next step of a plan that it keeps fresh."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mattock.agents.declarative.failures import SkillFailed
+from mattock.agents.declarative.goals import Goal, read_goal
+from mattock.agents.declarative.hands import Action
+from mattock.agents.declarative.knowledge import knowledge_of
+from mattock.agents.declarative.memory import Memory
+from mattock.agents.declarative.planner import STATION_EFFORT, NoPlan, Planner
+from mattock.agents.declarative.plans import Plan, Step
+from mattock.agents.declarative.reflexes import Reflex, Reflexes
+from mattock.agents.declarative.senses import PlayerSenses, Senses
+from mattock.agents.declarative.skills import Skills
+from mattock.agents.declarative.terrain import Kind
+from mattock.content.rules import Fluid, Station
+from mattock.world import World
+
+_RETHINK_TICKS, _RETHINK_OUTDOORS = 300, 60
+_SETBACK_TICKS = 150
+_LEAVING = 60  # ticks to the next source, beyond which it takes its table along
+
+
+class Entry(NamedTuple):
+    tick: int
+    text: str
+
+
+class DeclarativeAgent:
+    """Call `act` once a tick, and give its action to `World.step`.
+
+    `world` is read only by the default senses, and for its content. Without `replan`, it follows its first
+    plan to the end.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        goal: Goal | None = None,
+        *,
+        player: int = 0,
+        xray: str = "none",
+        replan: bool = True,
+        senses: Senses | None = None,
+        skills: type[Skills] = Skills,
+    ) -> None:
+        self._knowledge = knowledge = knowledge_of(world._batch.content)
+        self.goal = {} if goal is None else read_goal(knowledge, goal)
+        self.senses, self.memory = senses or PlayerSenses(world, player, xray), Memory(knowledge)
+        self.skills, self._replans = skills(knowledge, self.memory), replan
+        self._planner = Planner(knowledge, self.memory, self.goal)
+        self._reflexes = Reflexes(knowledge, self.memory, self.skills)
+        self.log: deque[Entry] = deque(maxlen=1000)
+        self.failure: str | None = None  # why it has no plan
+        self.plan, self._script = Plan([]), deque[Step]()
+        self._step: Step | None = None
+        self._work: Iterator[Action] | None = self.skills._hands.look_around()
+        self._reflex: Reflex | None = None
+        self._needed: set[str] = set()
+        self._planned_at, self._deaths, self._failures = 0, 0, 0
+        self._premises: object = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.memory.tick > 0 and self._planner.is_done()
+
+    def explain(self) -> list[str]:
+        """The goal tree as lines of text, with the reason for each step."""
+        urgent = [f"! {self._reflex.text}"] if self._reflex else []
+        return urgent + ([f"no plan: {self.failure}"] if self.failure else self.plan.lines(self._step))
+
+    def sense(self) -> None:
+        """`act` does this. Call it yourself, once a tick, only when you drive the `skills`."""
+        self.memory.update(self.senses.sense(self.memory))
+
+    def act(self) -> Action:
+        self.sense()
+        memory = self.memory
+        if memory.deaths != self._deaths:
+            self._deaths, self._reflex, self._step = memory.deaths, None, None
+            self._work = self.skills._hands.look_around()
+            self._say("died")
+        action = self._react()
+        if action is None:
+            action = {} if self._planner.is_done() else self._pursue()
+        x, y, z = memory.feet
+        if memory.now.fluid == Fluid.WATER and (
+            memory.kind(x, y - 1, z) != Kind.SOLID or memory.kind(x, y + 1, z) == Kind.WATER
+        ):
+            action |= {"jump": 1}  # treading water
+        return action
+
+    def _react(self) -> Action | None:
+        if reflex := self._reflexes.choose(self._reflex.urgency if self._reflex else 0, self._needed):
+            self._reflex = reflex
+            self._say(reflex.text)
+        if self._reflex:
+            try:
+                return next(self._reflex.actions)
+            except (StopIteration, SkillFailed):
+                self._reflex = None
+        return None
+
+    def _pursue(self) -> Action:
+        if self._step and self._replans and self._is_stale(self._step):
+            self._think()
+        for _ in range(3):
+            if self._work is None:
+                self._think()
+            try:
+                return next(self._work or iter([{}]))
+            except StopIteration:
+                self._failures = 0
+                if self._script and self._step is self._script[0] and not self._step.is_search:
+                    self._script.popleft()
+            except SkillFailed as failure:
+                self._fail(str(failure))
+                if self._work:
+                    continue
+            self._work = self._step = None
+            if self._planner.is_done():
+                break
+        return {}
+
+    def _premises_of(self, step: Step) -> object:
+        """What a plan rests on, as far as it is cheap to watch."""
+        memory = self.memory
+        counts, lying = memory.now.bag.counts, [each.name for each in memory.now.sightings if not each.is_mob]
+        return counts.keys(), counts.get(step.item), self._needed.intersection(lying) - counts.keys()
+
+    def _is_stale(self, step: Step) -> bool:
+        if step.verb == "smelt":  # what is in the furnace is in no bag
+            return False
+        patience = _RETHINK_OUTDOORS if step.is_search and step.height is None else _RETHINK_TICKS
+        return self.memory.tick - self._planned_at > patience or self._premises_of(step) != self._premises
+
+    def _think(self) -> None:
+        self._planned_at = self.memory.tick
+        step = self._next_planned() if self._replans else self._next_scripted()
+        if step is None:
+            self._step, self._work = None, iter([{} for _ in range(20)])
+            return
+        self._premises, last, self._step = self._premises_of(step), self._step, step
+        if self._work is None or last is None or _gist(last) != _gist(step):
+            self._work = self._perform(step)
+            self._say(str(step))
+
+    def _next_planned(self) -> Step | None:
+        try:
+            self.plan, self.failure = self._planner.plan(), None
+        except NoPlan as reason:
+            self.failure = str(reason)
+            return None
+        self._needed = {each.item for root in self.plan.roots for each in root.all()}
+        return self.plan.next_step()
+
+    def _next_scripted(self) -> Step | None:
+        """The first plan's steps in turn. Only where to find a source is decided on the spot."""
+        if not self.plan.roots and self._next_planned():
+            steps = self.plan.steps
+            outdoors = [
+                step
+                for step in steps
+                if step.is_ready and step.way and step.way.habitat and not step.way.habitat.heights
+            ]
+            self._script.extend(outdoors + [step for step in steps if step not in outdoors])
+        if not self._script:
+            self.failure = self.failure or "its one plan has run out"
+            return None
+        step = self._script[0]
+        if step.way and step.way.source:
+            step.is_search = self._planner.must_search(step.way)
+        return step
+
+    def _perform(self, step: Step) -> Iterator[Action]:
+        skills, way = self.skills, step.way
+        if way is None:
+            yield from skills.collect(step.item)
+        elif way.verb == "craft":
+            yield from skills.craft(step.item, step.batches)
+        elif way.verb == "smelt":
+            yield from skills.smelt(step.item, min(step.batches, 64), step.fuel and step.fuel[0])
+        else:
+            if step.is_search or way.verb == "hunt" or self.memory.nearest(way.source)[1] > _LEAVING:
+                yield from self._pack_table()
+            if step.is_search:
+                yield from skills.explore(way.source, step.height, ticks=2**40)
+            elif way.verb == "hunt":
+                yield from skills.attack(way.source)
+            else:
+                same = [each.batches for each in self.plan.steps if each.way is way and each.is_ready]
+                yield from skills.mine(way.source, sum(same) if self._replans else step.batches)
+
+    def _pack_table(self) -> Iterator[Action]:
+        tables = self._knowledge.stations[Station.TABLE]
+        for table in tables:
+            is_carried = any(each in self.memory.now.bag.counts for each in tables)
+            if (
+                not is_carried
+                and table in self._knowledge.labels
+                and self.memory.nearest(table)[1] < STATION_EFFORT
+            ):
+                yield from self.skills.mine(table, ticks=400)
+
+    def _fail(self, reason: str) -> None:
+        """A way that fails gets dearer, and after several failures in a row it moves elsewhere."""
+        self._say(f"failed: {reason}")
+        step, self._work, self._step, self._failures = self._step, None, None, self._failures + 1
+        if step and step.way:
+            self._planner.setbacks[step.way] += _SETBACK_TICKS
+        if self._script and self._failures % 6 == 0:
+            self._script.popleft()
+        if self._failures % 3 == 0:
+            self._work = self.skills.explore(ticks=100)
+
+    def _say(self, text: str) -> None:
+        if not self.log or self.log[-1].text != text:
+            self.log.append(Entry(self.memory.tick, text))
+
+
+def _gist(step: Step) -> object:
+    return step.verb, step.item, step.way, step.is_search, step.height

@@ -1,0 +1,41 @@
+"""Reads a goal such as "iron_pickaxe,bread:3"."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from mattock import checks
+from mattock.agents.declarative.knowledge import Knowledge
+from mattock.errors import InputError
+
+Goal = str | Mapping[str, int]
+
+_MOST_SLOTS = 24  # of the bag's 36; the rest are for tools and makings
+
+
+def read_goal(knowledge: Knowledge, goal: Goal) -> dict[str, int]:
+    """The count of each item or tag."""
+    if not isinstance(goal, str | Mapping):
+        raise InputError(f"a goal is text such as 'iron_pickaxe,bread:3', or a dict of counts, not {goal!r}")
+    parts = map(_read_part, filter(str.strip, goal.split(","))) if isinstance(goal, str) else goal.items()
+    content, counts = knowledge.content, Counter[str]()
+    for name, count in parts:
+        selection = content.selection_names[content.selection_id(name)]
+        counts[selection] += checks.integer(f"the count of {selection}", count, 1, 64 * _MOST_SLOTS)
+    if not counts or "air" in counts:
+        raise InputError("a goal must name an item, such as diamond or iron_pickaxe,bread:3")
+    stacks = (count / knowledge.items[knowledge.options(name)[0]].stack for name, count in counts.items())
+    if (slots := sum(map(math.ceil, stacks))) > _MOST_SLOTS:
+        raise InputError(f"that goal fills {slots} slots of the bag, and the limit is {_MOST_SLOTS}")
+    return dict(counts)
+
+
+def _read_part(text: str) -> tuple[str, int | str]:
+    name, colon, count = text.strip().lower().removeprefix("minecraft:").partition(":")
+    return name, 1 if not colon else int(count) if count.strip().isdecimal() and len(count) < 10 else count
+
+
+def require_obtainable(knowledge: Knowledge, goal: Mapping[str, int]) -> None:
+    for options in map(knowledge.options, goal):
+        if all(knowledge.usual_costs[item].setup == math.inf for item in options):
+            raise InputError(f"cannot obtain {options[0]}: {knowledge.missing_link(options[0])}")

@@ -1,0 +1,142 @@
+"""What an agent has seen: blocks, mobs and dropped items, and where it has been."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from mattock import checks
+from mattock.agents.declarative import chart
+from mattock.agents.declarative.chart import COLUMNS, MOST_SHUNNED, SECTIONS, UNKNOWN, VOLUME, Chart
+from mattock.agents.declarative.knowledge import Knowledge
+from mattock.agents.declarative.senses import Bag, Percept, Place, Point, Sighting
+from mattock.agents.declarative.terrain import Kind
+from mattock.content.rules import Fluid
+from mattock.engine.state import Cell
+from mattock.jit import prepare
+from mattock.jit.layout import refer
+
+_MOB_TICKS, _ITEM_TICKS = 300, 6000  # for which one that is out of sight is believed in
+_LEAP = 6.0  # no player moves so far in a tick, except by dying
+_CORNERS = [(x, z) for x in (-0.29, 0.29) for z in (-0.29, 0.29)]
+
+
+def place_of(point: Sequence[float]) -> Place:
+    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
+
+
+def effort_between(start: Sequence[float], end: Sequence[float]) -> float:
+    """A guess at the ticks of the way."""
+    return 5 * math.hypot(end[0] - start[0], end[2] - start[2]) + 25 * max(abs(end[1] - start[1]) - 1.5, 0)
+
+
+class Memory:
+    now: Percept
+    feet: Place  # the block that the body is in, above the one that it stands on
+    outdoors: Point  # where the sky was last seen from
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        prepare(chart.recall, chart.note, chart.find_nearest)
+        self._knowledge, self.chart, blocks = knowledge, Chart(), len(knowledge.content.label_names)
+        refer(self.chart, "rules", knowledge.content.rules)
+        self.chart.entries.resize(COLUMNS * SECTIONS * VOLUME)
+        self.chart.owners.resize(COLUMNS)
+        self.chart.holds.resize(blocks * COLUMNS * SECTIONS)
+        self.chart.sightings.resize(blocks)
+        self._sightings = self.chart.sightings.array
+        self.tick = self.deaths = 0
+        self.hurt_at = -math.inf
+        self.entities: dict[int, tuple[Sighting, int]] = {}  # with the tick at which each was last seen
+        self.visited: set[tuple[int, int]] = set()  # chunks
+        self._given_up: set[int] = set()
+
+    def note(self, position: Sequence[float], block: str) -> None:
+        chart.note(
+            self.chart,
+            *checks.block_position("position", position),
+            self._knowledge.content.block_state(block),
+        )
+
+    def block(self, position: Sequence[float]) -> str | None:
+        """None if it has not been seen."""
+        entry = self.entry(checks.block_position("position", position))
+        return None if entry == UNKNOWN else self._knowledge.block_of_state[entry - 1]
+
+    def entry(self, place: Place) -> int:
+        return chart.recall(self.chart, *place)
+
+    def kind(self, x: int, y: int, z: int) -> int:
+        return self._knowledge.kinds[chart.recall(self.chart, x, y, z)]
+
+    def times_seen(self, block: str) -> int:
+        return int(self._sightings[self._knowledge.labels[block]])
+
+    def nearest(self, block: str) -> tuple[Place | None, float]:
+        """The handiest such block that is remembered, and a guess at the ticks to get at it."""
+        if not self.times_seen(block):
+            return None, math.inf
+        found = Cell()
+        effort = chart.find_nearest(self.chart, self._knowledge.labels[block], Cell(*self.feet), found)
+        return ((found.x, found.y, found.z) if effort < math.inf else None), effort
+
+    def nearest_entity(self, names: Collection[str], is_mob: bool) -> tuple[Sighting | None, float]:
+        known = [each for each, _ in self.entities.values() if each.name in names and each.is_mob == is_mob]
+        efforts = [(each, effort_between(self.now.position, each.position)) for each in known]
+        return min(efforts, key=lambda pair: pair[1], default=(None, math.inf))
+
+    def shun(self, place: Place) -> None:
+        self.chart.shunned[self.chart.shunned_count % MOST_SHUNNED] = Cell(*place)
+        self.chart.shunned_count += 1
+
+    def give_up_on(self, entity: Sighting) -> None:
+        self._given_up.add(entity.id)
+        self.entities.pop(entity.id, None)
+
+    def update(self, percept: Percept) -> None:
+        if self.tick:
+            self._compare(self.now, percept)
+        if percept.sees_sky or not self.tick:
+            self.outdoors = percept.position
+        self.now, self.tick = percept, self.tick + 1
+        for sighting in percept.sightings:
+            if sighting.id not in self._given_up:
+                self.entities[sighting.id] = sighting, self.tick
+        self.feet = self._footing()
+        if self.tick % 20 == 0:
+            self.visited.add((self.feet[0] >> 4, self.feet[2] >> 4))
+            self.entities = {
+                key: (each, tick)
+                for key, (each, tick) in self.entities.items()
+                if self.tick - tick < (_MOB_TICKS if each.is_mob else _ITEM_TICKS)
+            }
+
+    def _compare(self, before: Percept, now: Percept) -> None:
+        if now.health < before.health:
+            self.hurt_at = self.tick
+        if not now.bag.counts and (
+            math.dist(before.position, now.position) > _LEAP or now.health > before.health + 4
+        ):
+            self.deaths += 1
+            for number, (item, count) in enumerate(before.bag.counts.items()):
+                spilt = Sighting(-100 * self.deaths - number, item, False, before.position, count)
+                self.entities[spilt.id] = spilt, self.tick
+        elif now.bag is not before.bag:
+            self._forget_picked_up(before.bag, now)
+
+    def _forget_picked_up(self, before: Bag, now: Percept) -> None:
+        for each, _ in list(self.entities.values()):
+            has_more = not each.is_mob and now.bag.counts.get(each.name, 0) > before.counts.get(each.name, 0)
+            if has_more and math.dist(each.position, now.position) < 3:
+                del self.entities[each.id]  # one that is still there will be seen again
+
+    def _footing(self) -> Place:
+        now = self.now
+        (x, y, z), level = now.position, math.floor(now.position[1] + 0.2)
+        column_x, column_z = math.floor(x), math.floor(z)
+        if now.on_ground and self.kind(column_x, level - 1, column_z) != Kind.SOLID:  # at an edge
+            for east, south in _CORNERS:
+                if self.kind(math.floor(x + east), level - 1, math.floor(z + south)) == Kind.SOLID:
+                    return math.floor(x + east), level, math.floor(z + south)
+        if not now.on_ground and (
+            now.fluid == Fluid.WATER or self.kind(column_x, level - 1, column_z) == Kind.WATER
+        ):
+            level -= self.kind(column_x, level, column_z) == Kind.OPEN  # bobbing
+        return column_x, level, column_z

@@ -1,0 +1,148 @@
+"""What cannot wait for the plan: danger, hunger, a full bag, and a wanted item on the ground."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from mattock.agents.declarative.failures import within
+from mattock.agents.declarative.hands import Action, beside
+from mattock.agents.declarative.knowledge import Knowledge
+from mattock.agents.declarative.legs import region
+from mattock.agents.declarative.memory import Memory
+from mattock.agents.declarative.senses import Sighting
+from mattock.agents.declarative.skills import Skills
+from mattock.agents.declarative.terrain import Kind
+from mattock.content.rules import Attack, Fluid
+
+_ALARM = {Attack.MELEE: 5.5, Attack.ARROW: 12.0, Attack.BLAST: 7.0}  # blocks
+_WEAK = 8  # health at which it flees from anything
+_FREE_SLOTS = 2
+
+
+class Reflex(NamedTuple):
+    urgency: int  # a higher one interrupts a lower one
+    text: str
+    actions: Iterator[Action]
+
+
+class Reflexes:
+    def __init__(self, knowledge: Knowledge, memory: Memory, skills: Skills) -> None:
+        self._knowledge, self._memory, self._skills = knowledge, memory, skills
+        self._hands, self._legs = skills._hands, skills._legs
+        self._threats = {name: Attack(rule.attack) for name, rule in knowledge.mobs.items() if rule.attack}
+        self._looked_at = -math.inf
+
+    def choose(self, above: int, needed: Collection[str]) -> Reflex | None:
+        """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
+        memory, now = self._memory, self._memory.now
+        if above < 6 and now.fluid == Fluid.LAVA:
+            return Reflex(6, "get out of the lava", self._leave_lava())
+        if (
+            above < 5
+            and memory.kind(memory.feet[0], memory.feet[1] + 1, memory.feet[2]) == Kind.SOLID
+            and now.on_ground
+        ):
+            return Reflex(5, "dig its head free", self._dig_free())
+        if above < 4 and (threat := self._threat()):
+            if self._threats[threat.name] == Attack.BLAST:
+                return Reflex(4, f"flee the {threat.name}", self._flee(threat))
+            if above < 3:
+                return Reflex(3, f"fight the {threat.name}", self._fight(threat))
+        if above:
+            return None
+        if memory.tick - memory.hurt_at < 3 and memory.tick - self._looked_at > 30 and now.food:
+            self._looked_at = memory.tick
+            return Reflex(2, "look for what hurt it", self._hands.look_around())
+        if memory.tick % 20:
+            return None
+        if now.food <= (17 if now.health < 16 else 12) and (
+            food := self._skills.best_food(needed if now.food > 4 else ())
+        ):
+            return Reflex(1, f"eat {food}", self._skills.eat(food))
+        if now.bag.free_slots < _FREE_SLOTS and (junk := self._junk(needed)):
+            return Reflex(1, f"throw out {junk}, to make room", self._throw_out(junk))
+        return None
+
+    def _threat(self) -> Sighting | None:
+        memory, found = self._memory, []
+        is_hurt = memory.tick - memory.hurt_at < 60
+        for each in memory.now.sightings:
+            if each.is_mob and (attack := self._threats.get(each.name)) and each.id in memory.entities:
+                distance = math.dist(each.position, memory.now.position)
+                is_calm = self._knowledge.mobs[each.name].calm_in_light or attack == Attack.ARROW
+                if distance < _ALARM[attack] and (is_hurt or not is_calm or distance < 3):
+                    found.append((distance - 10 * (attack == Attack.BLAST), each.id, each))
+        return min(found)[2] if found else None
+
+    def _fight(self, threat: Sighting) -> Iterator[Action]:
+        if self._memory.now.health <= _WEAK and self._threats[threat.name] == Attack.ARROW:
+            return self._flee(threat)
+        return itertools.islice(self._skills._fight(threat, self._threats[threat.name] == Attack.ARROW), 60)
+
+    def _flee(self, threat: Sighting) -> Iterator[Action]:
+        """In a tunnel it walls the way up. In the open it runs."""
+        memory, (x, y, z) = self._memory, self._memory.feet
+        sides = [(x + east, y + 1, z + south) for east, south in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+        gaps = [side for side in sides if memory.kind(*side) <= Kind.WATER]
+        if (item := self._hands.scaffold()) and 0 < len(gaps) <= 2:
+            gap = min(gaps, key=lambda side: math.dist((side[0] + 0.5, y, side[2] + 0.5), threat.position))
+            if self._hands.is_in_body(gap):
+                yield from itertools.islice(self._legs.centre(memory.feet), 6)
+            if (yield from self._hands.put(item, gap)):
+                yield from self._hands.put(item, beside(gap, (0, -1, 0)))
+                memory.shun(gap)
+                return
+        ways = []
+        for turn in range(8):
+            place = (
+                x + round(9 * math.cos(turn * math.pi / 4)),
+                y,
+                z + round(9 * math.sin(turn * math.pi / 4)),
+            )
+            if math.dist(place, threat.position) > math.dist((x, y, z), threat.position) + 3:
+                goal = region(place, 3, 4, 4)
+                way = self._legs.find(goal)
+                passing = sum(30 for step, _ in way if math.dist(step, threat.position) < 2.5)
+                ways.append((sum(cost for _, cost in way) + passing if way else math.inf, turn, goal))
+        if ways:
+            yield from within(80, self._legs.travel(min(ways)[2], hurry=True))
+
+    def _leave_lava(self) -> Iterator[Action]:
+        memory, (x, y, z) = self._memory, self._memory.feet
+        spots = [
+            (x + east, y + up, z + south)
+            for east, up, south in itertools.product(range(-2, 3), (0, 1), range(-2, 3))
+            if memory.kind(x + east, y + up, z + south) <= Kind.WATER
+            and memory.kind(x + east, y + up - 1, z + south) == Kind.SOLID
+        ]
+        spot = min(spots, key=lambda place: math.dist(place, (x, y, z)), default=(x, y, z))
+        for _ in range(10):
+            yield self._legs.steer(spot[0] + 0.5, spot[2] + 0.5) | {"jump": 1}
+
+    def _dig_free(self) -> Iterator[Action]:
+        yield from self._hands.dig(beside(self._memory.feet, (0, 1, 0)))
+        yield {}
+
+    def _junk(self, needed: Collection[str]) -> str | None:
+        counts, items = self._memory.now.bag.counts, self._knowledge.items
+        stations = [item for each in self._knowledge.stations.values() for item in each]
+        spare = [
+            name
+            for name, count in counts.items()
+            if (name not in needed or count > 3 * items[name].stack)
+            and not (items[name].uses or items[name].food or items[name].fuel or name in stations)
+        ]
+        return min(
+            spare, key=lambda name: counts[name] % items[name].stack or items[name].stack, default=None
+        )
+
+    def _throw_out(self, item: str) -> Iterator[Action]:
+        """Behind it, where it will not walk over it at once."""
+        memory = self._memory
+        yaw, free = memory.now.yaw + 180, memory.now.bag.free_slots
+        for _ in range(80):
+            if memory.now.bag.free_slots > free or item not in memory.now.bag.counts:
+                return
+            action, is_facing = self._hands.turn_towards(yaw, -5)
+            yield action | ({"drop": int(is_facing)} if memory.now.held == item else {"equip": item})
