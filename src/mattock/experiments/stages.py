@@ -1,6 +1,5 @@
 """Scenarios for what can be played but is no env: free play, a task file, a saved world, and guests."""
 
-import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 from mattock.envs.scenario import Scenario
 from mattock.envs.scenarios.survival import Survival
 from mattock.errors import InputError
+from mattock.experiments.guests import seat_guests
 from mattock.world import Snapshot, World
 from mattock.world.world import MAX_PLAYERS
 
@@ -65,7 +65,7 @@ def set_in(scene: Scene, rules: type[Scenario], players: int | None) -> type[Sce
         raise InputError(f"this world has {scene.players} players, so it cannot be played by {players}")
 
     def build(self: Scenario, world: World, rng: np.random.Generator) -> None:
-        world.restore(_seating(scene.start(world.seed), len(world.players)))
+        seat_guests(world, scene.start(world.seed))
 
     members = {"build": build, "describe_goal": lambda *_: scene.goal, "max_ticks": scene.max_ticks}
     members |= {"terminated": None, "subscribe": (), "timer": None}
@@ -79,17 +79,10 @@ def with_guests(scenario: type[Scenario], players: int | None) -> type[Scenario]
 
     def build(self: Scenario, world: World, rng: np.random.Generator) -> None:
         scenario.build(self, world, rng)
-        world.restore(_seating(world.snapshot(), len(world.players), originals=1))
+        seat_guests(world, world.snapshot(), originals=1)
 
     return _variant(scenario, players or 1, {"build": build})
 
 
 def _variant(scenario: type[Scenario], players: int, members: dict[str, Any]) -> type[Scenario]:
     return type(scenario.__name__, (scenario,), members | {"players": players, "max_players": MAX_PLAYERS})
-
-
-def _seating(snapshot: Snapshot, players: int, originals: int | None = None) -> Snapshot:
-    rows = snapshot.pools["players"][:originals]
-    seated = np.frombuffer(bytearray(rows.tobytes() + rows[:1].tobytes() * (players - len(rows))), rows.dtype)
-    seated["index"] = np.arange(players)
-    return dataclasses.replace(snapshot, pools=snapshot.pools | {"players": seated})
