@@ -1,6 +1,7 @@
 """Observation spaces, and the buffers and features behind them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,16 @@ def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[s
     if "task" in options.observe and not scenario.task_size:
         raise InputError(f"{type(scenario).__name__} has no 'task' observation: its task_size is 0")
     return {name: known[name] for name in options.observe}
+
+
+def narrowed(whole: Any, names: Sequence[str]) -> Any:
+    """Observations, or their space, as an env that observes only `names` gives them."""
+    if not isinstance(whole, dict | spaces.Dict):
+        return whole
+    parts = {name: whole[name] for name in sorted(names)}
+    if list(parts) == ["image"]:
+        return parts["image"]
+    return spaces.Dict(parts) if isinstance(whole, spaces.Dict) else parts
 
 
 def bytes_per_seat(wanted: dict[str, Layout]) -> int:

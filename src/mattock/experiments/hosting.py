@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from mattock import checks
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
-from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
-from mattock.experiments import stages
+from mattock.experiments import lineup, stages
 from mattock.experiments.policies import Entrant, PolicySource
 from mattock.web.game import Game
 from mattock.web.pilot import Pilot
@@ -54,11 +53,11 @@ def host(
     players = given.pop("players", None) if players is None else players
     players = None if players is None else checks.integer("players", players, 1, MAX_PLAYERS)
     scene = _scene_of(source, given)
-    entrants = [_entrant(policy, None if scene else source, given) for policy in policies]
+    entrants = _entrants(policies, None if scene else source, given)
     if not entrants and not source:
         scene = stages.free_play()
     rules = entrants[0].scenario if entrants else stages.Sandbox if scene else load_scenario(str(source))
-    options = dict(entrants[0].env_options if entrants else given)
+    options = lineup.shared_options(entrants) if entrants else dict(given)
     if scene:
         name, scenario = Path(source or "Free play").name, stages.set_in(scene, rules, players)
         options |= {"max_ticks": given.get("max_ticks"), "players": None, **scene.options}
@@ -71,7 +70,10 @@ def host(
         size = checks.image_size(size or (_SIZE_ALONE if envs.players == 1 else _SIZE_TOGETHER))
         game = Game(envs, name, size, view_distance)
         game.reset(seed, seed if scene else None)
-        pilots = [Pilot(Path(each.source).name, each.make_policy(envs), game) for each in entrants]
+        pilots = [
+            Pilot(Path(each.source).name, lineup.policy_in(envs, each), lineup.observed_by(each), game)
+            for each in entrants
+        ]
         if torch := sys.modules.get("torch"):
             torch.set_num_threads(1)  # its idle threads would spin on the cores that the pages need
         session = Session(
@@ -93,9 +95,10 @@ def _scene_of(source: str | None, options: Mapping[str, Any]) -> stages.Scene | 
     return None
 
 
-def _entrant(policy: PolicySource, env: str | None, options: Mapping[str, Any]) -> Entrant:
-    """One that has no env of its own gets the sandbox's actions."""
-    is_trained = isinstance(policy, str | Path) and Path(policy).exists()
-    rules: str | type[Scenario] | None = env or (None if is_trained else stages.Sandbox)
-    entrant = Entrant.find(policy, rules, options)
-    return dataclasses.replace(entrant, env="Free play") if rules is stages.Sandbox else entrant
+def _entrants(policies: Sequence[PolicySource], env: str | None, options: Mapping[str, Any]) -> list[Entrant]:
+    """With no env, they play in the first trained one's, or else with the sandbox's actions."""
+    trained = [policy for policy in policies if isinstance(policy, str | Path) and Path(policy).exists()]
+    if env := env or (Entrant.find(trained[0], None, options).env if trained else None):
+        return [Entrant.find(policy, env, options) for policy in policies]
+    entrants = [Entrant.find(policy, stages.Sandbox, options) for policy in policies]
+    return [dataclasses.replace(entrant, env="Free play") for entrant in entrants]

@@ -169,9 +169,23 @@ class _Checked:
         return starting_state(self.policy, seeds)
 
     def appraise(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> Appraisal:
-        if isinstance(self.policy, AppraisingPolicy):
-            return self.policy.appraise(observations, state, reset)
-        return Appraisal(None, None)
+        if not isinstance(self.policy, AppraisingPolicy):
+            return Appraisal(None, None)
+        result: object = self.policy.appraise(observations, state, reset)
+        if not isinstance(result, tuple) or len(result) != 2:
+            raise InputError(f"{self.source}'s appraise must return an Appraisal(probabilities, values)")
+        (chances, values), space = result, self.action_space
+        parts = [("probabilities", chances, space)]
+        if isinstance(space, spaces.Dict) and chances is not None:
+            if not isinstance(chances, Mapping):
+                raise InputError(f"{self.source} must return probabilities as a dict of keys")
+            parts = [(f"probabilities[{key!r}]", chances.get(key), part) for key, part in space.items()]
+        for name, given, part in parts:
+            if given is not None and isinstance(part, spaces.Discrete):
+                self._require_shape(name, given, (len(reset), int(part.n)))
+        if values is not None:
+            self._require_shape("values", values, (len(reset),))
+        return Appraisal(chances, values)
 
     def act(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
         actions, state = act(self.policy, observations, state, reset)

@@ -1,10 +1,12 @@
 """A policy that keeps deciding for every seat, whoever is in control."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
+from mattock.envs.observations import narrowed
 from mattock.policy import Appraisal, AppraisingPolicy, starting_state
 from mattock.recording.layout import rows_of
 from mattock.web.game import Game
@@ -12,13 +14,17 @@ from mattock.web.pictures import show_observation
 
 
 class Pilot:
-    def __init__(self, name: str, policy: AppraisingPolicy, game: Game) -> None:
-        self.name, self._policy, self._game = name, policy, game
+    def __init__(self, name: str, policy: AppraisingPolicy, observed: Sequence[str], game: Game) -> None:
+        self.name, self._policy, self._observed, self._game = name, policy, observed, game
         self._state: Any = None
         self._actions: list[Any] = []
         self._appraisal = Appraisal(None, None)
         self._panels: dict[int, dict[str, Any]] = {}
         self.keys: list[dict[str, Any]] = []  # for each seat
+
+    @property
+    def _observations(self) -> Any:
+        return narrowed(self._game.observations, self._observed)
 
     def begin(self, seed: int) -> None:
         """With no memory, as at the start of an evaluation's episode of this seed."""
@@ -27,7 +33,7 @@ class Pilot:
 
     def decide(self, is_first: bool = False) -> None:
         game, reset = self._game, np.full(self._game.seats, is_first)
-        observations = deepcopy(game.observations)  # the policy may write to them
+        observations = deepcopy(self._observations)  # the policy may write to them
         self._appraisal = self._policy.appraise(observations, self._state, reset)
         actions, self._state = self._policy.act(observations, self._state, reset)
         self._actions = [_row(actions, seat) for seat in range(game.seats)]
@@ -38,7 +44,7 @@ class Pilot:
             values = self._appraisal.values
             self._panels[seat] = {
                 "name": self.name,
-                "inputs": show_observation(rows_of(self._game.observations, seat), self._game.options.gray),
+                "inputs": show_observation(rows_of(self._observations, seat), self._game.options.gray),
                 "actions": self._choices(seat),
                 "value": None if values is None else float(values[seat]),
             }
