@@ -60,7 +60,7 @@ def test_walk_dig_craft_record_and_replay(visit):
             command.send_signal(signal.SIGINT)
         assert command.wait(20) == 0
         assert "episode_000000" in command.stdout.read()
-    expect(tab.page.locator("#banner")).to_contain_text("The game has ended")
+    expect(tab.page.locator("#banner")).to_have_text("The game has ended.")
 
     recording = Recording("recordings/episode_000000")
     assert recording.complete and set(recording.controllers) == {"human"}
@@ -222,3 +222,26 @@ def test_a_replay_follows_any_player_and_needs_no_pixels(visit):
         page.select_option("#recordings", "episode_000001")
         expect(page.locator("#banner")).to_have_text("This was recorded without pixels.")
         expect(page.locator("#inputs")).to_contain_text("state")
+
+
+def test_a_click_on_the_picture_returns_from_following_another(play, visit):
+    tab = visit(play(save_flat_world(), players=2).url)
+    tab.page.click("#seats button:nth-child(2)")
+    tab.until("s.you.following == 1")
+    tab.capture_mouse()
+    expect(tab.page.locator("#role")).to_have_text("You are in control")
+
+
+def test_nothing_hides_the_slots_or_the_goal_and_the_help_fits_the_game(play, visit):
+    tab = visit(play(save_flat_world()).url)
+    page = tab.page
+    tab.type_line("hello")
+    expect(page.locator("#chat li")).to_be_visible()
+    tab.keyboard.press("e")
+    tab.until("s.screen")
+    assert page.locator("#chat li").is_hidden()
+    tab.keyboard.press("h")
+    expect(page.locator("#help >> text=Rewind")).to_be_visible()
+    expect(page.locator("#help >> text=Take over")).to_be_hidden()
+    page.set_viewport_size({"width": 600, "height": 700})
+    assert page.locator("#goal").evaluate("(goal) => goal.scrollWidth <= goal.clientWidth")

@@ -52,7 +52,7 @@ class Viewing:
     def _status(self, visitor: Visitor) -> dict[str, Any]:
         session, game, seat = self._session, self._game, visitor.following
         pilot, limit = session.pilot_of(seat), game.options.max_ticks or _ENDLESS
-        controls = ["record", "pause", "step", "slower", "faster", "save", "rewind", "restart"]
+        controls = ["record", "pause", "step", "slower", "faster", "save", "rewind", "restart", "follow"]
         controls += ["return"] * bool(session.history.saved) + ["sit" if visitor.seat is None else "stand"]
         controls += ["hand_over"] * bool(pilot and visitor.seat is not None)
         return self._room.status(visitor) | {

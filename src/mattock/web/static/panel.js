@@ -46,6 +46,7 @@ function showHeader({ title, goal, you, driving, seats, clock, speed, paused, ti
 }
 
 function showControls({ controls, driving, paused, recording }) {
+  for (const row of document.querySelectorAll("[data-needs]")) update(row, { hidden: !controls.includes(row.dataset.needs) });
   const pressed = { pause: paused, record: recording !== null };
   for (const button of document.querySelectorAll("[data-control]")) {
     const { control } = button.dataset;

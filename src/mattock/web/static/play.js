@@ -34,7 +34,8 @@ socket.onmessage = ({ data }) => {
   drawing = drawing.then(() => draw(data)).catch(reportError);
 };
 socket.onclose = ({ reason }) => {
-  farewell = `${reason || "The connection has closed"}.\nReload the page to join again.`;
+  farewell = `${reason || "The connection has closed"}.`;
+  if (reason !== "The game has ended") farewell += "\nReload the page to join again.";
   unlock();
   showOverlays();
 };
@@ -51,22 +52,29 @@ async function draw(data) {
   document.dispatchEvent(new CustomEvent("frame", { detail: status }));
 }
 
+const isInScreen = () => Boolean(status?.screen && status.driving && !isWatchingAnother());
+
 function showOverlays() {
+  byId("talk").classList.toggle("muted", Boolean(status?.screen));
   setText("banner", farewell || status?.banner || "");
   setText("hint", farewell || !status ? "" : hint());
-  view.classList.toggle("drawn-cursor", Boolean(status?.screen && status.driving));
+  view.classList.toggle("drawn-cursor", isInScreen());
   view.classList.toggle("picking", status?.asking === "point");
 }
 
 function hint() {
   if (status.asking || status.you.seat === null) return "";
   if (!status.driving) return "Press L to take control";
-  return input.isLocked || status.screen ? "" : "Click to play";
+  return input.isLocked || isInScreen() ? "" : "Click to play";
 }
+
+const isWatchingAnother = () => status.you.following !== status.you.seat;
 
 function lock() {
   // Refused for a moment after Esc, and then the hint simply stays.
-  if (status?.driving && !farewell) view.requestPointerLock()?.catch(() => {});
+  if (!status?.driving || farewell) return;
+  view.requestPointerLock()?.catch(() => {});
+  if (isWatchingAnother()) send("follow", { seat: status.you.seat, from_behind: status.you.from_behind });
 }
 
 function unlock() {
@@ -77,7 +85,7 @@ function unlock() {
 
 function escape() {
   if (status?.asking) send("answer");
-  else if (status?.screen && status.driving) input.tap("inventory");
+  else if (isInScreen()) input.tap("inventory");
   else control("command_mode");
 }
 
@@ -93,7 +101,7 @@ document.addEventListener("pointerlockchange", () => {
 
 view.addEventListener("mousedown", (event) => {
   if (status?.asking === "point") send("answer", { point: input.place(event) });
-  else if (input.isLocked || status?.screen) input.click(event);
+  else if (input.isLocked || isInScreen()) input.click(event);
   else if (!status?.asking) lock();
 });
 
