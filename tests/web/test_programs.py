@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from raw_page import RawPage
 
 import mattock
 from mattock.envs.registry import SCENARIOS
+from mattock.experiments.hosting import host
+from mattock.policy import RandomPolicy
 from mattock.recording import Recording
 
 
@@ -153,3 +156,106 @@ def test_record_keeps_the_evaluations_episodes():
         96,
         3,
     )
+
+
+@pytest.mark.parametrize("env", ["treechop", None])
+def test_policies_that_observe_different_things_share_a_world(play, env):
+    mattock.train("treechop", "run", mattock.Budget(steps=1), threads=1)
+    with RawPage(play(env, ["random", "scripted", "run"], players=3).url, "spectator") as page:
+        page.until(lambda status: status["tick"] > 8)
+        for seat, names in enumerate([["image"], ["blocks", "state"], ["image"]]):
+            page.send("follow", seat=seat)
+            panel = page.until(lambda status, seat=seat: status["you"]["following"] == seat)["policy"]
+            assert [each["name"] for each in panel["inputs"]] == names
+
+
+def test_policies_must_agree_on_their_other_options(play):
+    class Hasty(RandomPolicy):
+        env_options: ClassVar = {"frame_skip": 2}
+
+    assert play("duel", ["random", Hasty]).session.game.options.frame_skip == 2
+    with pytest.raises(mattock.InputError, match="--set frame_skip"):
+        play("duel", ["scripted", Hasty])
+    assert play("duel", ["scripted", Hasty], env_options={"frame_skip": 3}).session.game.seats == 2
+
+
+def test_guests_start_beside_the_first_player_on_safe_ground(play):
+    world = mattock.World(terrain="flat")
+    world.fill((-1, 3, -9), (-1, 3, 9), "lava")
+    world.fill((1, 4, -9), (1, 5, 9), "stone")
+    world.fill((0, 4, -3), (0, 5, -3), "stone")
+    world.players[0].teleport((0.5, 4, 0.5), yaw=0)
+    world.save("lane.world")
+    players = play("lane.world", players=4).session.game.world.players
+    assert [player.position for player in players] == [(0.5, 4, z) for z in (0.5, 1.5, -0.5, 2.5)]
+    assert len({each.position for each in play("treechop", players=3).session.game.world.players}) == 3
+    world.players[0].teleport((20.5, 4, 0.5), yaw=0)
+    world.save("field.world")
+    players = play("field.world", players=3).session.game.world.players
+    assert [player.position for player in players] == [(x, 4, 0.5) for x in (20.5, 21.5, 19.5)]
+
+
+def test_in_lockstep_each_player_has_the_whole_timeout(play):
+    url = play("commons", ["random"], players=2, lockstep=True, timeout=2).url
+    with closing(mattock.connect(url)) as silent:
+        silent.reset()
+        time.sleep(1.2)
+        with closing(mattock.connect(url)) as newcomer:
+            time.sleep(1.2)
+            newcomer.reset()
+            assert newcomer.step(0)[4]["tick"] == 4
+
+
+def test_in_lockstep_a_reset_is_an_answer(play):
+    with closing(mattock.connect(play("treechop", lockstep=True, timeout=1).url)) as env:
+        for seed in range(8):
+            assert env.reset(seed=seed)[1]["tick"] == 0
+            time.sleep(0.2)
+
+
+def test_a_call_after_an_interrupted_one_gets_its_own_reply(play, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    with closing(mattock.connect(play("treechop", lockstep=True).url)) as env:
+        env.reset()
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr("websockets.sync.client.ClientConnection.recv", interrupt)
+            env.step(0)
+        assert [env.step(0)[4]["tick"], env.reset()[1]["tick"]] == [2, 0]
+
+
+def test_a_scenario_that_fails_at_a_reset_ends_the_game(tmp_path):
+    (tmp_path / "once.py").write_text(
+        "import mattock\nclass Once(mattock.Scenario):\n    items = ['torhc', 'torch']\n"
+        "    def build(self, world, rng):\n        world.players[0].give(self.items.pop())\n"
+    )
+    with host("once.py:Once", port=0, size=(64, 64)) as hosted, ThreadPoolExecutor() as pool:
+        running = pool.submit(hosted.session.run)
+        with closing(mattock.connect(hosted.url)) as env:
+            try:
+                with pytest.raises(mattock.StateError, match="has ended"):
+                    pool.submit(env.reset, seed=1).result(10)
+            finally:
+                hosted.session.stop()
+        with pytest.raises(mattock.InputError, match="torhc"):
+            running.result()
+
+
+@pytest.mark.parametrize(
+    ("actions", "appraisal", "complaint"),
+    [
+        ("discrete", (np.ones(7), None), r"probabilities of shape \(1, 7\)"),
+        ("discrete", (None, np.ones((1, 1))), r"values of shape \(1,\)"),
+        ("discrete", np.ones((1, 7)), "Appraisal"),
+        ("keyboard", (np.ones((1, 7)), None), "dict"),
+        ("keyboard", ({"jump": np.ones(1)}, None), r"\['jump'\] of shape \(1, 2\)"),
+    ],
+)
+def test_an_appraisal_of_the_wrong_shape_is_named(play, actions, appraisal, complaint):
+    class Muddled(RandomPolicy):
+        def appraise(self, observations, state, reset):
+            return appraisal
+
+    with pytest.raises(mattock.InputError, match=complaint):
+        play("treechop", [Muddled], env_options={"actions": actions})

@@ -2,18 +2,23 @@
 
 import http.client
 import json
+import signal
 import socket
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from processes import start_mattock
 from raw_page import RawPage
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import mattock
 from mattock.cli import main
+from mattock.recording import Recording
 from mattock.web.replays import serve_replays
 
 
@@ -173,3 +178,46 @@ def test_mistakes_get_one_line(arguments, complaint, capsys, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(arguments.format(port=taken.getsockname()[1]).split()) == 2
     assert complaint in capsys.readouterr().err
+
+
+def test_a_seed_out_of_range_closes_that_connection_alone(play):
+    url = play("treechop", size=(64, 64)).url
+    for seed in -1, 2**200:
+        with RawPage(url, "program") as program:
+            program.socket.recv(20)
+            program.send("reset", seed=seed)
+            with pytest.raises(ConnectionClosed, match="Malformed"):
+                program.socket.recv(20)
+
+
+def test_a_screen_that_was_left_open_does_not_spoil_rewinding(play):
+    url = play("commons", players=2, size=(64, 64)).url
+    with RawPage(url) as stayer:
+        stayer.until()
+        with RawPage(url) as leaver:
+            leaver.send("keys", held=["inventory"])
+            left = leaver.until(lambda status: status["screen"])["tick"]
+        for what in "faster", "faster", "faster":
+            stayer.send("control", what=what)
+        stayer.until(lambda status: status["tick"] > left + 200)
+        stayer.send("control", what="pause")
+        later = stayer.until(lambda status: status["paused"])["tick"]
+        stayer.send("control", what="rewind")
+        assert 100 <= later - stayer.until(lambda status: status["tick"] < later)["tick"] <= 120
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no hang-up")
+def test_a_hang_up_finishes_the_recording_even_if_it_comes_twice():
+    arguments = "play", "--record", "--no-browser", "--port", 0, "--size", 64, 64
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with start_mattock(*arguments, stdout=subprocess.PIPE, text=True) as command:
+        signal.signal(signal.SIGHUP, usual)
+        try:
+            with RawPage(command.stdout.readline().split()[1]) as page:
+                page.until(lambda status: status["recording"])
+        finally:
+            for _ in range(2):
+                command.send_signal(signal.SIGHUP)
+                time.sleep(0.01)
+        assert command.wait(20) == 0
+    assert Recording("recordings/episode_000000").complete

@@ -1,4 +1,5 @@
 import functools
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -45,6 +46,7 @@ def run(
     from mattock.experiments import hosting
 
     with (
+        ExitStack() as last,
         hosting.host(
             source,
             policy,
@@ -61,8 +63,8 @@ def run(
             port=port,
             announce=functools.partial(print, flush=True),
         ) as (url, session),
-        stopped_by_signal(session.stop),
     ):
+        last.enter_context(stopped_by_signal(session.stop))  # so it lasts while the server closes
         if record:
             session.tape.toggle()
         open_page(url, no_browser)

@@ -16,7 +16,8 @@ def run(
     from mattock.web.replays import serve_replays
 
     stopped = threading.Event()
-    with serve_replays(paths, host, port) as server, stopped_by_signal(stopped.set):
+    server = serve_replays(paths, host, port)
+    with stopped_by_signal(stopped.set), server:
         open_page(server.url, no_browser)
         while not stopped.wait(0.5):  # Windows delivers no signal during an endless wait
             pass

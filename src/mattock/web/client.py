@@ -33,7 +33,7 @@ class RemoteEnv(gymnasium.Env[Any, Any]):
         if not isinstance(name, str) or len(name) > _MAX_NAME:
             raise InputError(f"name must be text of at most {_MAX_NAME} characters, not {name!r}")
         seat = None if seat is None else checks.integer("seat", seat, 0, 2**31)
-        self._exit = ExitStack()
+        self._exit, self._is_owed_reply = ExitStack(), False
         try:
             parts = urlsplit(str(url).strip())
             address = f"{parts.scheme.replace('http', 'ws')}://{parts.netloc}{parts.path.rstrip('/')}/socket"
@@ -71,11 +71,19 @@ class RemoteEnv(gymnasium.Env[Any, Any]):
     def _ask(self, kind: str, **fields: Any) -> Any:
         request = msgspec.json.encode({"type": kind, **fields}, enc_hook=plain)
         try:
+            if self._is_owed_reply:  # to a call that was interrupted, as by Ctrl-C in a notebook
+                self._receive()
             self._socket.send(request)
-            reply = wire.decode(self._socket.recv(decode=False))
+            self._is_owed_reply = True
+            reply = wire.decode(self._receive())
         except ConnectionClosed as closed:
             reason = closed.rcvd.reason if closed.rcvd else ""
             raise StateError(f"not connected to the game: {reason or 'the connection has closed'}") from None
         if isinstance(reply, wire.Mistake):
             raise InputError(reply.text)
         return reply
+
+    def _receive(self) -> bytes:
+        packet = self._socket.recv(decode=False)
+        self._is_owed_reply = False
+        return packet

@@ -119,8 +119,8 @@ class Game:
         interface = self.interfaces[seat]
         if move.controller == HUMAN and not self._episodes.finished[seat]:
             return interface.translate(move.keys)
+        interface.close()  # one that nobody can close would keep the history from taking snapshots
         if move.controller == AGENT:
-            interface.close()
             interface.translate({"attack": move.keys.get("attack", 0)})  # swings the arm
         return move.keys if move.controller == AGENT else {}
 

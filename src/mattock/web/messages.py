@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from mattock import checks
 from mattock.world.actions import BUTTONS, HOTBAR_KEYS
 
 KEYS = frozenset((*BUTTONS, *HOTBAR_KEYS, "inventory", "swapHands"))
@@ -73,7 +74,11 @@ class Answer(_Message, frozen=True):
 
 
 class Reset(_Message, frozen=True):
-    seed: Annotated[int, Meta(ge=0)] | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.seed is not None:
+            checks.env_seed(self.seed)
 
 
 class Act(_Message, frozen=True):

@@ -1,7 +1,8 @@
 """Runs a game for whoever is in the room: who moves each seat, when the world ticks, and the controls."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakSet
 
@@ -42,7 +43,7 @@ class Session:
         self._callers: dict[Visitor, Caller] = {}
         self._drivers: WeakSet[Visitor] = WeakSet()  # the people who have taken over from a policy
         self._dropped: WeakSet[Visitor] = WeakSet()
-        self._waiting_since: float | None = None
+        self._late_since: dict[Visitor, float] = {}
         self._has_begun, self._is_running = not lockstep or bool(pilots), True
         self._policy_seed = game.seed or 0
         self.moment = 0  # counts the ticks and the leaps
@@ -95,7 +96,8 @@ class Session:
 
     @property
     def waited_seconds(self) -> float:
-        return 0.0 if self._waiting_since is None else time.monotonic() - self._waiting_since
+        now = time.monotonic()
+        return now - min(self._late_since.values(), default=now)
 
     def _is_unhurried(self) -> bool:
         """Programs in lockstep go as fast as they can, unless someone plays or watches."""
@@ -110,18 +112,16 @@ class Session:
         return min(self.clock.seconds_left, _LONGEST_WAIT) if self._is_unhurried() else 0
 
     def _is_due(self) -> bool:
-        if self._is_stopped():
-            self._waiting_since = None
+        now, late = time.monotonic(), [] if self._is_stopped() else self.awaited()
+        self._late_since = {visitor: self._late_since.get(visitor, now) for visitor in late}
+        for visitor, since in self._late_since.items():
+            if now - since > self._timeout:
+                self._dropped.add(visitor)
+                self.room.dismiss(visitor, f"Dropped after {self._timeout:g} seconds without an answer")
+                self._tell(f"{visitor.name} was dropped after {self._timeout:g} seconds without an answer.")
+        if late or self._is_stopped():
             return False
-        if not (late := self.awaited()):
-            self._waiting_since = None
-            return self.clock.seconds_left <= 0 or not self._is_unhurried()
-        self._waiting_since = self._waiting_since or time.monotonic()
-        for visitor in late if self.waited_seconds > self._timeout else ():
-            self._dropped.add(visitor)
-            self.room.dismiss(visitor, f"Dropped after {self._timeout:g} seconds without an answer")
-            self._tell(f"{visitor.name} was dropped after {self._timeout:g} seconds without an answer.")
-        return False
+        return self.clock.seconds_left <= 0 or not self._is_unhurried()
 
     def _advance(self) -> None:
         game = self.game
@@ -157,28 +157,36 @@ class Session:
         return self.game.agent_move(driver.keys[seat]) if driver else Move()
 
     def _handle(self, visitor: Visitor, message: Message) -> None:
-        try:
-            match message:
-                case Hello():
-                    self._dropped.discard(visitor)
-                    if visitor.is_program and visitor.link and visitor.seat is not None:
-                        self._callers[visitor] = Caller(visitor.link, visitor.seat, self.game)
-                case Act() | Reset() if self._callers[visitor].is_owed_reply:
-                    self.room.dismiss(visitor, "A request came before the reply to the last", refused=True)
-                case Act(action):
-                    self._callers[visitor].act(action)
-                case Reset(seed):
-                    if self.game.seats == 1 and (seed is not None or self.game.elapsed):
-                        self._restart(seed)
-                    self._callers[visitor].reset()
-                case Say(text):
+        match message:
+            case Hello():
+                self._dropped.discard(visitor)
+                self._late_since.pop(visitor, None)
+                if visitor.is_program and visitor.link and visitor.seat is not None:
+                    self._callers[visitor] = Caller(visitor.link, visitor.seat, self.game)
+            case Act() | Reset() if self._callers[visitor].is_owed_reply:
+                self.room.dismiss(visitor, "A request came before the reply to the last", refused=True)
+            case Act(action):
+                self._callers[visitor].act(action)
+            case Reset(seed):
+                self._late_since.pop(visitor, None)
+                if self.game.seats == 1 and (seed is not None or self.game.elapsed):
+                    self._restart(seed)
+                self._callers[visitor].reset()
+            case Say(text):
+                with self._telling_mistakes():
                     self.ticker.events.extend(self.game.command(text, visitor.following))
                     self.tape.note_command(text)
                     self.room.say(text, "command", visitor.name)
                     self.moment += 1
-                case Control(what):
-                    self._control(visitor, what)
-                    self.room.changes += 1
+            case Control(what):
+                self._control(visitor, what)
+                self.room.changes += 1
+
+    @contextmanager
+    def _telling_mistakes(self) -> Iterator[None]:
+        """Only for what leaves the game whole. A scenario or a policy that fails must end it."""
+        try:
+            yield
         except InputError as error:
             self.room.say(str(error), "error")
 
@@ -200,7 +208,8 @@ class Session:
                 self.clock.shift(1 if what == "faster" else -1)
             case "save":
                 self.moment += 1
-                self._tell(f"Saved the world as {self.history.save()}")
+                with self._telling_mistakes():
+                    self._tell(f"Saved the world as {self.history.save()}")
             case "rewind":
                 moment = self.history.earlier()
                 self._leap(lambda: self.game.restore(moment))
