@@ -227,7 +227,7 @@ def test_a_replay_follows_any_player_and_needs_no_pixels(visit):
 def test_a_click_on_the_picture_returns_from_following_another(play, visit):
     tab = visit(play(save_flat_world(), players=2).url)
     tab.page.click("#seats button:nth-child(2)")
-    tab.until("s.you.following == 1")
+    expect(tab.page.locator("#role")).to_have_text("Watching Empty")
     tab.capture_mouse()
     expect(tab.page.locator("#role")).to_have_text("You are in control")
 
