@@ -143,9 +143,16 @@ class DeclarativeAgent:
             self._step, self._work = None, iter([{} for _ in range(20)])
             return
         self._premises, last, self._step = self._premises_of(step), self._step, step
-        if self._work is None or last is None or _gist(last) != _gist(step):
+        if self._work and last and step.verb == "pick up" and self._will_gather(last, step.item):
+            self._step = last
+        elif self._work is None or last is None or _gist(last) != _gist(step):
             self._work = self._perform(step)
             self._say(str(step))
+
+    def _will_gather(self, step: Step, item: str) -> bool:
+        """Mining and hunting end by picking up their own drops."""
+        is_near = self.memory.nearest_entity([item], False)[1] < _LEAVING
+        return step.verb in ("mine", "hunt") and step.item == item and not step.is_search and is_near
 
     def _next_planned(self) -> Step | None:
         try:

@@ -71,7 +71,7 @@ class Knowledge:
             self.ways[way.item].append(way)
         self.usual_costs = self.costs(list(self.items), Outlook())
         lives = {name: rule.uses for name, rule in self.items.items() if rule.tool != Tool.NONE and rule.uses}
-        self.wear = {name: min(self.usual_costs[name].of(1) / uses, 8) for name, uses in lives.items()}
+        self.wear = {name: min(self.usual_costs[name].of(1) / uses, 30) for name, uses in lives.items()}
         self.scaffolds = [name for name, rule in self.items.items() if self._is_scaffold(name, rule)]
 
     def options(self, selection: str) -> Options:

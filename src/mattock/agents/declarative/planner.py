@@ -136,6 +136,7 @@ class Planner:
             return steps
         ways = [way for item in options if item not in trail for way in self._knowledge.ways[item]]
         estimates = {way: self._knowledge.cost_of(way, self._costs, self._situation) for way in ways}
+        estimates |= {way: Cost(0, way.ticks) for way in ways if self._batches_at_hand(way) * way.count >= count}
         for item in options:
             from_scratch = min((cost.of(count) for cost in estimates.values()), default=math.inf)
             taken = min(count, self._stock.lying.get(item, 0))
@@ -143,7 +144,7 @@ class Planner:
                 steps.append(Step("pick up", item, taken, reason))
                 self._stock.lying[item], count = self._stock.lying[item] - taken, count - taken
         for way in ways:  # first what can be made of things at hand
-            if count > 0 and (batches := min(self._batches_at_hand(way), math.ceil(count / way.count))):
+            if count > 0 and way.verb == "craft" and (batches := min(self._batches_at_hand(way), math.ceil(count / way.count))):
                 if step := self._try(way, min(count, int(batches * way.count)), reason, trail):
                     steps.append(step)
                     count -= step.count
