@@ -19,6 +19,7 @@ _REACH_ABOVE_FEET = 4
 class Chart(Struct):
     rules: Annotated[Rules, REFERENCE]
     entries: Pool[u16]  # [column, section, y, z, x]
+    trodden: Pool[u8]  # likewise: where the agent has dug or been, as opposed to a cave
     owners: Pool[Cell]  # of each column: the chunk's x and z, and 1 as y once it is in use
     holds: Pool[u8]  # [block, column, section]: whether the block has been seen there
     sightings: Pool[i32]  # of each block
@@ -56,7 +57,7 @@ def claim_section(chart: Chart, x: int, y: int, z: int) -> int:
     owner = chart.owners[column]
     if owner.y and (owner.x != x >> 4 or owner.z != z >> 4):
         for at in range(column * SECTIONS * VOLUME, (column + 1) * SECTIONS * VOLUME):
-            chart.entries[at] = UNKNOWN
+            chart.entries[at], chart.trodden[at] = UNKNOWN, 0
     owner.x, owner.y, owner.z = x >> 4, 1, z >> 4
     return column * SECTIONS + (y >> 4)
 
@@ -74,6 +75,16 @@ def write_entry(chart: Chart, section: int, place: int, state: int) -> None:
 def note(chart: Chart, x: int, y: int, z: int, state: int) -> None:
     if 0 <= y < WORLD_HEIGHT:
         write_entry(chart, claim_section(chart, x, y, z), place_in_section(x, y, z), state)
+
+
+@inline
+def trodden_index(x: int, y: int, z: int) -> int:
+    return (_column_of(x, z) * SECTIONS + (y >> 4 & SECTIONS - 1)) * VOLUME + place_in_section(x, y, z)
+
+
+@kernel
+def tread(chart: Chart, x: int, y: int, z: int) -> None:
+    chart.trodden[trodden_index(x, y, z)] = 1
 
 
 @inline

@@ -125,6 +125,7 @@ class Hands:
             if (cost := self.digging()[state]) == math.inf:
                 return False
             if target != last:
+                memory.tread(target)
                 last, patience = target, 2 * cost + 30
             patience -= 1 / _SWIMMING_SLOWDOWN if now.fluid else 1
             if patience < 0:

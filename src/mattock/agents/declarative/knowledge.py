@@ -21,6 +21,7 @@ Options = tuple[str, ...]  # items, of which any will do
 DIG_PAUSE = 6
 _GATHERING_TICKS = 20  # for each block, beside digging it
 _HUNTING_TICKS = 200
+_DEAREST_WEAR = 30  # ticks for one use of a tool
 _ANIMAL_SEARCH, _MONSTER_SEARCH = 800, 15_000  # monsters come out at night
 _FULL_HEIGHT = 14  # sixteenths, from which a block can be stood on as if it were whole
 
@@ -71,7 +72,7 @@ class Knowledge:
             self.ways[way.item].append(way)
         self.usual_costs = self.costs(list(self.items), Outlook())
         lives = {name: rule.uses for name, rule in self.items.items() if rule.tool != Tool.NONE and rule.uses}
-        self.wear = {name: min(self.usual_costs[name].of(1) / uses, 30) for name, uses in lives.items()}
+        self.wear = {name: self._wear_of(name, uses) for name, uses in lives.items()}
         self.scaffolds = [name for name, rule in self.items.items() if self._is_scaffold(name, rule)]
 
     def options(self, selection: str) -> Options:
@@ -179,6 +180,10 @@ class Knowledge:
             habitat = Habitat(search, 3, None) if rule.spawn_weight else None
             for item, mean in mean_loot(self.content, rule.loot).items():
                 yield Way("hunt", item, mean, _HUNTING_TICKS, source=mob, habitat=habitat)
+
+    def _wear_of(self, tool: str, uses: int) -> float:
+        cost = self.usual_costs[tool]
+        return min(cost.each / uses, _DEAREST_WEAR) if cost.setup < math.inf else _DEAREST_WEAR
 
     def _placing(self, station: Station) -> Options:
         blocks = self.content.rules.blocks

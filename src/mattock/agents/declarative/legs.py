@@ -1,7 +1,7 @@
 """Follows the ways that the search finds, digging, bridging, pillaring and swimming as they require."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mattock.agents.declarative.knowledge import Knowledge
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.search import MOST_BARRED, MOST_NODES, SLOTS, Region, Search, ticks_to
 from mattock.agents.declarative.senses import Place
-from mattock.agents.declarative.terrain import Kind, Terrain, list_moves
+from mattock.agents.declarative.terrain import Kind, Terrain, is_by_a_cave, list_moves
 from mattock.content.rules import Fluid
 from mattock.engine.state import WORLD_HEIGHT, Cell
 from mattock.jit import prepare
@@ -22,6 +22,7 @@ from mattock.jit.layout import refer
 _UNSEEN_COST = 45.0  # at most: it may as well be soil or air
 _MOST_SETBACKS = 14  # searches in a row that bring the goal no nearer
 _SHORT_WAY = 8
+_PLUG_STEPS = 15  # nearer than monsters appear
 _FED = 12  # sprinting is for those with more food than this
 
 
@@ -31,7 +32,7 @@ def region(place: Place, radius: int = 0, below: int = 0, above: int = 0) -> Reg
 
 class Legs:
     def __init__(self, knowledge: Knowledge, memory: Memory, hands: Hands) -> None:
-        prepare(search.find_way, ticks_to, list_moves)
+        prepare(search.find_way, ticks_to, list_moves, is_by_a_cave)
         self._knowledge, self._memory, self._hands = knowledge, memory, hands
         self._land, self._search = Terrain(), Search()
         refer(self._land, "chart", memory.chart)
@@ -41,9 +42,12 @@ class Legs:
         self._search.heap.resize(MOST_NODES)
         self._search.slots.resize(SLOTS)
         self._priced: object = None
+        self._since_plug = 0  # steps
+        self.last_cost = 0.0  # of the last way that was found
 
-    def is_in(self, goal: Region) -> bool:
-        return ticks_to(goal, *self._memory.feet) == 0
+    @property
+    def unseen_cost(self) -> float:
+        return float(self._land.digging[UNKNOWN])
 
     def travel(self, goal: Region, hurry: bool = False) -> Iterator[Action]:
         memory, least, setbacks, self._search.barred_count = self._memory, math.inf, 0, 0
@@ -78,9 +82,11 @@ class Legs:
         while index:
             place, cost, _, index = nodes[index].tolist()
             way.append((place, cost - float(nodes["cost"][index])))
+        self.last_cost = sum(cost for _, cost in way)
         return way[::-1]
 
     def _take_stock(self) -> None:
+        self._land.caves_below = int(self._memory.outdoors[1]) - 4 if self._memory.is_underground else 0
         self._land.can_build = self._hands.scaffold() is not None
         if (costs := self._hands.digging()) is not self._priced:
             self._priced, table = costs, self._land.digging.array
@@ -101,7 +107,11 @@ class Legs:
             began = memory.tick
             if memory.feet != start or (index and self._cost_of(start, end) > cost + 40):
                 return
+            memory.tread(start)
+            memory.tread(beside(start, NORMALS[3]))
             is_open = yield from self._open(start, end)
+            if is_open is None:
+                return
             has_worked = memory.tick > began
             if is_open and has_worked and self._cost_of(start, end) == math.inf:
                 return
@@ -112,12 +122,23 @@ class Legs:
                 self._search.barred[self._search.barred_count % MOST_BARRED] = Cell(*end)
                 self._search.barred_count += 1
                 return
+            if has_worked and memory.is_underground and not hurry:
+                yield from self._plug_behind(start, end)
             if has_worked and len(way) - index <= _SHORT_WAY:  # what was dug may have opened a better way
                 return
             start = end
 
-    def _open(self, start: Place, end: Place) -> Attempt:
-        """Clear the blocks that a move passes through, and look at its floor."""
+    def _plug_behind(self, start: Place, end: Place) -> Iterator[Action]:
+        """Monsters appear in its own dark tunnel too."""
+        head, item = beside(start, NORMALS[3]), self._hands.scaffold()
+        self._since_plug += _PLUG_STEPS if is_by_a_cave(self._land, *head) else 1
+        if item and self._since_plug >= _PLUG_STEPS and start[1] == end[1] and self._memory.feet == end:
+            self._since_plug = 0
+            yield from self.centre(end)
+            yield from self._hands.put(item, head)
+
+    def _open(self, start: Place, end: Place) -> Generator[Action, None, bool | None]:
+        """Clear the blocks that a move passes through, and look at its floor. None calls for a new way."""
         (x, y, z), (to_x, to_y, to_z), memory = start, end, self._memory
         is_vertical = (x, z) == (to_x, to_z)
         if is_vertical:
@@ -131,12 +152,18 @@ class Legs:
             if not (shut := [place for place in passed if memory.kind(*place) > Kind.WATER]):
                 break
             for place in shut:
+                was_by_a_cave, was_solid = is_by_a_cave(self._land, *place), memory.kind(*place) == Kind.SOLID
                 if not (yield from self._hands.clear(place, keep_floor=not is_vertical)):
                     yield from self.centre(start)
                     if not (yield from self._hands.clear(place, keep_floor=not is_vertical)):
                         return False
+                if was_solid and not was_by_a_cave and memory.is_underground:
+                    yield {}  # to see what lies behind
+                    if is_by_a_cave(self._land, *place) and (item := self._hands.scaffold()):
+                        yield from self._hands.put(item, place)
+                        return None
                 if self._cost_of(start, end) == math.inf:
-                    return True
+                    return None
             yield from self._await_falling(max(shut, key=lambda place: place[1]))
         floor = to_x, to_y - 1, to_z
         if memory.entry(floor) == UNKNOWN and memory.kind(*end) != Kind.WATER:

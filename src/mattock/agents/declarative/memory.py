@@ -16,6 +16,7 @@ from mattock.jit.layout import refer
 
 _MOB_TICKS, _ITEM_TICKS = 300, 6000  # for which one that is out of sight is believed in
 _LEAP = 6.0  # no player moves so far in a tick, except by dying
+_BURIED = 4  # blocks below the last sight of the sky
 _CORNERS = [(x, z) for x in (-0.29, 0.29) for z in (-0.29, 0.29)]
 
 
@@ -34,10 +35,11 @@ class Memory:
     outdoors: Point  # where the sky was last seen from
 
     def __init__(self, knowledge: Knowledge) -> None:
-        prepare(chart.recall, chart.note, chart.find_nearest)
+        prepare(chart.recall, chart.note, chart.tread, chart.find_nearest)
         self._knowledge, self.chart, blocks = knowledge, Chart(), len(knowledge.content.label_names)
         refer(self.chart, "rules", knowledge.content.rules)
         self.chart.entries.resize(COLUMNS * SECTIONS * VOLUME)
+        self.chart.trodden.resize(COLUMNS * SECTIONS * VOLUME)
         self.chart.owners.resize(COLUMNS)
         self.chart.holds.resize(blocks * COLUMNS * SECTIONS)
         self.chart.sightings.resize(blocks)
@@ -82,6 +84,13 @@ class Memory:
         efforts = [(each, effort_between(self.now.position, each.position)) for each in known]
         return min(efforts, key=lambda pair: pair[1], default=(None, math.inf))
 
+    @property
+    def is_underground(self) -> bool:
+        return self.feet[1] < self.outdoors[1] - _BURIED
+
+    def tread(self, place: Place) -> None:
+        chart.tread(self.chart, *place)
+
     def shun(self, place: Place) -> None:
         self.chart.shunned[self.chart.shunned_count % MOST_SHUNNED] = Cell(*place)
         self.chart.shunned_count += 1
@@ -115,11 +124,19 @@ class Memory:
             math.dist(before.position, now.position) > _LEAP or now.health > before.health + 4
         ):
             self.deaths += 1
-            for number, (item, count) in enumerate(before.bag.counts.items()):
-                spilt = Sighting(-100 * self.deaths - number, item, False, before.position, count)
-                self.entities[spilt.id] = spilt, self.tick
+            self.outdoors = now.position
+            if not before.fluid and not self._has_monsters_near(before.position):  # or it would die again
+                for number, (item, count) in enumerate(before.bag.counts.items()):
+                    spilt = Sighting(-100 * self.deaths - number, item, False, before.position, count)
+                    self.entities[spilt.id] = spilt, self.tick
         elif now.bag is not before.bag:
             self._forget_picked_up(before.bag, now)
+
+    def _has_monsters_near(self, point: Point) -> bool:
+        mobs = (each for each, _ in self.entities.values() if each.is_mob)
+        return any(
+            self._knowledge.mobs[each.name].attack and math.dist(each.position, point) < 24 for each in mobs
+        )
 
     def _forget_picked_up(self, before: Bag, now: Percept) -> None:
         for each, _ in list(self.entities.values()):

@@ -16,6 +16,7 @@ from mattock.engine.furnaces import COOKING_TICKS
 STATION_EFFORT = 120  # one that is handier than this is as good as one in the bag
 _MOST_NEEDS = 3000  # that one plan may weigh
 _LONG_DIG = 40  # blocks, from which a search is worth preparing for
+_TUNNEL_BLOCKS = 700  # over which the first cost of a tool for tunnelling is spread
 _SPARE_TOOLS, _TOOLS_AT_ONCE = 12, 2
 _HANDY = 400  # ticks within which supplies are worth fetching
 _CLIMB_TICKS = 30  # for each block back to the surface
@@ -90,7 +91,7 @@ class Planner:
         stone = knowledge.content.landscape.stone
         diggers = knowledge.tools_for(knowledge.content.rules.blocks[stone]) or ("air",)
         obtainable = [tool for tool in diggers if knowledge.usual_costs[tool].setup < math.inf] or ["air"]
-        self._digger = min(obtainable, key=lambda tool: knowledge.digging(tool)[stone])
+        self._digger = min(obtainable, key=lambda tool: _TUNNEL_BLOCKS * knowledge.digging(tool)[stone] + knowledge.usual_costs[tool].setup)
         self._diggers = diggers
         swords = [name for name, rule in knowledge.items.items() if rule.tool == Tool.SWORD]
         self._swords = tuple(
@@ -136,7 +137,9 @@ class Planner:
             return steps
         ways = [way for item in options if item not in trail for way in self._knowledge.ways[item]]
         estimates = {way: self._knowledge.cost_of(way, self._costs, self._situation) for way in ways}
-        estimates |= {way: Cost(0, way.ticks) for way in ways if self._batches_at_hand(way) * way.count >= count}
+        estimates |= {
+            way: Cost(0, way.ticks) for way in ways if self._batches_at_hand(way) * way.count >= count
+        }
         for item in options:
             from_scratch = min((cost.of(count) for cost in estimates.values()), default=math.inf)
             taken = min(count, self._stock.lying.get(item, 0))
@@ -144,7 +147,11 @@ class Planner:
                 steps.append(Step("pick up", item, taken, reason))
                 self._stock.lying[item], count = self._stock.lying[item] - taken, count - taken
         for way in ways:  # first what can be made of things at hand
-            if count > 0 and way.verb == "craft" and (batches := min(self._batches_at_hand(way), math.ceil(count / way.count))):
+            if (
+                count > 0
+                and way.verb == "craft"
+                and (batches := min(self._batches_at_hand(way), math.ceil(count / way.count)))
+            ):
                 if step := self._try(way, min(count, int(batches * way.count)), reason, trail):
                     steps.append(step)
                     count -= step.count

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from mattock.agents.declarative.failures import within
-from mattock.agents.declarative.hands import Action, beside
+from mattock.agents.declarative.hands import Action, Attempt, beside, centre_of
 from mattock.agents.declarative.knowledge import Knowledge
 from mattock.agents.declarative.legs import region
 from mattock.agents.declarative.memory import Memory
@@ -15,7 +15,7 @@ from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Attack, Fluid
 
-_ALARM = {Attack.MELEE: 5.5, Attack.ARROW: 12.0, Attack.BLAST: 7.0}  # blocks
+_ALARM = {Attack.MELEE: 6.5, Attack.ARROW: 16.0, Attack.BLAST: 7.0}  # blocks
 _WEAK = 8  # health at which it flees from anything
 _FREE_SLOTS = 2
 
@@ -45,7 +45,7 @@ class Reflexes:
         ):
             return Reflex(5, "dig its head free", self._dig_free())
         if above < 4 and (threat := self._threat()):
-            if self._threats[threat.name] == Attack.BLAST:
+            if self._is_too_much(threat):
                 return Reflex(4, f"flee the {threat.name}", self._flee(threat))
             if above < 3:
                 return Reflex(3, f"fight the {threat.name}", self._fight(threat))
@@ -75,24 +75,38 @@ class Reflexes:
                     found.append((distance - 10 * (attack == Attack.BLAST), each.id, each))
         return min(found)[2] if found else None
 
+    def _is_too_much(self, threat: Sighting) -> bool:
+        memory, attack = self._memory, self._threats[threat.name]
+        distance = math.dist(threat.position, memory.now.position)
+        can_hide = memory.is_underground and self._hands.scaffold() is not None
+        if attack == Attack.ARROW:
+            return (can_hide and distance > 3) or memory.now.health <= _WEAK
+        return attack == Attack.BLAST or (can_hide and distance > 3.5)
+
     def _fight(self, threat: Sighting) -> Iterator[Action]:
-        if self._memory.now.health <= _WEAK and self._threats[threat.name] == Attack.ARROW:
-            return self._flee(threat)
         return itertools.islice(self._skills._fight(threat, self._threats[threat.name] == Attack.ARROW), 60)
 
-    def _flee(self, threat: Sighting) -> Iterator[Action]:
-        """In a tunnel it walls the way up. In the open it runs."""
-        memory, (x, y, z) = self._memory, self._memory.feet
+    def _wall_in(self, item: str, threat: Sighting) -> Attempt:
+        """The side of the threat first. Heads and arrows get in above the feet, and each block needs a base."""
+        memory = self._memory
+        yield from itertools.islice(self._legs.centre(memory.feet), 8)
+        x, y, z = memory.feet
         sides = [(x + east, y + 1, z + south) for east, south in ((1, 0), (-1, 0), (0, 1), (0, -1))]
-        gaps = [side for side in sides if memory.kind(*side) <= Kind.WATER]
-        if (item := self._hands.scaffold()) and 0 < len(gaps) <= 2:
-            gap = min(gaps, key=lambda side: math.dist((side[0] + 0.5, y, side[2] + 0.5), threat.position))
-            if self._hands.is_in_body(gap):
-                yield from itertools.islice(self._legs.centre(memory.feet), 6)
-            if (yield from self._hands.put(item, gap)):
-                yield from self._hands.put(item, beside(gap, (0, -1, 0)))
-                memory.shun(gap)
-                return
+        sides.sort(key=lambda side: math.dist(centre_of(side), threat.position))
+        for side in sides:
+            for place in beside(side, (0, -1, 0)), side:
+                if memory.kind(*place) <= Kind.WATER:
+                    yield from self._hands.put(item, place)
+        if memory.kind(x, y + 2, z) <= Kind.WATER:
+            yield from self._hands.put(item, (x, y + 2, z))
+        return memory.kind(*sides[0]) > Kind.WATER
+
+    def _flee(self, threat: Sighting) -> Iterator[Action]:
+        """Underground it walls itself in. In the open it runs."""
+        memory, item = self._memory, self._hands.scaffold()
+        if memory.is_underground and item and (yield from self._wall_in(item, threat)):
+            return
+        x, y, z = memory.feet
         ways = []
         for turn in range(8):
             place = (

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mattock.agents.declarative.failures import SkillFailed, within
-from mattock.agents.declarative.hands import Action, Hands
+from mattock.agents.declarative.hands import Action, Attempt, Hands
 from mattock.agents.declarative.legs import Legs, region
 from mattock.agents.declarative.memory import Memory
+from mattock.agents.declarative.search import Region
 from mattock.agents.declarative.senses import Place
 from mattock.agents.declarative.terrain import Kind
 from mattock.engine.climate import SEA_LEVEL
@@ -15,21 +16,21 @@ from mattock.engine.climate import SEA_LEVEL
 _HEADINGS = [
     (round(math.cos(turn * math.pi / 4), 2), round(math.sin(turn * math.pi / 4), 2)) for turn in range(8)
 ]
+_DETOUR = 16  # blocks' worth of digging, from which a stage of the tunnel is given up for a turn
 _STRIDE, _TUNNEL_STRIDE, _CLIMB = 12, 4, 3
-_ANYWHERE = 10**6
-_UNDERGROUND = 4  # blocks below the last sight of the sky
 
 
 class Scout:
     def __init__(self, memory: Memory, hands: Hands, legs: Legs) -> None:
         self._memory, self._hands, self._legs = memory, hands, legs
         self._heading, self._stages = 0, 0
+        self._turns, self._side = 0, 2  # turns alternate, so that it does not circle
 
     def roam(self) -> Iterator[Action]:
         """Without end."""
         memory = self._memory
         while True:
-            if memory.feet[1] < memory.outdoors[1] - _UNDERGROUND:
+            if memory.is_underground:
                 yield from self._go(self._level(memory.feet[1] + _CLIMB))
                 continue
             if self._stages % 3 == 0:
@@ -52,12 +53,20 @@ class Scout:
                     yield from self._go(region(self._ahead(self._heading - self._heading % 2, 6), 1, 3, 3))
             else:
                 x, _, z = self._ahead(self._heading, _TUNNEL_STRIDE)
-                yield from self._go(region((x, height, z)))
+                goal = region((x, height, z))
+                for action in self._go(goal):
+                    if self._legs.last_cost > _DETOUR * self._legs.unseen_cost and self._turns < 3:
+                        self._heading, self._turns = (self._heading + self._side) % 8, self._turns + 1
+                        yield action
+                        break
+                    yield action
+                else:
+                    self._turns, self._side = 0, self._side if self._turns == 0 else -self._side
 
-    def _level(self, height: int) -> object:
-        return region((self._memory.feet[0], height, self._memory.feet[2]), _ANYWHERE)
+    def _level(self, height: int) -> Region:
+        return region((self._memory.feet[0], height, self._memory.feet[2]), 4)
 
-    def _go(self, goal, ticks: int = 1500):
+    def _go(self, goal: Region, ticks: int = 1500) -> Attempt:
         """If it cannot, it takes a new heading."""
         started = self._memory.tick
         with suppress(SkillFailed):

@@ -7,14 +7,16 @@ import math
 from enum import IntEnum
 from typing import Annotated
 
-from mattock.agents.declarative.chart import UNKNOWN, Chart, entry_at, fluid_beside
+from mattock.agents.declarative.chart import UNKNOWN, Chart, entry_at, fluid_beside, trodden_index
 from mattock.content.rules import Fluid
+from mattock.engine.caves import LAVA_LEVEL
 from mattock.engine.state import WORLD_HEIGHT, Cell
 from mattock.jit import REFERENCE, Array, Pool, Struct, f32, inline, kernel, u8
 
 MOST_MOVES = 20
 _WALK, _DIAGONAL, _JUMP, _DROP, _SWIM, _PILLAR, _BRIDGE = 4.0, 5.7, 9.0, 6.0, 10.0, 22.0, 40.0
 _UNDER_WATER, _LETS_WATER_IN, _BRINGS_DOWN, _BY_LAVA = 30.0, 250.0, 40.0, 60.0
+_IN_A_CAVE, _OPENS_A_CAVE, _BLIND_DROP = 60.0, 120.0, 110.0
 _SAFE_FALL, _SAFE_DIVE = 3, 16
 _AFLOAT = 6.0  # times slower at digging
 
@@ -37,6 +39,7 @@ class Terrain(Struct):
     kinds: Pool[u8]  # by the chart's entry
     digging: Pool[f32]  # likewise, with the tools at hand
     can_build: bool
+    caves_below: int  # under this height, open space that is not its own is avoided: monsters gather there
     moves: Annotated[Array[Move], MOST_MOVES]
     move_count: int
 
@@ -44,6 +47,18 @@ class Terrain(Struct):
 @inline
 def _kind(land: Terrain, x: int, y: int, z: int) -> int:
     return land.kinds[entry_at(land.chart, x, y, z)]
+
+
+@inline
+def _is_cave(land: Terrain, x: int, y: int, z: int) -> bool:
+    is_open = y < land.caves_below and _kind(land, x, y, z) == Kind.OPEN
+    return is_open and not land.chart.trodden[trodden_index(x, y, z)]
+
+
+@kernel
+def is_by_a_cave(land: Terrain, x: int, y: int, z: int) -> bool:
+    across = _is_cave(land, x - 1, y, z) or _is_cave(land, x + 1, y, z)
+    return across or _is_cave(land, x, y, z - 1) or _is_cave(land, x, y, z + 1) or _is_cave(land, x, y + 1, z)
 
 
 @kernel
@@ -55,7 +70,8 @@ def _clearing(land: Terrain, x: int, y: int, z: int) -> float:
     if land.kinds[entry] == Kind.DEADLY or fluid == Fluid.LAVA:
         return math.inf
     falls = above != UNKNOWN and land.chart.rules.blocks[above - 1].falls
-    return land.digging[entry] + _LETS_WATER_IN * (fluid == Fluid.WATER) + _BRINGS_DOWN * falls
+    cost = land.digging[entry] + _OPENS_A_CAVE * is_by_a_cave(land, x, y, z)
+    return cost + _LETS_WATER_IN * (fluid == Fluid.WATER) + _BRINGS_DOWN * falls
 
 
 @kernel
@@ -64,6 +80,7 @@ def _offer(land: Terrain, x: int, y: int, z: int, cost: float) -> None:
         cost += _SWIM * (_kind(land, x, y, z) == Kind.WATER) + _UNDER_WATER * (
             _kind(land, x, y + 1, z) == Kind.WATER
         )
+        cost += _IN_A_CAVE * _is_cave(land, x, y, z)
         cost += _BY_LAVA * (fluid_beside(land.chart, x, y - 1, z) == Fluid.LAVA)
         move = land.moves[land.move_count]
         move.to.x, move.to.y, move.to.z, move.cost = x, y, z, cost
@@ -127,6 +144,7 @@ def list_moves(land: Terrain, x: int, y: int, z: int) -> int:
         _offer(land, x, y + 1, z, headroom)
     elif land.can_build and under == Kind.SOLID and not is_wet:
         _offer(land, x, y + 1, z, _PILLAR + headroom)
-    if not is_wet and entry_at(land.chart, x, y - 2, z) != UNKNOWN:  # never straight down into the unseen
-        _offer_fall(land, x, y - 1, z, _clearing(land, x, y - 1, z))
+    is_blind = entry_at(land.chart, x, y - 2, z) == UNKNOWN
+    if not is_wet and (not is_blind or y > LAVA_LEVEL + 3):
+        _offer_fall(land, x, y - 1, z, _clearing(land, x, y - 1, z) + _BLIND_DROP * is_blind)
     return land.move_count
