@@ -16,6 +16,11 @@ _ACROSS, _UP_OR_DOWN, _SUBMERGED, _BY_LAVA = 5.0, 25.0, 250.0, 300.0
 _REACH_ABOVE_FEET = 4
 
 
+class Zone(Struct):
+    middle: Cell
+    radius: i32
+
+
 class Chart(Struct):
     rules: Annotated[Rules, REFERENCE]
     entries: Pool[u16]  # [column, section, y, z, x]
@@ -23,7 +28,7 @@ class Chart(Struct):
     owners: Pool[Cell]  # of each column: the chunk's x and z, and 1 as y once it is in use
     holds: Pool[u8]  # [block, column, section]: whether the block has been seen there
     sightings: Pool[i32]  # of each block
-    shunned: Annotated[Array[Cell], MOST_SHUNNED]  # blocks that could not be got at
+    shunned: Annotated[Array[Zone], MOST_SHUNNED]  # where it failed, or met monsters
     shunned_count: int
 
 
@@ -107,8 +112,8 @@ def _effort(across: float, rise: float) -> float:
 
 @kernel
 def _trouble(chart: Chart, x: int, y: int, z: int) -> float:
-    for cell in chart.shunned[: min(chart.shunned_count, MOST_SHUNNED)]:
-        if max(abs(cell.x - x), abs(cell.y - y), abs(cell.z - z)) <= 1:
+    for zone in chart.shunned[: min(chart.shunned_count, MOST_SHUNNED)]:
+        if max(abs(zone.middle.x - x), abs(zone.middle.y - y), abs(zone.middle.z - z)) <= zone.radius:
             return math.inf
     fluid = fluid_beside(chart, x, y, z)
     return _BY_LAVA if fluid == Fluid.LAVA else _SUBMERGED if fluid == Fluid.WATER else 0.0

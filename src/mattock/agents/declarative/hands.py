@@ -154,7 +154,7 @@ class Hands:
             point = [middle[axis] - 0.5 * normal[axis] for axis in range(3)]
             eye = x, y + memory.now.eye_height, z
             is_turned_to_us = sum((eye[axis] - point[axis]) * normal[axis] for axis in range(3)) > 0.05
-            if not is_turned_to_us or memory.entry(support) == UNKNOWN or memory.kind(*support) != Kind.SOLID:
+            if not is_turned_to_us or memory.kind(*support) != Kind.SOLID:
                 continue
             yield from self.face(point, also)
             if memory.now.target == place and memory.kind(*place) == Kind.OPEN:  # a plant

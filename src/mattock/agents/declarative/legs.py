@@ -65,6 +65,9 @@ class Legs:
             if memory.tick == started:
                 yield {}
 
+    def is_by_a_cave(self, place: Place) -> bool:
+        return is_by_a_cave(self._land, *place)
+
     def land(self) -> Iterator[Action]:
         for _ in range(100):
             if self._memory.now.on_ground or self._memory.now.fluid:

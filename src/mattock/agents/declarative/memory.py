@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 
 from mattock import checks
 from mattock.agents.declarative import chart
-from mattock.agents.declarative.chart import COLUMNS, MOST_SHUNNED, SECTIONS, UNKNOWN, VOLUME, Chart
+from mattock.agents.declarative.chart import COLUMNS, MOST_SHUNNED, SECTIONS, UNKNOWN, VOLUME, Chart, Zone
 from mattock.agents.declarative.knowledge import Knowledge
 from mattock.agents.declarative.senses import Bag, Percept, Place, Point, Sighting
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Fluid
+from mattock.engine.daylight import DAY_LENGTH
 from mattock.engine.state import Cell
 from mattock.jit import prepare
 from mattock.jit.layout import refer
@@ -44,7 +45,7 @@ class Memory:
         self.chart.holds.resize(blocks * COLUMNS * SECTIONS)
         self.chart.sightings.resize(blocks)
         self._sightings = self.chart.sightings.array
-        self.tick = self.deaths = 0
+        self.tick = self.deaths = self.time_of_day = 0
         self.hurt_at = -math.inf
         self.entities: dict[int, tuple[Sighting, int]] = {}  # with the tick at which each was last seen
         self.visited: set[tuple[int, int]] = set()  # chunks
@@ -91,8 +92,9 @@ class Memory:
     def tread(self, place: Place) -> None:
         chart.tread(self.chart, *place)
 
-    def shun(self, place: Place) -> None:
-        self.chart.shunned[self.chart.shunned_count % MOST_SHUNNED] = Cell(*place)
+    def shun(self, place: Place, radius: int = 1) -> None:
+        """Pass over the blocks there in `nearest`."""
+        self.chart.shunned[self.chart.shunned_count % MOST_SHUNNED] = Zone(Cell(*place), radius)
         self.chart.shunned_count += 1
 
     def give_up_on(self, entity: Sighting) -> None:
@@ -102,7 +104,10 @@ class Memory:
     def update(self, percept: Percept) -> None:
         if self.tick:
             self._compare(self.now, percept)
-        if percept.sees_sky or not self.tick:
+        self.time_of_day = (
+            (self.time_of_day + 1) % DAY_LENGTH if percept.time_of_day is None else percept.time_of_day
+        )
+        if percept.time_of_day is not None or not self.tick:
             self.outdoors = percept.position
         self.now, self.tick = percept, self.tick + 1
         for sighting in percept.sightings:

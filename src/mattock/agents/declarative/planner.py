@@ -91,7 +91,12 @@ class Planner:
         stone = knowledge.content.landscape.stone
         diggers = knowledge.tools_for(knowledge.content.rules.blocks[stone]) or ("air",)
         obtainable = [tool for tool in diggers if knowledge.usual_costs[tool].setup < math.inf] or ["air"]
-        self._digger = min(obtainable, key=lambda tool: _TUNNEL_BLOCKS * knowledge.digging(tool)[stone] + knowledge.usual_costs[tool].setup)
+        self._digger = min(
+            obtainable,
+            key=lambda tool: (
+                _TUNNEL_BLOCKS * knowledge.digging(tool)[stone] + knowledge.usual_costs[tool].setup
+            ),
+        )
         self._diggers = diggers
         swords = [name for name, rule in knowledge.items.items() if rule.tool == Tool.SWORD]
         self._swords = tuple(

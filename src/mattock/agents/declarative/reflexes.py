@@ -9,7 +9,7 @@ from mattock.agents.declarative.failures import within
 from mattock.agents.declarative.hands import Action, Attempt, beside, centre_of
 from mattock.agents.declarative.knowledge import Knowledge
 from mattock.agents.declarative.legs import region
-from mattock.agents.declarative.memory import Memory
+from mattock.agents.declarative.memory import Memory, place_of
 from mattock.agents.declarative.senses import Sighting
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
@@ -18,6 +18,8 @@ from mattock.content.rules import Attack, Fluid
 _ALARM = {Attack.MELEE: 6.5, Attack.ARROW: 16.0, Attack.BLAST: 7.0}  # blocks
 _WEAK = 8  # health at which it flees from anything
 _FREE_SLOTS = 2
+_LAIR = 7  # blocks around a monster, in which no ore is worth having
+_NIGHT = range(12_800, 23_700)  # until the sun has had time to burn
 
 
 class Reflex(NamedTuple):
@@ -31,7 +33,7 @@ class Reflexes:
         self._knowledge, self._memory, self._skills = knowledge, memory, skills
         self._hands, self._legs = skills._hands, skills._legs
         self._threats = {name: Attack(rule.attack) for name, rule in knowledge.mobs.items() if rule.attack}
-        self._looked_at = -math.inf
+        self._looked_at, self._burrow_again = -math.inf, 0
 
     def choose(self, above: int, needed: Collection[str]) -> Reflex | None:
         """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
@@ -44,6 +46,8 @@ class Reflexes:
             and now.on_ground
         ):
             return Reflex(5, "dig its head free", self._dig_free())
+        if above < 4 and self._should_burrow():
+            return Reflex(4, "hide until dawn", self._burrow())
         if above < 4 and (threat := self._threat()):
             if self._is_too_much(threat):
                 return Reflex(4, f"flee the {threat.name}", self._flee(threat))
@@ -63,6 +67,37 @@ class Reflexes:
         if now.bag.free_slots < _FREE_SLOTS and (junk := self._junk(needed)):
             return Reflex(1, f"throw out {junk}, to make room", self._throw_out(junk))
         return None
+
+    def _should_burrow(self) -> bool:
+        memory = self._memory
+        is_helpless = memory.now.health <= _WEAK or (memory.deaths > 0 and not memory.now.bag.uses)
+        return (
+            memory.time_of_day in _NIGHT
+            and is_helpless
+            and not memory.is_underground
+            and memory.now.on_ground
+            and not memory.now.fluid
+            and memory.tick > self._burrow_again
+        )
+
+    def _burrow(self) -> Iterator[Action]:
+        """Three blocks down, with a lid."""
+        memory, top = self._memory, self._memory.feet
+        self._burrow_again = memory.tick + 100
+        yield from self._legs.centre(top)
+        for depth in range(1, 6):
+            if not (yield from self._hands.dig(beside(top, (0, -depth, 0)), keep_floor=False)):
+                return
+            yield from self._legs.land()
+            yield from itertools.repeat({}, 12 * (depth >= 3))  # to pick up the last block
+            item, lid = self._hands.scaffold(), beside(memory.feet, (0, 2, 0))
+            if depth >= 3 and item and (yield from self._hands.put(item, lid)):
+                break
+        else:
+            return
+        health = memory.now.health
+        while memory.time_of_day in _NIGHT and memory.now.health >= health - 1:
+            yield {}
 
     def _threat(self) -> Sighting | None:
         memory, found = self._memory, []
@@ -94,7 +129,10 @@ class Reflexes:
         sides = [(x + east, y + 1, z + south) for east, south in ((1, 0), (-1, 0), (0, 1), (0, -1))]
         sides.sort(key=lambda side: math.dist(centre_of(side), threat.position))
         for side in sides:
-            for place in beside(side, (0, -1, 0)), side:
+            yield from self._hands.face(centre_of(side)) if not memory.entry(side) else ()
+            for place in beside(side, (0, -2, 0)), beside(side, (0, -1, 0)), side:
+                if place[1] < y and memory.kind(place[0], y, place[2]) > Kind.WATER:
+                    continue
                 if memory.kind(*place) <= Kind.WATER:
                     yield from self._hands.put(item, place)
         if memory.kind(x, y + 2, z) <= Kind.WATER:
@@ -104,6 +142,8 @@ class Reflexes:
     def _flee(self, threat: Sighting) -> Iterator[Action]:
         """Underground it walls itself in. In the open it runs."""
         memory, item = self._memory, self._hands.scaffold()
+        if memory.is_underground:
+            memory.shun(place_of(threat.position), _LAIR)
         if memory.is_underground and item and (yield from self._wall_in(item, threat)):
             return
         x, y, z = memory.feet

@@ -17,7 +17,7 @@ _HEADINGS = [
     (round(math.cos(turn * math.pi / 4), 2), round(math.sin(turn * math.pi / 4), 2)) for turn in range(8)
 ]
 _DETOUR = 16  # blocks' worth of digging, from which a stage of the tunnel is given up for a turn
-_STRIDE, _TUNNEL_STRIDE, _CLIMB = 12, 4, 3
+_STRIDE, _TUNNEL_STRIDE, _CLIMB, _HOLE = 12, 4, 3, 4
 
 
 class Scout:
@@ -61,7 +61,25 @@ class Scout:
                         break
                     yield action
                 else:
+                    if memory.feet == (x, height, z):
+                        yield from self._peep()
                     self._turns, self._side = 0, self._side if self._turns == 0 else -self._side
+
+    def _peep(self) -> Iterator[Action]:
+        """Bore a hole to each side at eye level. For each block dug, that shows more rock than a tunnel does."""
+        memory, (x, y, z) = self._memory, self._memory.feet
+        yield from self._legs.centre(memory.feet)
+        for turn in 2, -2:
+            east, south = map(round, _HEADINGS[(self._heading + turn) % 8])
+            for depth in range(1, _HOLE + 1):
+                place = x + depth * east, y + 1, z + depth * south
+                is_tight = not self._legs.is_by_a_cave(place) and memory.kind(*place) == Kind.SOLID
+                if not is_tight or not (yield from self._hands.dig(place)):
+                    break
+                yield from ({} for _ in range(4 if depth == _HOLE else 2))  # to look in
+                if self._legs.is_by_a_cave(place) and (item := self._hands.scaffold()):
+                    yield from self._hands.put(item, (x + east, y + 1, z + south))
+                    break
 
     def _level(self, height: int) -> Region:
         return region((self._memory.feet[0], height, self._memory.feet[2]), 4)

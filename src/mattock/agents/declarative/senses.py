@@ -54,7 +54,7 @@ class Percept(NamedTuple):
     bag: Bag
     target: Place | None  # the block under the crosshair, if it is in reach
     face: int  # of the target: -x, +x, -y, +y, -z, +z
-    sees_sky: bool
+    time_of_day: int | None  # if the sky is in view
     sightings: Sequence[Sighting]
 
 
@@ -101,7 +101,13 @@ class PlayerSenses:
             )
         body = (x, y, z), (east, up, south), yaw, pitch, eye, bool(grounded), Fluid(int(fluid)), health, food
         return Percept(
-            *body, self._names[int(slot)], self._bag, target, int(values[19]), bool(sky), sightings
+            *body,
+            self._names[int(slot)],
+            self._bag,
+            target,
+            int(values[19]),
+            None if sky < 0 else int(sky),
+            sightings,
         )
 
     def _read_bag(self) -> None:

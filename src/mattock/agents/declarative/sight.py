@@ -6,7 +6,9 @@ from mattock.agents.declarative.chart import Chart, claim_section, note, place_i
 from mattock.content.rules import Fluid, Layer
 from mattock.engine.aiming import Hit, aim, can_see
 from mattock.engine.chunks import column_at, get_block, section_of
+from mattock.engine.daylight import DAY_LENGTH
 from mattock.engine.geometry import look_vector
+from mattock.engine.light import is_under_sky
 from mattock.engine.state import WORLD_HEIGHT, Body, EntityKind, Player, WorldState
 from mattock.jit import Array, inline, kernel, u8
 
@@ -78,7 +80,9 @@ def _scan(world: WorldState, player: Player, chart: Chart, glance: int) -> bool:
         x = (ahead[0] + right[0] * across + down[0] * below) * scale
         y = (ahead[1] + right[1] * across + down[1] * below) * scale
         z = (ahead[2] + right[2] * across + down[2] * below) * scale
-        sees_sky |= _trace(world, chart, eye, (x, y, z)) and y > _SKYWARD
+        if _trace(world, chart, eye, (x, y, z)) and y > _SKYWARD and not sees_sky:
+            end = eye[0] + RANGE * x, eye[1] + RANGE * y, eye[2] + RANGE * z
+            sees_sky = is_under_sky(world, math.floor(end[0]), math.floor(end[1]), math.floor(end[2]))
     return sees_sky
 
 
@@ -138,7 +142,8 @@ def perceive(world: WorldState, player: Player, chart: Chart, glance: int, value
     values[3], values[4], values[5] = body.velocity.x, body.velocity.y, body.velocity.z
     values[6], values[7], values[8], values[9] = body.yaw, body.pitch, player.eye_height, body.on_ground
     values[10], values[11], values[12] = body.fluid, player.vitals.health, player.hunger.food
-    values[13], values[14] = player.selected, _scan(world, player, chart, glance)
+    values[13] = player.selected
+    values[14] = world.core.time % DAY_LENGTH if _scan(world, player, chart, glance) else -1
     values[15], values[16], values[17] = hit.cell.x, hit.cell.y, hit.cell.z
     values[18], values[19] = hit.state, hit.face
     return _spot(world, player, values[BODY_VALUES:])

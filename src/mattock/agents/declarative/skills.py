@@ -196,12 +196,16 @@ class Skills:
         furnace = yield from self._reach_station(Station.FURNACE)
         wanted = self._count(item) + count
         yield {"take": item, "fuel": (fuel, min(amounts[fuel], 64)), "smelt": (item, count)}
-        for tick in range(count * COOKING_TICKS + 40):
+        for tick in range(count * COOKING_TICKS + 100):
             if self._count(item) >= wanted:
                 return
-            if self.memory.now.target != furnace:
+            if tick % 50 == 49:
                 yield from self._face_station(furnace)
-            yield {"take": item} if tick % 10 == 0 else {}
+                yield {"take": item}
+            elif tick % 50 < 16:
+                yield self._hands.turn_towards(self.memory.now.yaw + 22.5, 0)[0]  # keeping watch
+            else:
+                yield {"take": item} if tick % 5 == 0 and self.memory.now.target == furnace else {}
         raise SkillFailed(f"got too little {item} out of the furnace")
 
     @budgeted
