@@ -61,6 +61,7 @@ class DeclarativeAgent:
         self._needed: set[str] = set()
         self._planned_at, self._deaths, self._failures = 0, 0, 0
         self._premises: object = None
+        self._is_packing = False
 
     @property
     def is_done(self) -> bool:
@@ -131,7 +132,7 @@ class DeclarativeAgent:
         return counts.keys(), counts.get(step.item), self._needed.intersection(lying) - counts.keys()
 
     def _is_stale(self, step: Step) -> bool:
-        if step.verb == "smelt":  # what is in the furnace is in no bag
+        if step.verb == "smelt" or self._is_packing:  # for the moment, what it owns is in no bag
             return False
         patience = _RETHINK_OUTDOORS if step.is_search and step.height is None else _RETHINK_TICKS
         return self.memory.tick - self._planned_at > patience or self._premises_of(step) != self._premises
@@ -161,17 +162,13 @@ class DeclarativeAgent:
             self.failure = str(reason)
             return None
         self._needed = {each.item for root in self.plan.roots for each in root.all()}
-        return self.plan.next_step()
+        return self.plan.next_step(not self.memory.is_underground)
 
     def _next_scripted(self) -> Step | None:
         """The first plan's steps in turn. Only where to find a source is decided on the spot."""
         if not self.plan.roots and self._next_planned():
             steps = self.plan.steps
-            outdoors = [
-                step
-                for step in steps
-                if step.is_ready and step.way and step.way.habitat and not step.way.habitat.heights
-            ]
+            outdoors = [step for step in steps if step.is_ready and step.is_outdoors]
             self._script.extend(outdoors + [step for step in steps if step not in outdoors])
         if not self._script:
             self.failure = self.failure or "its one plan has run out"
@@ -209,7 +206,11 @@ class DeclarativeAgent:
                 and table in self._knowledge.labels
                 and self.memory.nearest(table)[1] < STATION_EFFORT
             ):
-                yield from self.skills.mine(table, ticks=400)
+                self._is_packing = True
+                try:
+                    yield from self.skills.mine(table, ticks=400)
+                finally:
+                    self._is_packing = False
 
     def _fail(self, reason: str) -> None:
         """A way that fails gets dearer, and after several failures in a row it moves elsewhere."""

@@ -92,6 +92,11 @@ def tread(chart: Chart, x: int, y: int, z: int) -> None:
     chart.trodden[trodden_index(x, y, z)] = 1
 
 
+@kernel
+def has_trodden(chart: Chart, x: int, y: int, z: int) -> bool:
+    return chart.trodden[trodden_index(x, y, z)] != 0
+
+
 @inline
 def fluid_at(chart: Chart, x: int, y: int, z: int) -> int:
     return chart.rules.blocks[max(entry_at(chart, x, y, z) - 1, 0)].fluid

@@ -43,25 +43,26 @@ class Legs:
         self._search.slots.resize(SLOTS)
         self._priced: object = None
         self._since_plug = 0  # steps
-        self.last_cost = 0.0  # of the last way that was found
+        self._looked_from: Place = (0, -100, 0)
 
-    @property
-    def unseen_cost(self) -> float:
-        return float(self._land.digging[UNKNOWN])
-
-    def travel(self, goal: Region, hurry: bool = False) -> Iterator[Action]:
-        memory, least, setbacks, self._search.barred_count = self._memory, math.inf, 0, 0
+    def travel(self, goal: Region, hurry: bool = False, is_bold: bool = False) -> Iterator[Action]:
+        """Unless it `is_bold`, it keeps out of caves, and closes any that it breaks into."""
+        memory, setbacks, self._search.barred_count = self._memory, 0, 0
+        nearest = cheapest = math.inf
         while True:
             yield from self.land()
             if not (left := ticks_to(goal, *memory.feet)):
                 return
-            setbacks, least = setbacks + 1 if left >= least else 0, min(left, least)
+            is_bold = is_bold and not memory.has_monsters_near(memory.now.position)
+            if not (way := self.find(goal, is_bold)):
+                raise SkillFailed("is shut in: there is no safe move from here")
+            cost = math.inf if ticks_to(goal, *way[-1][0]) else sum(each for _, each in way)
+            setbacks = 0 if left < nearest or cost < cheapest - 5 else setbacks + 1
+            nearest, cheapest = min(left, nearest), min(cost, cheapest)
             if setbacks > _MOST_SETBACKS:
                 raise SkillFailed("is stuck: no way brings it nearer")
-            if not (way := self.find(goal)):
-                raise SkillFailed("is shut in: there is no safe move from here")
             started = memory.tick
-            yield from self._follow(way, hurry)
+            yield from self._follow(way, hurry, is_bold)
             if memory.tick == started:
                 yield {}
 
@@ -74,9 +75,10 @@ class Legs:
                 return
             yield {}
 
-    def find(self, goal: Region) -> list[tuple[Place, float]]:
+    def find(self, goal: Region, is_bold: bool = False) -> list[tuple[Place, float]]:
         """Each place on the way, with the cost of the move to it."""
         self._take_stock()
+        self._land.fears_caves = not is_bold
         index, nodes, way = (
             search.find_way(self._search, self._land, Cell(*self._memory.feet), goal),
             self._search.nodes.array,
@@ -85,7 +87,6 @@ class Legs:
         while index:
             place, cost, _, index = nodes[index].tolist()
             way.append((place, cost - float(nodes["cost"][index])))
-        self.last_cost = sum(cost for _, cost in way)
         return way[::-1]
 
     def _take_stock(self) -> None:
@@ -103,7 +104,7 @@ class Legs:
                 return moves[at].cost
         return math.inf
 
-    def _follow(self, way: list[tuple[Place, float]], hurry: bool) -> Iterator[Action]:
+    def _follow(self, way: list[tuple[Place, float]], hurry: bool, is_bold: bool) -> Iterator[Action]:
         """Until the way ends, or turns out to be other than it was thought."""
         memory, start = self._memory, self._memory.feet
         for index, (end, cost) in enumerate(way):
@@ -125,11 +126,18 @@ class Legs:
                 self._search.barred[self._search.barred_count % MOST_BARRED] = Cell(*end)
                 self._search.barred_count += 1
                 return
-            if has_worked and memory.is_underground and not hurry:
+            if is_bold and self.is_by_a_cave(beside(end, NORMALS[3])):
+                yield from self._survey()
+            elif has_worked and memory.is_underground and not hurry:
                 yield from self._plug_behind(start, end)
             if has_worked and len(way) - index <= _SHORT_WAY:  # what was dug may have opened a better way
                 return
             start = end
+
+    def _survey(self) -> Iterator[Action]:
+        if math.dist(self._memory.feet, self._looked_from) > 2:
+            self._looked_from = self._memory.feet
+            yield from self._hands.look_around()
 
     def _plug_behind(self, start: Place, end: Place) -> Iterator[Action]:
         """Monsters appear in its own dark tunnel too."""
@@ -160,7 +168,7 @@ class Legs:
                     yield from self.centre(start)
                     if not (yield from self._hands.clear(place, keep_floor=not is_vertical)):
                         return False
-                if was_solid and not was_by_a_cave and memory.is_underground:
+                if was_solid and not was_by_a_cave and self._land.fears_caves and memory.is_underground:
                     yield {}  # to see what lies behind
                     if is_by_a_cave(self._land, *place) and (item := self._hands.scaffold()):
                         yield from self._hands.put(item, place)

@@ -36,7 +36,7 @@ class Memory:
     outdoors: Point  # where the sky was last seen from
 
     def __init__(self, knowledge: Knowledge) -> None:
-        prepare(chart.recall, chart.note, chart.tread, chart.find_nearest)
+        prepare(chart.recall, chart.note, chart.tread, chart.has_trodden, chart.find_nearest)
         self._knowledge, self.chart, blocks = knowledge, Chart(), len(knowledge.content.label_names)
         refer(self.chart, "rules", knowledge.content.rules)
         self.chart.entries.resize(COLUMNS * SECTIONS * VOLUME)
@@ -92,6 +92,9 @@ class Memory:
     def tread(self, place: Place) -> None:
         chart.tread(self.chart, *place)
 
+    def has_trodden(self, place: Place) -> bool:
+        return chart.has_trodden(self.chart, *place)
+
     def shun(self, place: Place, radius: int = 1) -> None:
         """Pass over the blocks there in `nearest`."""
         self.chart.shunned[self.chart.shunned_count % MOST_SHUNNED] = Zone(Cell(*place), radius)
@@ -129,15 +132,16 @@ class Memory:
             math.dist(before.position, now.position) > _LEAP or now.health > before.health + 4
         ):
             self.deaths += 1
+            is_safe = not (self.is_underground or before.fluid or self.has_monsters_near(before.position))
             self.outdoors = now.position
-            if not before.fluid and not self._has_monsters_near(before.position):  # or it would die again
+            if is_safe:  # to go back for its things
                 for number, (item, count) in enumerate(before.bag.counts.items()):
                     spilt = Sighting(-100 * self.deaths - number, item, False, before.position, count)
                     self.entities[spilt.id] = spilt, self.tick
         elif now.bag is not before.bag:
             self._forget_picked_up(before.bag, now)
 
-    def _has_monsters_near(self, point: Point) -> bool:
+    def has_monsters_near(self, point: Point) -> bool:
         mobs = (each for each, _ in self.entities.values() if each.is_mob)
         return any(
             self._knowledge.mobs[each.name].attack and math.dist(each.position, point) < 24 for each in mobs

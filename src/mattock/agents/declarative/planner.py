@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from mattock.agents.declarative.knowledge import Cost, Knowledge, Options, Outlook, Way
 from mattock.agents.declarative.memory import Memory, effort_between
@@ -18,6 +20,7 @@ _MOST_NEEDS = 3000  # that one plan may weigh
 _LONG_DIG = 40  # blocks, from which a search is worth preparing for
 _TUNNEL_BLOCKS = 700  # over which the first cost of a tool for tunnelling is spread
 _SPARE_TOOLS, _TOOLS_AT_ONCE = 12, 2
+_MARGIN = 2.5  # times the digging that is expected
 _HANDY = 400  # ticks within which supplies are worth fetching
 _CLIMB_TICKS = 30  # for each block back to the surface
 
@@ -229,30 +232,33 @@ class Planner:
         if digs < _LONG_DIG:
             return []
         uses, life = self._memory.now.bag.uses, self._knowledge.items[self._digger].uses or 1
-        before, steps = self._stock.copy(), []
-        try:
-            if sum(uses.get(tool, 0) for tool in self._diggers) < 2 * digs or self._digger in uses:
-                steps += self._equip((self._digger,), "to tunnel with", trail, _TOOLS_AT_ONCE)
-            if self._swords and min(self._costs[sword].of(1) for sword in self._swords) < 2 * _HANDY:
-                steps += self._equip(self._swords, "against monsters", trail)
-            return steps + self._supplies(min(math.ceil(3 * digs / life), _SPARE_TOOLS), step.item, trail)
-        except NoPlan:
-            self._stock = before
-            return []
-
-    def _supplies(self, tools: int, purpose: str, trail: Options) -> list[Step]:
-        """The makings of new tools that cannot be had underground, if they are near now."""
         steps = []
+        if sum(uses.get(tool, 0) for tool in self._diggers) < 2 * digs or self._digger in uses:
+            for count in _TOOLS_AT_ONCE, 1:
+                steps = steps or self._if_handy(self._equip, (self._digger,), "to tunnel with", trail, count)
+        steps += self._if_handy(self._equip, self._swords, "against monsters", trail)
+        tools, reason = (
+            min(math.ceil(_MARGIN * digs / life), _SPARE_TOOLS),
+            f"for new tools on the way to {step.item}",
+        )
         for way in self._knowledge.ways[self._digger][:1]:
             for options, count in way.inputs:
-                is_dug = any(
+                if not any(
                     each.habitat and each.habitat.heights for each in self._knowledge.ways[options[0]]
-                )
-                if not is_dug and self._costs[options[0]].setup < _HANDY:
-                    steps += self._need(
-                        options, count * tools, f"for new tools on the way to {purpose}", trail
-                    )
+                ):
+                    steps += self._if_handy(self._need, options, count * tools, reason, trail)
         return steps
+
+    def _if_handy(self, provide: Callable[..., list[Step]], *arguments: Any) -> list[Step]:
+        """Steps that would be good to take, unless they mean a long way."""
+        before = self._stock.copy()
+        with suppress(NoPlan):
+            steps = provide(*arguments)
+            ways = [each.way for step in steps for each in step.all() if each.way]
+            if all(self._situation.finding(way) < _HANDY for way in ways):
+                return steps
+        self._stock = before
+        return []
 
     def _choose_heights(self, searches: list[Step]) -> None:
         """Each looks on the way down to the deepest of them, if it occurs there too."""

@@ -25,6 +25,10 @@ class Step:
     def is_ready(self) -> bool:
         return self.verb in _ACTS and all(child.verb == "have" for child in self.children)
 
+    @property
+    def is_outdoors(self) -> bool:
+        return bool(self.way and self.way.habitat and not self.way.habitat.heights)
+
     def all(self) -> Iterator["Step"]:
         """Each after its children."""
         for child in self.children:
@@ -48,12 +52,12 @@ class Plan:
         """Those that do something, in an order in which they can be done."""
         return [step for root in self.roots for step in root.all() if step.verb in _ACTS]
 
-    def next_step(self) -> Step | None:
-        """What lies about or grows outdoors comes first, since the way back up is long."""
+    def next_step(self, is_outdoors: bool) -> Step | None:
+        """What lies about comes first, and then what grows outdoors, since the way back up is long."""
         steps = self.steps
         ready = [step for step in steps if step.is_ready]
         lying = [step for step in ready if step.verb == "pick up"]
-        outdoors = [step for step in ready if step.way and step.way.habitat and not step.way.habitat.heights]
+        outdoors = [step for step in ready if is_outdoors and step.is_outdoors]
         return next(iter(lying + sorted(outdoors, key=lambda step: step.is_search) + steps), None)
 
     def lines(self, current: Step | None = None) -> list[str]:

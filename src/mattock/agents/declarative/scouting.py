@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mattock.agents.declarative.failures import SkillFailed, within
-from mattock.agents.declarative.hands import Action, Attempt, Hands
+from mattock.agents.declarative.hands import Action, Attempt, Hands, beside
 from mattock.agents.declarative.legs import Legs, region
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.search import Region
@@ -16,7 +16,6 @@ from mattock.engine.climate import SEA_LEVEL
 _HEADINGS = [
     (round(math.cos(turn * math.pi / 4), 2), round(math.sin(turn * math.pi / 4), 2)) for turn in range(8)
 ]
-_DETOUR = 16  # blocks' worth of digging, from which a stage of the tunnel is given up for a turn
 _STRIDE, _TUNNEL_STRIDE, _CLIMB, _HOLE = 12, 4, 3, 4
 
 
@@ -24,7 +23,7 @@ class Scout:
     def __init__(self, memory: Memory, hands: Hands, legs: Legs) -> None:
         self._memory, self._hands, self._legs = memory, hands, legs
         self._heading, self._stages = 0, 0
-        self._turns, self._side = 0, 2  # turns alternate, so that it does not circle
+        self._side = 2  # to which a tunnel swerves, in eighths of a turn
 
     def roam(self) -> Iterator[Action]:
         """Without end."""
@@ -50,27 +49,39 @@ class Scout:
                 yield from self._go(region(self._ahead(self._heading, _STRIDE), 4, 20, 20), 300)
             elif abs(y - height) > 2:
                 if not (yield from self._go(self._level(y + min(max(height - y, -_CLIMB), _CLIMB)))):
-                    yield from self._go(region(self._ahead(self._heading - self._heading % 2, 6), 1, 3, 3))
+                    yield from self._go(region(self._ahead(self._heading, 6), 1, 3, 3))
             else:
-                x, _, z = self._ahead(self._heading, _TUNNEL_STRIDE)
-                goal = region((x, height, z))
-                for action in self._go(goal):
-                    if self._legs.last_cost > _DETOUR * self._legs.unseen_cost and self._turns < 3:
-                        self._heading, self._turns = (self._heading + self._side) % 8, self._turns + 1
-                        yield action
-                        break
-                    yield action
-                else:
-                    if memory.feet == (x, height, z):
-                        yield from self._peep()
-                    self._turns, self._side = 0, self._side if self._turns == 0 else -self._side
+                yield from self._drive(height)
 
-    def _peep(self) -> Iterator[Action]:
-        """Bore a hole to each side at eye level. For each block dug, that shows more rock than a tunnel does."""
+    def _drive(self, height: int) -> Iterator[Action]:
+        """One stage of a tunnel. A cave shows much rock for nothing, so it enters one unless there is danger."""
+        memory, course = self._memory, self._heading
+        is_bold = memory.now.health > 15 and not memory.has_monsters_near(memory.now.position)
+        sides = [(course + turn) % 8 for turn in (0, self._side, -self._side)]
+        heading = next((side for side in sides if self._is_fresh(side, height, is_bold)), course)
+        x, _, z = self._ahead(heading, _TUNNEL_STRIDE)
+        if not (yield from self._go(region((x, height, z)), is_bold=is_bold)):
+            self._side = -self._side
+        elif not self._legs.is_by_a_cave(beside(memory.feet, (0, 1, 0))):
+            yield from self._peep(heading)
+
+    def _is_fresh(self, heading: int, height: int, is_bold: bool) -> bool:
+        line = [
+            (x, height, z)
+            for x, _, z in (self._ahead(heading, each) for each in range(1, _TUNNEL_STRIDE + 2))
+        ]
+        kinds = [self._memory.kind(x, y + up, z) for x, y, z in line for up in (-1, 0, 1)]
+        is_safe = Kind.DEADLY not in kinds and Kind.WATER not in kinds
+        is_dug = sum(self._memory.has_trodden(place) for place in line) > 1
+        is_cave = any(self._legs.is_by_a_cave((x, y + up, z)) for x, y, z in line for up in (0, 1))
+        return is_safe and not is_dug and (is_bold or not is_cave)
+
+    def _peep(self, heading: int) -> Iterator[Action]:
+        """Bore a hole to each side at eye level. A block of it shows more rock than one of a tunnel."""
         memory, (x, y, z) = self._memory, self._memory.feet
         yield from self._legs.centre(memory.feet)
         for turn in 2, -2:
-            east, south = map(round, _HEADINGS[(self._heading + turn) % 8])
+            east, south = map(round, _HEADINGS[(heading + turn) % 8])
             for depth in range(1, _HOLE + 1):
                 place = x + depth * east, y + 1, z + depth * south
                 is_tight = not self._legs.is_by_a_cave(place) and memory.kind(*place) == Kind.SOLID
@@ -84,11 +95,11 @@ class Scout:
     def _level(self, height: int) -> Region:
         return region((self._memory.feet[0], height, self._memory.feet[2]), 4)
 
-    def _go(self, goal: Region, ticks: int = 1500) -> Attempt:
+    def _go(self, goal: Region, ticks: int = 1500, is_bold: bool = False) -> Attempt:
         """If it cannot, it takes a new heading."""
         started = self._memory.tick
         with suppress(SkillFailed):
-            yield from within(ticks, self._legs.travel(goal))
+            yield from within(ticks, self._legs.travel(goal, is_bold=is_bold))
             if self._memory.tick > started:
                 return True
         self._heading = (self._heading + 2) % 8

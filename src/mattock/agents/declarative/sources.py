@@ -11,7 +11,7 @@ from mattock.content.rules import AIR, Range
 from mattock.jit import Array
 
 TUNNEL_TICKS = 17  # for each block, with a stone pickaxe
-_SEEN_BY_BLOCK = 9.0  # the volume that digging one block searches for veins, given their size
+_SEEN_BY_BLOCK = 7.0  # the volume that digging one block searches for veins, given their size
 _ANY_HEIGHT = 0, 255
 
 

@@ -39,7 +39,8 @@ class Terrain(Struct):
     kinds: Pool[u8]  # by the chart's entry
     digging: Pool[f32]  # likewise, with the tools at hand
     can_build: bool
-    caves_below: int  # under this height, open space that is not its own is avoided: monsters gather there
+    caves_below: int  # under this height, open space that is not its own is a cave
+    fears_caves: bool  # monsters gather there
     moves: Annotated[Array[Move], MOST_MOVES]
     move_count: int
 
@@ -70,7 +71,7 @@ def _clearing(land: Terrain, x: int, y: int, z: int) -> float:
     if land.kinds[entry] == Kind.DEADLY or fluid == Fluid.LAVA:
         return math.inf
     falls = above != UNKNOWN and land.chart.rules.blocks[above - 1].falls
-    cost = land.digging[entry] + _OPENS_A_CAVE * is_by_a_cave(land, x, y, z)
+    cost = land.digging[entry] + _OPENS_A_CAVE * (land.fears_caves and is_by_a_cave(land, x, y, z))
     return cost + _LETS_WATER_IN * (fluid == Fluid.WATER) + _BRINGS_DOWN * falls
 
 
@@ -80,7 +81,7 @@ def _offer(land: Terrain, x: int, y: int, z: int, cost: float) -> None:
         cost += _SWIM * (_kind(land, x, y, z) == Kind.WATER) + _UNDER_WATER * (
             _kind(land, x, y + 1, z) == Kind.WATER
         )
-        cost += _IN_A_CAVE * _is_cave(land, x, y, z)
+        cost += _IN_A_CAVE * (land.fears_caves and _is_cave(land, x, y, z))
         cost += _BY_LAVA * (fluid_beside(land.chart, x, y - 1, z) == Fluid.LAVA)
         move = land.moves[land.move_count]
         move.to.x, move.to.y, move.to.z, move.cost = x, y, z, cost
