@@ -11,7 +11,7 @@ from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.planner import STATION_EFFORT, NoPlan, Planner
 from mattock.agents.declarative.plans import Plan, Step
-from mattock.agents.declarative.reflexes import Reflex, Reflexes
+from mattock.agents.declarative.reflexes import FLIGHT, Reflex, Reflexes
 from mattock.agents.declarative.senses import PlayerSenses, Senses
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
@@ -97,6 +97,8 @@ class DeclarativeAgent:
         if reflex := self._reflexes.choose(self._reflex.urgency if self._reflex else 0, self._needed):
             self._reflex = reflex
             self._say(reflex.text)
+            if reflex.urgency >= FLIGHT and self._step and self._step.verb != "smelt":
+                self._work = self._step = None  # what it was after may be where the danger is
         if self._reflex:
             try:
                 return next(self._reflex.actions)

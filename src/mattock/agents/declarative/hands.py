@@ -12,6 +12,7 @@ from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.senses import Place, Point
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Tool
+from mattock.engine.caves import LAVA_LEVEL
 
 Action = dict[str, Any]
 Attempt = Generator[Action, None, bool]  # which says whether it worked
@@ -102,7 +103,18 @@ class Hands:
         return kind != Kind.DEADLY
 
     def dig(self, place: Place, keep_floor: bool = True) -> Attempt:
-        """Dig the block, and whatever is in the way, until it is gone."""
+        """Dig the block, and whatever is in the way. Lava that is behind it is stopped before it flows."""
+        if not (yield from self._break(place, keep_floor)):
+            return False
+        yield from ({} for _ in range(2 * (place[1] <= LAVA_LEVEL)))  # to see
+        for side in (beside(place, NORMALS[face]) for face in (0, 1, 3, 4, 5)):
+            if self._memory.kind(*side) == Kind.DEADLY and (item := self.scaffold()):
+                if not (yield from self.put(item, side)):
+                    yield from self.put(item, place)
+                    break
+        return True
+
+    def _break(self, place: Place, keep_floor: bool) -> Attempt:
         memory, last, patience, misses = self._memory, None, 0.0, 0
         point, before = self._point_on(place), memory.entry(place)
         for _ in range(4000):

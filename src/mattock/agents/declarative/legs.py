@@ -10,10 +10,10 @@ from mattock.agents.declarative.chart import UNKNOWN
 from mattock.agents.declarative.failures import SkillFailed
 from mattock.agents.declarative.hands import NORMALS, Action, Attempt, Hands, beside
 from mattock.agents.declarative.knowledge import Knowledge
-from mattock.agents.declarative.memory import Memory
+from mattock.agents.declarative.memory import Memory, place_of
 from mattock.agents.declarative.search import MOST_BARRED, MOST_NODES, SLOTS, Region, Search, ticks_to
 from mattock.agents.declarative.senses import Place
-from mattock.agents.declarative.terrain import Kind, Terrain, is_by_a_cave, list_moves
+from mattock.agents.declarative.terrain import MOST_MONSTERS, Kind, Terrain, is_by_a_cave, list_moves
 from mattock.content.rules import Fluid
 from mattock.engine.state import WORLD_HEIGHT, Cell
 from mattock.jit import prepare
@@ -21,6 +21,7 @@ from mattock.jit.layout import refer
 
 _UNSEEN_COST = 45.0  # at most: it may as well be soil or air
 _MOST_SETBACKS = 14  # searches in a row that bring the goal no nearer
+_GREEDS = 1, 10  # the second is for when the first runs out of nodes, as it does in rock
 _SHORT_WAY = 8
 _PLUG_STEPS = 15  # nearer than monsters appear
 _FED = 12  # sprinting is for those with more food than this
@@ -45,7 +46,9 @@ class Legs:
         self._since_plug = 0  # steps
         self._looked_from: Place = (0, -100, 0)
 
-    def travel(self, goal: Region, hurry: bool = False, is_bold: bool = False) -> Iterator[Action]:
+    def travel(
+        self, goal: Region, hurry: bool = False, is_bold: bool = False, dearest: float = math.inf
+    ) -> Iterator[Action]:
         """Unless it `is_bold`, it keeps out of caves, and closes any that it breaks into."""
         memory, setbacks, self._search.barred_count = self._memory, 0, 0
         nearest = cheapest = math.inf
@@ -53,12 +56,14 @@ class Legs:
             yield from self.land()
             if not (left := ticks_to(goal, *memory.feet)):
                 return
-            is_bold = is_bold and not memory.has_monsters_near(memory.now.position)
+            is_bold = is_bold and not memory.monsters_near(memory.now.position)
             if not (way := self.find(goal, is_bold)):
                 raise SkillFailed("is shut in: there is no safe move from here")
             cost = math.inf if ticks_to(goal, *way[-1][0]) else sum(each for _, each in way)
             setbacks = 0 if left < nearest or cost < cheapest - 5 else setbacks + 1
             nearest, cheapest = min(left, nearest), min(cost, cheapest)
+            if cost > dearest:
+                raise SkillFailed("finds the way too long")
             if setbacks > _MOST_SETBACKS:
                 raise SkillFailed("is stuck: no way brings it nearer")
             started = memory.tick
@@ -79,11 +84,11 @@ class Legs:
         """Each place on the way, with the cost of the move to it."""
         self._take_stock()
         self._land.fears_caves = not is_bold
-        index, nodes, way = (
-            search.find_way(self._search, self._land, Cell(*self._memory.feet), goal),
-            self._search.nodes.array,
-            [],
-        )
+        nodes, way = self._search.nodes.array, []
+        for self._search.greed in _GREEDS:
+            index = search.find_way(self._search, self._land, Cell(*self._memory.feet), goal)
+            if self._search.node_count < MOST_NODES:
+                break
         while index:
             place, cost, _, index = nodes[index].tolist()
             way.append((place, cost - float(nodes["cost"][index])))
@@ -91,6 +96,12 @@ class Legs:
 
     def _take_stock(self) -> None:
         self._land.caves_below = int(self._memory.outdoors[1]) - 4 if self._memory.is_underground else 0
+        monsters = (
+            self._memory.monsters_near(self._memory.now.position) if self._memory.is_underground else []
+        )
+        self._land.monster_count = len(monsters := monsters[-MOST_MONSTERS:])
+        for at, monster in enumerate(monsters):
+            self._land.monsters[at] = Cell(*place_of(monster.position))
         self._land.can_build = self._hands.scaffold() is not None
         if (costs := self._hands.digging()) is not self._priced:
             self._priced, table = costs, self._land.digging.array

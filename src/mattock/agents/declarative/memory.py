@@ -132,7 +132,7 @@ class Memory:
             math.dist(before.position, now.position) > _LEAP or now.health > before.health + 4
         ):
             self.deaths += 1
-            is_safe = not (self.is_underground or before.fluid or self.has_monsters_near(before.position))
+            is_safe = not (self.is_underground or before.fluid or self.monsters_near(before.position))
             self.outdoors = now.position
             if is_safe:  # to go back for its things
                 for number, (item, count) in enumerate(before.bag.counts.items()):
@@ -141,11 +141,13 @@ class Memory:
         elif now.bag is not before.bag:
             self._forget_picked_up(before.bag, now)
 
-    def has_monsters_near(self, point: Point) -> bool:
+    def monsters_near(self, point: Point) -> list[Sighting]:
         mobs = (each for each, _ in self.entities.values() if each.is_mob)
-        return any(
-            self._knowledge.mobs[each.name].attack and math.dist(each.position, point) < 24 for each in mobs
-        )
+        return [
+            each
+            for each in mobs
+            if self._knowledge.mobs[each.name].attack and math.dist(each.position, point) < 24
+        ]
 
     def _forget_picked_up(self, before: Bag, now: Percept) -> None:
         for each, _ in list(self.entities.values()):

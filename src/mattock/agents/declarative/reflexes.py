@@ -15,6 +15,7 @@ from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Attack, Fluid
 
+CHORE, SURPRISE, FIGHT, FLIGHT, BURIAL, LAVA = range(1, 7)  # urgencies
 _ALARM = {Attack.MELEE: 6.5, Attack.ARROW: 16.0, Attack.BLAST: 7.0}  # blocks
 _WEAK = 8  # health at which it flees from anything
 _FREE_SLOTS = 2
@@ -38,34 +39,34 @@ class Reflexes:
     def choose(self, above: int, needed: Collection[str]) -> Reflex | None:
         """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
         memory, now = self._memory, self._memory.now
-        if above < 6 and now.fluid == Fluid.LAVA:
-            return Reflex(6, "get out of the lava", self._leave_lava())
+        if above < LAVA and now.fluid == Fluid.LAVA:
+            return Reflex(LAVA, "get out of the lava", self._leave_lava())
         if (
-            above < 5
+            above < BURIAL
             and memory.kind(memory.feet[0], memory.feet[1] + 1, memory.feet[2]) == Kind.SOLID
             and now.on_ground
         ):
-            return Reflex(5, "dig its head free", self._dig_free())
-        if above < 4 and self._should_burrow():
-            return Reflex(4, "hide until dawn", self._burrow())
-        if above < 4 and (threat := self._threat()):
+            return Reflex(BURIAL, "dig its head free", self._dig_free())
+        if above < FLIGHT and self._should_burrow():
+            return Reflex(FLIGHT, "hide until dawn", self._burrow())
+        if above < FLIGHT and (threat := self._threat()):
             if self._is_too_much(threat):
-                return Reflex(4, f"flee the {threat.name}", self._flee(threat))
-            if above < 3:
-                return Reflex(3, f"fight the {threat.name}", self._fight(threat))
+                return Reflex(FLIGHT, f"flee the {threat.name}", self._flee(threat))
+            if above < FIGHT:
+                return Reflex(FIGHT, f"fight the {threat.name}", self._fight(threat))
         if above:
             return None
         if memory.tick - memory.hurt_at < 3 and memory.tick - self._looked_at > 30 and now.food:
             self._looked_at = memory.tick
-            return Reflex(2, "look for what hurt it", self._hands.look_around())
+            return Reflex(SURPRISE, "look for what hurt it", self._hands.look_around())
         if memory.tick % 20:
             return None
         if now.food <= (17 if now.health < 16 else 12) and (
             food := self._skills.best_food(needed if now.food > 4 else ())
         ):
-            return Reflex(1, f"eat {food}", self._skills.eat(food))
+            return Reflex(CHORE, f"eat {food}", self._skills.eat(food))
         if now.bag.free_slots < _FREE_SLOTS and (junk := self._junk(needed)):
-            return Reflex(1, f"throw out {junk}, to make room", self._throw_out(junk))
+            return Reflex(CHORE, f"throw out {junk}, to make room", self._throw_out(junk))
         return None
 
     def _should_burrow(self) -> bool:

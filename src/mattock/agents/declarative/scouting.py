@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from mattock.agents.declarative.failures import SkillFailed, within
 from mattock.agents.declarative.hands import Action, Attempt, Hands, beside
@@ -16,6 +17,7 @@ from mattock.engine.climate import SEA_LEVEL
 _HEADINGS = [
     (round(math.cos(turn * math.pi / 4), 2), round(math.sin(turn * math.pi / 4), 2)) for turn in range(8)
 ]
+_DEAR_STAGE = 450  # ticks, from which a tunnel would rather turn
 _STRIDE, _TUNNEL_STRIDE, _CLIMB, _HOLE = 12, 4, 3, 4
 
 
@@ -23,6 +25,7 @@ class Scout:
     def __init__(self, memory: Memory, hands: Hands, legs: Legs) -> None:
         self._memory, self._hands, self._legs = memory, hands, legs
         self._heading, self._stages = 0, 0
+        self._swerves = 0  # in a row
         self._side = 2  # to which a tunnel swerves, in eighths of a turn
 
     def roam(self) -> Iterator[Action]:
@@ -56,13 +59,17 @@ class Scout:
     def _drive(self, height: int) -> Iterator[Action]:
         """One stage of a tunnel. A cave shows much rock for nothing, so it enters one unless there is danger."""
         memory, course = self._memory, self._heading
-        is_bold = memory.now.health > 15 and not memory.has_monsters_near(memory.now.position)
+        is_bold = memory.now.health > 15 and not memory.monsters_near(memory.now.position)
         sides = [(course + turn) % 8 for turn in (0, self._side, -self._side)]
         heading = next((side for side in sides if self._is_fresh(side, height, is_bold)), course)
         x, _, z = self._ahead(heading, _TUNNEL_STRIDE)
-        if not (yield from self._go(region((x, height, z)), is_bold=is_bold)):
-            self._side = -self._side
-        elif not self._legs.is_by_a_cave(beside(memory.feet, (0, 1, 0))):
+        dearest = _DEAR_STAGE if self._swerves < 4 and heading == course else math.inf
+        if not (yield from self._go(region((x, height, z)), is_bold=is_bold, dearest=dearest)):
+            self._heading, self._swerves = (course + self._side) % 8, self._swerves + 1
+            return
+        if self._swerves:
+            self._swerves, self._side = 0, -self._side
+        if not self._legs.is_by_a_cave(beside(memory.feet, (0, 1, 0))):
             yield from self._peep(heading)
 
     def _is_fresh(self, heading: int, height: int, is_bold: bool) -> bool:
@@ -95,11 +102,11 @@ class Scout:
     def _level(self, height: int) -> Region:
         return region((self._memory.feet[0], height, self._memory.feet[2]), 4)
 
-    def _go(self, goal: Region, ticks: int = 1500, is_bold: bool = False) -> Attempt:
+    def _go(self, goal: Region, ticks: int = 1500, **manner: Any) -> Attempt:
         """If it cannot, it takes a new heading."""
         started = self._memory.tick
         with suppress(SkillFailed):
-            yield from within(ticks, self._legs.travel(goal, is_bold=is_bold))
+            yield from within(ticks, self._legs.travel(goal, **manner))
             if self._memory.tick > started:
                 return True
         self._heading = (self._heading + 2) % 8

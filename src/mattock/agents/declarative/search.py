@@ -7,7 +7,7 @@ from mattock.agents.declarative.terrain import Terrain, list_moves
 from mattock.engine.state import Cell
 from mattock.jit import Array, Pool, Struct, f32, i32, inline, kernel
 
-MOST_NODES, SLOTS, MOST_BARRED = 12_000, 2**15, 16
+MOST_NODES, SLOTS, MOST_BARRED = 6000, 2**14, 16
 _ACROSS, _UP_OR_DOWN = 6.0, 14.0  # ticks a block; above the least, which trades a little length for speed
 _SHARE_OF_COST = 0.15  # in choosing among ways that fall short
 
@@ -34,6 +34,7 @@ class Search(Struct):
     nodes: Pool[Node]
     slots: Pool[i32]  # a hash table of the best node in each cell, plus one
     heap: Pool[i32]
+    greed: float  # multiplies the guess at what is left
     node_count: int
     heap_size: int
     barred: Annotated[Array[Cell], MOST_BARRED]  # where a move has failed
@@ -70,7 +71,7 @@ def _push(search: Search, goal: Region, cell: Cell, cost: float, parent: int) ->
         return
     node, at = search.nodes[index], search.heap_size
     node.cell, node.cost, node.parent = cell, cost, parent
-    node.priority = cost + ticks_to(goal, cell.x, cell.y, cell.z)
+    node.priority = cost + search.greed * ticks_to(goal, cell.x, cell.y, cell.z)
     search.slots[slot], search.node_count, search.heap_size = index + 1, index + 1, at + 1
     while at and search.nodes[search.heap[at - 1 >> 1]].priority > node.priority:
         search.heap[at], at = search.heap[at - 1 >> 1], at - 1 >> 1

@@ -13,10 +13,11 @@ from mattock.engine.caves import LAVA_LEVEL
 from mattock.engine.state import WORLD_HEIGHT, Cell
 from mattock.jit import REFERENCE, Array, Pool, Struct, f32, inline, kernel, u8
 
-MOST_MOVES = 20
-_WALK, _DIAGONAL, _JUMP, _DROP, _SWIM, _PILLAR, _BRIDGE = 4.0, 5.7, 9.0, 6.0, 10.0, 22.0, 40.0
+MOST_MOVES, MOST_MONSTERS = 20, 6
+_WALK, _DIAGONAL, _JUMP, _DROP, _SWIM, _PILLAR, _BRIDGE = 4.0, 5.7, 9.0, 6.0, 10.0, 22.0, 60.0
 _UNDER_WATER, _LETS_WATER_IN, _BRINGS_DOWN, _BY_LAVA = 30.0, 250.0, 40.0, 60.0
 _IN_A_CAVE, _OPENS_A_CAVE, _BLIND_DROP = 60.0, 120.0, 110.0
+_OVER_LAVA, _BY_A_MONSTER, _MONSTER_RANGE = 150.0, 200.0, 8.0
 _SAFE_FALL, _SAFE_DIVE = 3, 16
 _AFLOAT = 6.0  # times slower at digging
 
@@ -41,6 +42,8 @@ class Terrain(Struct):
     can_build: bool
     caves_below: int  # under this height, open space that is not its own is a cave
     fears_caves: bool  # monsters gather there
+    monsters: Annotated[Array[Cell], MOST_MONSTERS]
+    monster_count: int
     moves: Annotated[Array[Move], MOST_MOVES]
     move_count: int
 
@@ -83,6 +86,9 @@ def _offer(land: Terrain, x: int, y: int, z: int, cost: float) -> None:
         )
         cost += _IN_A_CAVE * (land.fears_caves and _is_cave(land, x, y, z))
         cost += _BY_LAVA * (fluid_beside(land.chart, x, y - 1, z) == Fluid.LAVA)
+        for at in land.monsters[: land.monster_count]:
+            distance = math.sqrt((at.x - x) ** 2 + (at.y - y) ** 2 + (at.z - z) ** 2)
+            cost += _BY_A_MONSTER * max(1 - distance / _MONSTER_RANGE, 0.0)
         move = land.moves[land.move_count]
         move.to.x, move.to.y, move.to.z, move.cost = x, y, z, cost
         land.move_count += 1
@@ -123,7 +129,7 @@ def list_moves(land: Terrain, x: int, y: int, z: int) -> int:
         if floor == Kind.SOLID or ahead == Kind.WATER:
             _offer(land, to_x, y, to_z, _WALK + head + feet)
         elif land.can_build and floor != Kind.OBSTACLE and not is_wet:
-            _offer(land, to_x, y, to_z, _BRIDGE + head + feet)
+            _offer(land, to_x, y, to_z, _BRIDGE + head + feet + _OVER_LAVA * (floor == Kind.DEADLY))
         if ahead == Kind.SOLID:
             _offer(
                 land,
