@@ -42,6 +42,7 @@ class StochasticPolicy(Policy, Protocol):
 class Appraisal(NamedTuple):
     probabilities: Any  # (batch, actions); for keyboard actions, a dict of those, with None for the camera
     values: NDArray[np.floating[Any]] | None  # (batch,)
+    thoughts: Sequence[Sequence[str]] | None = None  # lines of text for each slot
 
 
 @runtime_checkable

@@ -22,7 +22,7 @@ __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("compare", "sweep", "bench", "check"),
+    *("plan", "compare", "sweep", "bench", "check"),
 )
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "matplotlib", "safetensors", "tensorboard", "torch"), "train"),

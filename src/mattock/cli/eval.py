@@ -32,7 +32,7 @@ def run(
     """Score a policy on worlds that training never sees.
 
     Args:
-        policy: A run folder, a checkpoint, random, scripted, or my_file.py:factory.
+        policy: A run folder, a checkpoint, random, scripted, plan:GOAL, or my_file.py:factory.
         env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
         episodes: Exactly this many are played, each to its end.
         seed: Episode i is played with this seed plus i.

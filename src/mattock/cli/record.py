@@ -21,7 +21,7 @@ def run(
     """Record a policy's episodes, to replay or to learn from.
 
     Args:
-        policy: A run folder, a checkpoint, random, scripted, or my_file.py:factory.
+        policy: A run folder, a checkpoint, random, scripted, plan:GOAL, or my_file.py:factory.
         env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
         out: The folder, in which each episode gets the next free number.
         seed: Of the first episode, as in an evaluation.

@@ -19,7 +19,7 @@ def run(
     """Film a run before and after training, or several policies side by side.
 
     Args:
-        policies: Run folders, checkpoints, random, scripted, or my_file.py:factory.
+        policies: Run folders, checkpoints, random, scripted, plan:GOAL, or my_file.py:factory.
         env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
         out: An .mp4, .gif or .webp; by default video.mp4, inside the run folder if there is just one.
         seconds: The video ends after this long, or when the episodes do.

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from mattock.envs.controls import FullActions
 from mattock.envs.episodes import Episodes
 from mattock.world.events import Event, events_since
 
@@ -17,12 +18,14 @@ def describe_episode(episodes: Episodes) -> dict[str, Any]:
         episodes.worlds[0],
     )
     labels = scenario.variants[world.seed % len(scenario.variants)] if scenario.variants else {}
+    # The indices of item keys depend on the content, so a recording keeps their names.
+    items = {"item_names": episodes.actions.item_names} if isinstance(episodes.actions, FullActions) else {}
     return {
         "env": source if isinstance(source, str) else f"{source.__module__}:{source.__qualname__}",
         "options": msgspec.structs.asdict(options),
         "fps": 20 / options.frame_skip,
         "action_names": list(scenario.actions) if options.actions == "discrete" else None,
-        "metadata": {**labels, "world_seed": world.seed, "goal": scenario.describe_goal(world)},
+        "metadata": {**labels, "world_seed": world.seed, "goal": scenario.describe_goal(world)} | items,
     }
 
 

@@ -8,14 +8,24 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from mattock.content import Content
-from mattock.engine.state import Controls, Request
+from mattock.engine.state import Controls, Request, Verb
 from mattock.errors import InputError, unknown_name
 from mattock.jit import as_numpy
-from mattock.world.actions import BUTTONS, HOTBAR_KEYS, VERBS, parse_action, parse_request
+from mattock.world.actions import (
+    BUTTONS,
+    HOTBAR_KEYS,
+    VERBS,
+    fit_items,
+    parse_action,
+    parse_request,
+    usual_count,
+)
 
 Table = Mapping[str, Mapping[str, Any]]
 
 _MAX_TURN = 180
+_MOST_COUNT = 64
+_COUNTS = {f"{verb.name.lower()}_count": verb for verb in Verb if verb < Verb.EQUIP}
 
 
 class DiscreteActions:
@@ -41,19 +51,27 @@ class KeyboardActions:
     A key such as "craft" is an index: 0 for nothing, and then its values in the scenario's discrete actions.
     """
 
+    _counts: Mapping[str, Verb] = {}
+
     def __init__(self, content: Content, table: Table, locked: Mapping[str, Any], ticks: int) -> None:
         self._locked_requests = as_numpy(parse_action(content, locked).requests)
         self._locked = {key: value for key, value in locked.items() if key not in VERBS}
-        self._content, self._ticks, self._menus = content, ticks, {}
-        for key in VERBS:
-            requests = [parse_request(content, key, keys.get(key)) for keys in table.values()]
-            if menu := dict.fromkeys((each.selection, each.count) for each in requests if each):
-                self._menus[key] = np.array([(0, 0), *menu], Request.dtype)
+        self._content, self._ticks, self._menus = content, ticks, self._make_menus(content, table)
         keys: dict[str, spaces.Space[Any]] = {key: spaces.Discrete(2) for key in (*BUTTONS, *HOTBAR_KEYS)}
         keys |= {key: spaces.Discrete(len(menu)) for key, menu in self._menus.items()}
+        keys |= {key: spaces.Discrete(_MOST_COUNT + 1) for key in self._counts}
         self.space: spaces.Space[Any] = spaces.Dict(
             keys | {"camera": spaces.Box(-_MAX_TURN, _MAX_TURN, (2,))}
         )
+
+    @staticmethod
+    def _make_menus(content: Content, table: Table) -> dict[str, NDArray[np.void]]:
+        menus = {}
+        for key in VERBS:
+            requests = [parse_request(content, key, keys.get(key)) for keys in table.values()]
+            if menu := dict.fromkeys((each.selection, each.count) for each in requests if each):
+                menus[key] = np.array([(0, 0), *menu], Request.dtype)
+        return menus
 
     def write(self, actions: Any, controls: NDArray[np.void]) -> None:
         if not isinstance(actions, Mapping):
@@ -77,8 +95,13 @@ class KeyboardActions:
             elif key in self._menus:
                 menu = self._menus[key]
                 wanted["requests"][:, VERBS[key]] = menu[_indices(key, value, size, len(menu))]
-            else:
-                raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *self._menus])
+            elif key not in self._counts:
+                valid = [*BUTTONS, "camera", *HOTBAR_KEYS, *self._menus, *self._counts]
+                raise unknown_name("action key", key, valid)
+        for key in actions.keys() & self._counts.keys():
+            asked = _indices(key, actions[key], size, _MOST_COUNT + 1)
+            counts = wanted["requests"]["count"][:, self._counts[key]]
+            np.copyto(counts, asked, where=(counts > 0) & (asked > 0), casting="unsafe")
         np.copyto(wanted["requests"], self._locked_requests, where=self._locked_requests["count"] > 0)
         controls[:] = wanted
 
@@ -87,8 +110,47 @@ class KeyboardActions:
         plain = {key: value for key, value in keys.items() if key in (*BUTTONS, *HOTBAR_KEYS, "camera")}
         for key in keys.keys() & VERBS:
             if request := parse_request(self._content, key, keys[key]):
-                plain[key] = self._menus[key].tolist().index((request.selection, request.count))
+                plain |= self._number(key, request)
         return plain
+
+    @property
+    def item_names(self) -> dict[str, list[str]]:
+        """What each index of each item key stands for."""
+        names = self._content.selection_names
+        return {
+            key: ["none", *(names[at] for at in menu["selection"][1:])] for key, menu in self._menus.items()
+        }
+
+    def _number(self, key: str, request: Request) -> dict[str, int]:
+        return {key: self._menus[key].tolist().index((request.selection, request.count))}
+
+
+class FullActions(KeyboardActions):
+    """The keyboard, with each item key offering every item and tag that it can apply to.
+
+    A key such as "craft_count" gives the count, with 0 for the usual one.
+    """
+
+    _counts = _COUNTS
+
+    @staticmethod
+    def _make_menus(content: Content, table: Table) -> dict[str, NDArray[np.void]]:
+        masks = np.array([content.item_mask(name) for name in content.selection_names])
+        menus = {}
+        for verb in Verb:
+            offered = np.flatnonzero((masks & fit_items(content, verb)).any(axis=1))
+            menu = [(selection, usual_count(verb)) for selection in offered]
+            menus[verb.name.lower()] = np.array([(0, 0), *menu], Request.dtype)
+        return menus
+
+    def _number(self, key: str, request: Request) -> dict[str, int]:
+        key = VERBS[key].name.lower()
+        index = 1 + int(np.searchsorted(self._menus[key]["selection"][1:], request.selection))
+        is_usual = request.count == usual_count(VERBS[key])
+        return {key: index} | ({} if is_usual else {f"{key}_count": min(request.count, _MOST_COUNT)})
+
+
+KEYBOARDS = {"keyboard": KeyboardActions, "full": FullActions}
 
 
 def batch_of_keys(actions: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

@@ -16,7 +16,7 @@ from mattock.content import load_content
 from mattock.content.mod_folders import find_mods
 from mattock.engine.batch import Batch, CacheSize, Snapshot, require_memory
 from mattock.engine.senses import count_items, describe_players
-from mattock.envs.controls import DiscreteActions, KeyboardActions
+from mattock.envs.controls import KEYBOARDS, DiscreteActions, KeyboardActions
 from mattock.envs.crew import Crew
 from mattock.envs.observations import DRAWN, Observer, bytes_per_seat, layouts
 from mattock.envs.options import parse_options
@@ -49,6 +49,10 @@ class EpisodeSnapshot:
     finished: NDArray[np.bool_]
     seeds: Mapping[str, Any]
     frames: NDArray[np.uint8] | None
+
+
+def draw_eval_seed(generator: np.random.Generator) -> int:
+    return _FIRST_EVAL_SEED + int(generator.integers(_FIRST_EVAL_SEED))
 
 
 def players_in(scenario: Scenario, asked: int | None) -> int:
@@ -92,8 +96,8 @@ class Episodes:
             rules.terrain, rules.biome, difficulty=rules.difficulty, spawn_mobs=rules.spawn_mobs
         )
         self.actions: DiscreteActions | KeyboardActions
-        if chosen.actions == "keyboard":
-            self.actions = KeyboardActions(content, rules.actions, chosen.locked, chosen.frame_skip)
+        if keyboard := KEYBOARDS.get(chosen.actions):
+            self.actions = keyboard(content, rules.actions, chosen.locked, chosen.frame_skip)
             pitch_range: tuple[Any, ...] = (-90, 90)
         else:
             self.actions = DiscreteActions(content, rules.actions, chosen.locked, chosen.frame_skip)
@@ -163,7 +167,7 @@ class Episodes:
 
     def _draw_seed(self, index: int) -> int:
         if self.options.split == "eval":
-            return _FIRST_EVAL_SEED + int(self.generators[index].integers(_FIRST_EVAL_SEED))
+            return draw_eval_seed(self.generators[index])
         return int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
 
     def _begin(self, index: int, seed: int) -> None:

@@ -32,7 +32,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     frame_stack: int = 1
     gray: bool = False
     locked: dict[str, Any] = {}  # keys that are held whatever the action, such as {"attack": 1}
-    actions: str = "discrete"  # or "keyboard"
+    actions: str = "discrete"  # or "keyboard", or "full"
     observe: tuple[str, ...] | None = None  # None takes the scenario's choice
     players: int | None = None  # in each world; None takes the scenario's number
     world_pool: int | None = None  # train on this many worlds instead of fresh ones
@@ -66,7 +66,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "frame_stack": checks.integer("frame_stack", self.frame_stack, 1, 64),
             "gray": checks.flag("gray", self.gray),
             "locked": dict(self.locked),
-            "actions": checks.choice("actions", self.actions, ("discrete", "keyboard")),
+            "actions": checks.choice("actions", self.actions, ("discrete", "keyboard", "full")),
             "split": checks.choice("split", self.split, ("train", "eval")),
             "copy": checks.flag("copy", self.copy),
         }

@@ -57,7 +57,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         self._episodes.require_ready("step")
         if self._episodes.finished[0]:
             raise StateError("cannot step: the episode is over, so call reset()")
-        is_keys = isinstance(action, Mapping) and self.options.actions == "keyboard"
+        is_keys = isinstance(action, Mapping) and self.options.actions != "discrete"
         actions = {key: [value] for key, value in action.items()} if is_keys else [action]
         reward, terminated, truncated = self._episodes.step(actions, on_tick)
         return (

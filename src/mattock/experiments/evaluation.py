@@ -18,7 +18,7 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError, unknown_name
 from mattock.experiments.jobs import Failure, open_workers
-from mattock.experiments.policies import Entrant, PolicySource, act
+from mattock.experiments.policies import PLAN, Entrant, PolicySource, act
 from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
@@ -175,7 +175,7 @@ def evaluate(
 
 def _portable(policy: PolicySource) -> PolicySource:
     """For a worker, which is in another folder."""
-    if not isinstance(policy, str | Path) or policy in ("random", "scripted"):
+    if not isinstance(policy, str | Path) or policy in ("random", "scripted") or str(policy).startswith(PLAN):
         return policy
     return Path(policy).absolute() if Path(policy).exists() else absolute_reference(str(policy))
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 GAP = 4
 SHADE = (14, 17, 22)
-_WHITE, _GREY, _GOLD = (255, 255, 255), (205, 212, 220), (255, 214, 92)
+WHITE, GREY, GOLD = (255, 255, 255), (205, 212, 220), (255, 214, 92)
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def compose(captions: Sequence[str], shots: Sequence[Shot], elapsed: float) -> I
     frame = Image.new("RGB", (len(shots) * (width + GAP) - GAP, height), SHADE)
     for index, (caption, shot) in enumerate(zip(captions, shots, strict=True)):
         frame.paste(_panel(caption, shot), (index * (width + GAP), 0))
-    ImageDraw.Draw(frame).rectangle((0, height - max(2, height // 130), frame.width * elapsed, height), _GOLD)
+    ImageDraw.Draw(frame).rectangle((0, height - max(2, height // 130), frame.width * elapsed, height), GOLD)
     return frame
 
 
@@ -35,19 +35,19 @@ def _panel(caption: str, shot: Shot) -> Image.Image:
     text_size = max(11, min(panel.height, panel.width * 5 // 8) // 19)
     margin = text_size * 2 // 3
 
-    title = badge(caption, text_size, _WHITE)
+    title = badge(caption, text_size, WHITE)
     panel.paste(title, (margin, margin), title)
     if shot.score is not None:
-        score = badge(f"Score  {round(shot.score, 1):g}", text_size, _GOLD)
+        score = badge(f"Score  {round(shot.score, 1):g}", text_size, GOLD)
         panel.paste(score, (panel.width - margin - score.width, margin), score)
 
     if shot.observation is not None:
         inset = _enlarge(shot.observation, min(panel.size) // 3)
         left, top = margin, panel.height - margin - inset.height
         outline = (left - 2, top - 2, left + inset.width + 1, top + inset.height + 1)
-        ImageDraw.Draw(panel).rectangle(outline, _WHITE)
+        ImageDraw.Draw(panel).rectangle(outline, WHITE)
         panel.paste(inset, (left, top))
-        label = badge("What it sees", max(9, text_size * 5 // 8), _GREY)
+        label = badge("What it sees", max(9, text_size * 5 // 8), GREY)
         panel.paste(label, (left - 2, top - label.height - 5), label)
     return panel
 
@@ -63,15 +63,15 @@ def _enlarge(image: Image.Image, side: int) -> Image.Image:
 @lru_cache(maxsize=64)
 def badge(text: str, size: int, colour: tuple[int, int, int]) -> Image.Image:
     """Text on a rounded, translucent plate, drawn at twice the size for smooth corners."""
-    font = _font(2 * size)
-    width, height = round(font.getlength(text)) + 2 * size + size // 2, round(3.3 * size)
+    face = font(2 * size)
+    width, height = round(face.getlength(text)) + 2 * size + size // 2, round(3.3 * size)
     badge = Image.new("RGBA", (width, height), (*SHADE, 0))
     draw = ImageDraw.Draw(badge)
     draw.rounded_rectangle((0, 0, width - 1, height - 1), size * 3 // 4, (*SHADE, 190))
-    draw.text((width / 2, height / 2), text, colour, font, anchor="mm", stroke_width=size / 40)
+    draw.text((width / 2, height / 2), text, colour, face, anchor="mm", stroke_width=size / 40)
     return badge.reduce(2)
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)

@@ -12,6 +12,7 @@ from gymnasium import Space, spaces
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
+from mattock.agents import Planning
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
@@ -24,11 +25,13 @@ __all__ = ["PolicySource", "load_policy"]
 PolicySource: TypeAlias = str | Path | Policy | PolicyFactory
 """A name that `load_policy` takes, a policy, or its factory."""
 
+PLAN = "plan:"
 _BUILT_IN = ("random", "scripted")
 
 
 def load_policy(source: str | Path, envs: VectorEnv[Any, Any, Any] | None = None) -> Policy:
-    """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, `random`, `scripted` or `file.py:factory`.
+    """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, `random`, `scripted`, `plan:GOAL` or
+    `file.py:factory`.
 
     A trained policy needs no `envs`, and its `env` and `env_options` say what it was trained on.
     The others are built for the envs that they will play in.
@@ -92,9 +95,8 @@ class Entrant:
 
 
 def name_of(policy: PolicySource) -> str:
-    return str(
-        policy if isinstance(policy, str | Path) else getattr(policy, "__name__", type(policy).__name__)
-    )
+    has_own_text = isinstance(policy, str | Path | Planning)
+    return str(policy if has_own_text else getattr(policy, "__name__", type(policy).__name__))
 
 
 def _is_reference(source: str) -> bool:
@@ -105,6 +107,8 @@ def _find_factory(source: str, scenario: Scenario | type[Scenario] | None) -> Po
     factory: PolicyFactory
     if source == "random":
         factory = RandomPolicy
+    elif source.startswith(PLAN):
+        factory = Planning(source.removeprefix(PLAN))
     elif source == "scripted":
         if scenario is None:
             raise InputError("'scripted' belongs to a mattock env, so name one, such as --env Treechop-v0")
@@ -172,9 +176,9 @@ class _Checked:
         if not isinstance(self.policy, AppraisingPolicy):
             return Appraisal(None, None)
         result: object = self.policy.appraise(observations, state, reset)
-        if not isinstance(result, tuple) or len(result) != 2:
+        if not isinstance(result, tuple) or len(result) not in (2, 3):
             raise InputError(f"{self.source}'s appraise must return an Appraisal(probabilities, values)")
-        (chances, values), space = result, self.action_space
+        (chances, values, thoughts), space = Appraisal(*result), self.action_space
         parts = [("probabilities", chances, space)]
         if isinstance(space, spaces.Dict) and chances is not None:
             if not isinstance(chances, Mapping):
@@ -185,7 +189,11 @@ class _Checked:
                 self._require_shape(name, given, (len(reset), int(part.n)))
         if values is not None:
             self._require_shape("values", values, (len(reset),))
-        return Appraisal(chances, values)
+        if thoughts is not None and (
+            len(thoughts) != len(reset) or any(isinstance(each, str) for each in thoughts)
+        ):
+            raise InputError(f"{self.source} must return thoughts as a list of lines for each slot")
+        return Appraisal(chances, values, thoughts)
 
     def act(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
         actions, state = act(self.policy, observations, state, reset)

@@ -32,7 +32,7 @@ class SB3VecEnv(VecEnv):
         self, env: str | type[Scenario], worlds: int = 1, *, threads: int | None = None, **options: Any
     ) -> None:
         options = {**load_scenario(env).training_options, **options}
-        if options.get("actions") == "keyboard":
+        if options.get("actions") in ("keyboard", "full"):
             raise InputError("Stable-Baselines3 takes no Dict of actions, so use actions='discrete'")
         if not options.get("copy", True):
             raise InputError(

@@ -11,7 +11,7 @@ from gymnasium import Space, spaces
 
 from mattock.engine.state import Controls
 from mattock.envs import accounts
-from mattock.envs.controls import KeyboardActions, batch_of_keys
+from mattock.envs.controls import KEYBOARDS, batch_of_keys
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.recording.layout import rows_of
 from mattock.recording.pixels import Pixels
@@ -36,7 +36,8 @@ class Game:
         self._episodes, self.world, self.seats = envs._episodes, envs.worlds[0], envs.players
         self.options, table = envs.options, envs.scenario.actions
         self.action_names = list(table) if self.options.actions == "discrete" else None
-        self._keyboard = KeyboardActions(envs.content, {**table, "": self.options.locked}, {}, 1)
+        self._key_set = "full" if self.options.actions == "full" else "keyboard"
+        self._keyboard = KEYBOARDS[self._key_set](envs.content, {**table, "": self.options.locked}, {}, 1)
         self._table = [self._keyboard.numbered(keys) for keys in table.values()]
         self._locked = self._keyboard.numbered(self.options.locked)
         assert isinstance(self._keyboard.space, spaces.Dict)
@@ -162,7 +163,7 @@ class Game:
 
     def describe(self) -> dict[str, Any]:
         """For a `Recorder` of every tick's keys and glances."""
-        by_tick = {"actions": "keyboard", "frame_skip": 1, "frame_stack": 1, "locked": {}}
+        by_tick = {"actions": self._key_set, "frame_skip": 1, "frame_stack": 1, "locked": {}}
         return {
             "env": self.name,
             "options": msgspec.structs.asdict(self.options) | by_tick,

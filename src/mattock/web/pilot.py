@@ -12,6 +12,8 @@ from mattock.recording.layout import rows_of
 from mattock.web.game import Game
 from mattock.web.pictures import show_observation
 
+_MOST_LINES = 60
+
 
 class Pilot:
     def __init__(self, name: str, policy: AppraisingPolicy, observed: Sequence[str], game: Game) -> None:
@@ -41,11 +43,12 @@ class Pilot:
 
     def panel(self, seat: int) -> dict[str, Any]:
         if seat not in self._panels:
-            values = self._appraisal.values
+            _, values, thoughts = self._appraisal
             self._panels[seat] = {
                 "name": self.name,
                 "inputs": show_observation(rows_of(self._observations, seat), self._game.options.gray),
                 "actions": self._choices(seat),
+                "thoughts": [] if thoughts is None else [str(line) for line in thoughts[seat][:_MOST_LINES]],
                 "value": None if values is None else float(values[seat]),
             }
         return self._panels[seat]
@@ -61,7 +64,7 @@ class Pilot:
         return [
             (key, None if (chances or {}).get(key) is None else 1 - float(chances[key][seat][0]), bool(value))
             for key, value in action.items()
-            if key != "camera"
+            if key != "camera" and not self._appraisal.thoughts
         ]
 
 

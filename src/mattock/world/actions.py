@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.content import Content
@@ -69,7 +70,7 @@ def parse_request(content: Content, key: str, value: Any) -> Request | None:
         most = MAX_CRAFTS if verb == Verb.CRAFT else 1 if verb >= Verb.EQUIP else _ALL
         count = checks.integer(f"the count to {key}", count, 1, most)
     else:
-        item, count = value, _ALL if verb in (Verb.TAKE, Verb.SMELT, Verb.STORE) else 1
+        item, count = value, usual_count(verb)
     if not isinstance(item, str):
         raise InputError(f"{key} takes an item's name, or (name, count), not {value!r}")
     return Request(_selection(content, verb, item), count)
@@ -79,17 +80,25 @@ def parse_request(content: Content, key: str, value: Any) -> Request | None:
 def _selection(content: Content, verb: Verb, name: str) -> int:
     if name not in content.item_names and f"#{name}" in content.selection_names:  # as in MineRL's "planks"
         name = f"#{name}"
-    items, wanted = content.rules.items.array, content.item_mask(name)
-    made_by_smelting = np.isin(np.arange(len(items)), items["smelts_to"][items["smelts_to"] > 0])
-    fit = {
-        Verb.CRAFT: items["recipes"]["stop"] > items["recipes"]["start"],
-        Verb.SMELT: made_by_smelting,
-        Verb.FUEL: items["fuel"] > 0,
-        Verb.EAT: (items["food"] > 0) | items["always_edible"].astype(bool),
-        Verb.PLACE: (items["places"] > 0) | (items["pours"] > 0),
-    }.get(verb, wanted)
-    if not (fit & wanted).any():
-        result = items["smelts_to"][wanted].max() if verb == Verb.SMELT else 0
+    wanted = content.item_mask(name)
+    if not (fit_items(content, verb) & wanted).any():
+        result = content.rules.items.array["smelts_to"][wanted].max() if verb == Verb.SMELT else 0
         hint = f"; name what it becomes, {content.item_names[result]!r}" if result else ""
         raise InputError(f"{name!r} cannot be {_FITNESS[verb]}{hint}")
     return content.selection_id(name)
+
+
+def usual_count(verb: Verb) -> int:
+    return _ALL if verb in (Verb.TAKE, Verb.SMELT, Verb.STORE) else 1
+
+
+def fit_items(content: Content, verb: Verb) -> NDArray[np.bool_]:
+    """For each item, whether the verb can ever apply to it."""
+    items = content.rules.items.array
+    return {
+        Verb.CRAFT: items["recipes"]["stop"] > items["recipes"]["start"],
+        Verb.SMELT: np.isin(np.arange(len(items)), items["smelts_to"][items["smelts_to"] > 0]),
+        Verb.FUEL: items["fuel"] > 0,
+        Verb.EAT: (items["food"] > 0) | items["always_edible"].astype(bool),
+        Verb.PLACE: (items["places"] > 0) | (items["pours"] > 0),
+    }.get(verb, np.ones(len(items), np.bool_))

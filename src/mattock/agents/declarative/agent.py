@@ -58,7 +58,7 @@ class DeclarativeAgent:
         self._step: Step | None = None
         self._work: Iterator[Action] | None = self.skills._hands.look_around()
         self._reflex: Reflex | None = None
-        self._needed: set[str] = set()
+        self.needed: set[str] = set()  # the items in its plan
         self._planned_at, self._deaths, self._failures = 0, 0, 0
         self._premises: object = None
         self._is_packing = False
@@ -66,6 +66,12 @@ class DeclarativeAgent:
     @property
     def is_done(self) -> bool:
         return self.memory.tick > 0 and self._planner.is_done()
+
+    @property
+    def doing(self) -> str:
+        if self._reflex:
+            return self._reflex.text
+        return f"no plan: {self.failure}" if self.failure else str(self._step or "getting its bearings")
 
     def explain(self) -> list[str]:
         """The goal tree as lines of text, with the reason for each step."""
@@ -94,7 +100,7 @@ class DeclarativeAgent:
         return action
 
     def _react(self) -> Action | None:
-        if reflex := self._reflexes.choose(self._reflex.urgency if self._reflex else 0, self._needed):
+        if reflex := self._reflexes.choose(self._reflex.urgency if self._reflex else 0, self.needed):
             self._reflex = reflex
             self._say(reflex.text)
             if reflex.urgency >= FLIGHT and self._step and self._step.verb != "smelt":
@@ -131,7 +137,7 @@ class DeclarativeAgent:
         """What a plan rests on, as far as it is cheap to watch."""
         memory = self.memory
         counts, lying = memory.now.bag.counts, [each.name for each in memory.now.sightings if not each.is_mob]
-        return counts.keys(), counts.get(step.item), self._needed.intersection(lying) - counts.keys()
+        return counts.keys(), counts.get(step.item), self.needed.intersection(lying) - counts.keys()
 
     def _is_stale(self, step: Step) -> bool:
         if step.verb == "smelt" or self._is_packing:  # for the moment, what it owns is in no bag
@@ -163,7 +169,7 @@ class DeclarativeAgent:
         except NoPlan as reason:
             self.failure = str(reason)
             return None
-        self._needed = {each.item for root in self.plan.roots for each in root.all()}
+        self.needed = {each.item for root in self.plan.roots for each in root.all()}
         return self.plan.next_step(not self.memory.is_underground)
 
     def _next_scripted(self) -> Step | None:
@@ -187,7 +193,7 @@ class DeclarativeAgent:
         elif way.verb == "craft":
             yield from skills.craft(step.item, step.batches)
         elif way.verb == "smelt":
-            yield from skills.smelt(step.item, min(step.batches, 64), step.fuel and step.fuel[0])
+            yield from skills.smelt(step.item, min(step.batches, 64), step.fuel, step.furnaces)
         else:
             if step.is_search or way.verb == "hunt" or self.memory.nearest(way.source)[1] > _LEAVING:
                 yield from self._pack_table()

@@ -18,6 +18,8 @@ Action = dict[str, Any]
 Attempt = Generator[Action, None, bool]  # which says whether it worked
 
 NORMALS = (-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1)
+LAST_USES = 16
+_DEAR_WEAR = 10  # ticks for each use
 _MOST_TURN = 45.0  # degrees a tick
 _SWIMMING_SLOWDOWN = 25
 
@@ -34,14 +36,23 @@ class Hands:
     def __init__(self, knowledge: Knowledge, memory: Memory) -> None:
         self._knowledge, self._memory = knowledge, memory
         self._tools: tuple[str, ...] = ()
+        self._spare: list[bool] = []
         self._choices, self._digging = np.zeros(0, int), np.zeros(0)
 
     def digging(self) -> Any:
         """For each block state, the cost of digging it with the best tool in the bag."""
-        tools = "air", *(name for name in self._memory.now.bag.uses if self._knowledge.items[name].tool)
-        if tools != self._tools:
-            costs = np.stack([self._knowledge.digging(tool) for tool in tools])
-            self._tools, self._choices, self._digging = tools, costs.argmin(axis=0), costs.min(axis=0)
+        uses, knowledge = self._memory.now.bag.uses, self._knowledge
+        # A tool is there to be used, but the last of a good one is kept for what needs it.
+        is_spare = [
+            left > LAST_USES and knowledge.wear.get(name, 0) < _DEAR_WEAR for name, left in uses.items()
+        ]
+        if (tools := ("air", *uses)) != self._tools or is_spare != self._spare:
+            shares = (1, *(0.1 if each else 1 for each in is_spare))
+            costs = np.stack(
+                [knowledge.digging(tool, share) for tool, share in zip(tools, shares, strict=True)]
+            )
+            self._tools, self._spare = tools, is_spare
+            self._choices, self._digging = costs.argmin(axis=0), costs.min(axis=0)
         return self._digging
 
     def scaffold(self) -> str | None:

@@ -88,14 +88,14 @@ class Knowledge:
         )
         return tuple(fit) if block.tier else ()
 
-    def digging(self, tool: str) -> NDArray[np.float64]:
+    def digging(self, tool: str, share_of_wear: float = 1) -> NDArray[np.float64]:
         """For each block state, the ticks to dig it and the worth of the wear."""
         blocks, rule = self.content.rules.blocks.array, self.items[tool]
         suits = (blocks["tool"] == rule.tool) & (rule.tool != Tool.NONE)
         harvests = (blocks["tier"] == 0) | (suits & (blocks["tier"] <= rule.tier))
         speed = np.where(suits, rule.speed, 1) * self.content.rules.physics.dig_speed
         ticks = np.ceil(blocks["hardness"] * np.where(harvests, 30, 100) / speed) + DIG_PAUSE
-        return np.where(blocks["hardness"] < 0, np.inf, ticks + self.wear.get(tool, 0))
+        return np.where(blocks["hardness"] < 0, np.inf, ticks + self.wear.get(tool, 0) * share_of_wear)
 
     def related(self, wanted: Iterable[str]) -> list[str]:
         """All the items that may go into getting these, the cheapest first."""

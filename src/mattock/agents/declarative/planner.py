@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from mattock.agents.declarative.hands import LAST_USES
 from mattock.agents.declarative.knowledge import Cost, Knowledge, Options, Outlook, Way
 from mattock.agents.declarative.memory import Memory, effort_between
 from mattock.agents.declarative.plans import Plan, Step
@@ -22,6 +23,9 @@ _TUNNEL_BLOCKS = 700  # over which the first cost of a tool for tunnelling is sp
 _SPARE_TOOLS, _TOOLS_AT_ONCE = 12, 2
 _MARGIN = 2.5  # times the digging that is expected
 _HANDY = 400  # ticks within which supplies are worth fetching
+_BESIDE = 90
+_LOW_USES = 150
+_MOST_FURNACES = 3
 _CLIMB_TICKS = 30  # for each block back to the surface
 
 
@@ -100,13 +104,18 @@ class Planner:
                 _TUNNEL_BLOCKS * knowledge.digging(tool)[stone] + knowledge.usual_costs[tool].setup
             ),
         )
-        self._diggers = diggers
+        self._diggers, ticks = diggers, {tool: knowledge.digging(tool, 0)[stone] for tool in diggers}
+        # Those that save enough over their life to be worth making when the makings turn up.
+        savings = {tool: (ticks[self._digger] - ticks[tool]) * knowledge.items[tool].uses for tool in diggers}
+        self._quick_diggers = tuple(
+            tool for tool in diggers if savings[tool] > 2 * _HANDY and knowledge.wear[tool] < 10
+        )
         swords = [name for name, rule in knowledge.items.items() if rule.tool == Tool.SWORD]
         self._swords = tuple(
             name for name in swords if knowledge.items[name].tier >= knowledge.items[self._digger].tier
         )
         wanted = [item for options, _ in self._goal for item in options]
-        self._related = knowledge.related([*wanted, self._digger, *self._swords])
+        self._related = knowledge.related([*wanted, self._digger, *self._quick_diggers, *self._swords])
 
     def is_done(self) -> bool:
         counts = self._memory.now.bag.counts
@@ -195,8 +204,13 @@ class Planner:
             step.children += self._need(options, each * step.batches, f"for {way.item}", trail)
         step.children += self._equip(way.equipment, purpose, trail)
         if way.verb == "smelt":
-            step.fuel = fuel, amount = self._choose_fuel(step.batches, trail)
-            step.children += self._need((fuel,), amount, f"as fuel for {way.item}", trail)
+            extra = min(step.batches, _MOST_FURNACES) - 1
+            more = self._if_handy(
+                self._more_of, way.equipment, extra, "to smelt several at once", trail, within=0
+            )
+            step.furnaces = 1 + sum(each.count for each in more)
+            step.fuel, amount = self._choose_fuel(step.batches, step.furnaces, trail)
+            step.children += more + self._need((step.fuel,), amount, f"as fuel for {way.item}", trail)
         self._stock.spare[way.item] += int(step.batches * way.count) - count
         return step
 
@@ -210,9 +224,16 @@ class Planner:
         self._stock.made.update(step.item for step in steps)
         return steps
 
-    def _choose_fuel(self, batches: int, trail: Options) -> tuple[str, int]:
+    def _more_of(self, options: Options, count: int, reason: str, trail: Options) -> list[Step]:
+        """Beside the one that is equipment."""
+        self._take(options, 1, reason)
+        return self._need(options, count, reason, trail)
+
+    def _choose_fuel(self, batches: int, furnaces: int, trail: Options) -> tuple[str, int]:
         def amount(fuel: str) -> int:
-            return math.ceil(batches * COOKING_TICKS / self._knowledge.items[fuel].fuel)
+            return furnaces * math.ceil(
+                math.ceil(batches / furnaces) * COOKING_TICKS / self._knowledge.items[fuel].fuel
+            )
 
         def cost(fuel: str) -> tuple[float, float]:
             lacking = amount(fuel) - self._stock.held.get(fuel, 0) - self._stock.spare.get(fuel, 0)
@@ -232,12 +253,23 @@ class Planner:
         if digs < _LONG_DIG:
             return []
         uses, life = self._memory.now.bag.uses, self._knowledge.items[self._digger].uses or 1
-        steps = []
-        if sum(uses.get(tool, 0) for tool in self._diggers) < 2 * digs or self._digger in uses:
+        steps, quick_uses = [], sum(uses.get(tool, 0) for tool in self._quick_diggers)
+        if (
+            digs > _TUNNEL_BLOCKS / 2
+            and 0 < quick_uses < _LOW_USES
+            and not set(self._quick_diggers) & set(trail)
+        ):
+            held = self._take(self._quick_diggers, 9, "to tunnel faster")  # so that another is made
+            steps += held + self._if_handy(
+                self._need, self._quick_diggers, 1, "to tunnel faster", trail, within=_BESIDE
+            )
+        if quick_uses <= LAST_USES and sum(uses.get(tool, 0) for tool in self._diggers) < 2 * digs:
+            tools: list[Step] = []
             for count in _TOOLS_AT_ONCE, 1:
-                steps = steps or self._if_handy(self._equip, (self._digger,), "to tunnel with", trail, count)
+                tools = tools or self._if_handy(self._equip, (self._digger,), "to tunnel with", trail, count)
+            steps += tools
         steps += self._if_handy(self._equip, self._swords, "against monsters", trail)
-        tools, reason = (
+        spares, reason = (
             min(math.ceil(_MARGIN * digs / life), _SPARE_TOOLS),
             f"for new tools on the way to {step.item}",
         )
@@ -246,16 +278,18 @@ class Planner:
                 if not any(
                     each.habitat and each.habitat.heights for each in self._knowledge.ways[options[0]]
                 ):
-                    steps += self._if_handy(self._need, options, count * tools, reason, trail)
+                    steps += self._if_handy(self._need, options, count * spares, reason, trail)
         return steps
 
-    def _if_handy(self, provide: Callable[..., list[Step]], *arguments: Any) -> list[Step]:
+    def _if_handy(
+        self, provide: Callable[..., list[Step]], *arguments: Any, within: float = _HANDY
+    ) -> list[Step]:
         """Steps that would be good to take, unless they mean a long way."""
         before = self._stock.copy()
         with suppress(NoPlan):
             steps = provide(*arguments)
             ways = [each.way for step in steps for each in step.all() if each.way]
-            if all(self._situation.finding(way) < _HANDY for way in ways):
+            if all(self._situation.finding(way) <= within for way in ways):
                 return steps
         self._stock = before
         return []

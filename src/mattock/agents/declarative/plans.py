@@ -19,7 +19,8 @@ class Step:
     batches: int = 0
     is_search: bool = False  # its source has yet to be found
     height: int | None = None  # at which to dig for it
-    fuel: tuple[str, int] | None = None
+    fuel: str | None = None
+    furnaces: int = 1
 
     @property
     def is_ready(self) -> bool:

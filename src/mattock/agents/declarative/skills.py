@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 
 from mattock import checks
@@ -29,7 +29,7 @@ _AROUND = sorted(
         for offset in itertools.product(range(-2, 3), (0, 1, -1), range(-2, 3))
         if offset[0] or offset[2]
     ),
-    key=lambda offset: offset[0] ** 2 + offset[2] ** 2 + 2 * abs(offset[1]),
+    key=lambda offset: offset[0] ** 2 + offset[2] ** 2 + (0, 0.5, 2)[offset[1]],
 )
 
 
@@ -173,40 +173,67 @@ class Skills:
 
     @budgeted
     def smelt(
-        self, item: str, count: int = 1, fuel: str | None = None, *, ticks: int = 14_000
+        self, item: str, count: int = 1, fuel: str | None = None, furnaces: int = 1, *, ticks: int = 14_000
     ) -> Iterator[Action]:
-        """`item` is the result. It waits by the furnace until all is done."""
-        item, count, counts = (
+        """`item` is the result. It shares the work among up to so many furnaces, and waits until all is done."""
+        item, count, bag = (
             self._item_name(item),
             checks.integer("count", count, 1, 64),
             self.memory.now.bag.counts,
         )
         raws = [way.inputs[0][0][0] for way in self._knowledge.ways[item] if way.verb == "smelt"]
-        if sum(counts.get(raw, 0) for raw in raws) < count:
-            raise SkillFailed(
-                f"needs {count} {raws[0]} for {item}" if raws else f"knows nothing that smelts into {item}"
-            )
+        if sum(bag.get(raw, 0) for raw in raws) < count:
+            raise SkillFailed(f"needs {count} {raws[0]} for {item}" if raws else f"cannot smelt {item}")
         fuels = [self._item_name(fuel)] if fuel else self._knowledge.fuels
-        amounts = {
-            each: math.ceil(count * COOKING_TICKS / (self._knowledge.items[each].fuel or 1e-9))
-            for each in fuels
-        }
-        if not (fuel := next((each for each in fuels if counts.get(each, 0) >= amounts[each]), None)):
+        heats = {each: self._knowledge.items[each].fuel for each in fuels}
+        if not (
+            fuel := next(
+                (each for each in fuels if bag.get(each, 0) * heats[each] >= count * COOKING_TICKS), None
+            )
+        ):
             raise SkillFailed(f"has too little fuel for {count} {item}")
-        furnace = yield from self._reach_station(Station.FURNACE)
-        wanted = self._count(item) + count
-        yield {"take": item, "fuel": (fuel, min(amounts[fuel], 64)), "smelt": (item, count)}
-        for tick in range(count * COOKING_TICKS + 100):
+        yield from self._legs.centre(self.memory.feet)
+        wanted, left, lit = self._count(item) + count, count, []
+        for others in reversed(range(checks.integer("furnaces", furnaces, 1, 8))):
+            place = yield from self._another_furnace(lit) if lit else self._reach_station(Station.FURNACE)
+            load = math.ceil(left / (others + 1)) if place else left
+            if place is None:
+                yield from self._face_station(place := lit.pop())
+            lit.append(place)
+            yield {
+                "take": item,
+                "fuel": (fuel, min(math.ceil(load * COOKING_TICKS / heats[fuel]), 64)),
+                "smelt": (item, load),
+            }
+            if not (left := left - load):
+                break
+        for _ in range(count * COOKING_TICKS // 30 + 3):
+            for turn in range(30):  # keeping watch
+                yield self._hands.turn_towards(self.memory.now.yaw + 22.5 * (turn < 16), 0)[0]
+            for place in lit:
+                yield from self._face_station(place)
+                yield {"take": item}
             if self._count(item) >= wanted:
                 return
-            if tick % 50 == 49:
-                yield from self._face_station(furnace)
-                yield {"take": item}
-            elif tick % 50 < 16:
-                yield self._hands.turn_towards(self.memory.now.yaw + 22.5, 0)[0]  # keeping watch
-            else:
-                yield {"take": item} if tick % 5 == 0 and self.memory.now.target == furnace else {}
         raise SkillFailed(f"got too little {item} out of the furnace")
+
+    def _another_furnace(self, lit: Collection[Place]) -> Generator[Action, None, Place | None]:
+        """At eye level beside it, where none hides another."""
+        memory, items = self.memory, self._knowledge.stations[Station.FURNACE]
+        for east, south in (1, 0), (-1, 0), (0, 1), (0, -1):
+            place, item = beside(memory.feet, (east, 1, south)), next(filter(self._count, items), None)
+            x, _, z = memory.feet
+            hides = any((other[0] - x) * east + (other[2] - z) * south > 0 for other in lit)
+            if (
+                item
+                and not hides
+                and not self._hands.is_in_body(place)
+                and (yield from self._hands.clear(place))
+            ):
+                if (yield from self._hands.put(item, place)):
+                    yield from self._hands.face(centre_of(place))
+                    return place
+        return None
 
     @budgeted
     def place(
@@ -224,15 +251,22 @@ class Skills:
             if not (yield from self._hands.put(item, place)):
                 raise SkillFailed(f"sees no free face to put {item} against at {place}")
             return
+        if not (yield from self._put_nearby(item)):
+            raise SkillFailed(f"finds no room for {item}")
+
+    def _put_nearby(self, item: str) -> Generator[Action, None, Place | None]:
+        """If there is no room, it digs some."""
+        memory = self.memory
         yield from self._legs.land()
         for is_dug in False, True:
-            for place in (beside(memory.feet, offset) for offset in _AROUND[: 8 if is_dug else None]):
-                if is_dug and not (yield from self._hands.clear(place)):
+            for place in (beside(memory.feet, offset) for offset in _AROUND[: 8 if is_dug else 20]):
+                is_station = self._knowledge.rule_of(memory.block(place) or "air").station
+                if is_dug and (is_station or not (yield from self._hands.clear(place))):
                     continue
                 is_free = memory.kind(*place) <= Kind.WATER and not self._hands.is_in_body(place)
                 if is_free and (yield from self._hands.put(item, place)):
-                    return
-        raise SkillFailed(f"finds no room for {item}")
+                    return place
+        return None
 
     @budgeted
     def attack(self, mob: str, *, ticks: int = 600) -> Iterator[Action]:
@@ -315,7 +349,9 @@ class Skills:
         if (moved := abs(self._count(item) - before)) < count:
             raise SkillFailed(f"could {verb} only {moved} of {count} {item}")
 
-    def _reach_station(self, kind: Station, furthest: float = STATION_EFFORT):
+    def _reach_station(
+        self, kind: Station, furthest: float = STATION_EFFORT
+    ) -> Generator[Action, None, Place]:
         """Ends facing it, and returns its place."""
         memory, items = self.memory, self._knowledge.stations[kind]
 
@@ -326,9 +362,10 @@ class Skills:
             )
 
         carried = next((item for item in items if self._count(item)), None)
-        if carried and nearest()[1] >= furthest:
-            yield from self.place(carried)
-        if (place := nearest()[0]) is None:
+        place, effort = nearest()
+        if carried and effort >= furthest and not (place := (yield from self._put_nearby(carried))):
+            raise SkillFailed(f"finds no room for {carried}")
+        if place is None:
             raise SkillFailed(f"has no {items[0]}, and knows of none")
         try:
             yield from self._face_station(place)
@@ -339,9 +376,16 @@ class Skills:
 
     def _face_station(self, place: Place) -> Iterator[Action]:
         x, y, z = self.memory.now.position
-        if math.dist(centre_of(place), (x, y + 1.6, z)) > 4:
+        if math.dist(centre_of(place), (x, y + 1.6, z)) > 3:
             yield from self._legs.travel(Region(place[0], place[2], 2, place[1] - 2, place[1] + 1, 0))
         yield from self._hands.face(centre_of(place))
+        for _ in range(4):  # or it might use another one
+            if (hindrance := self.memory.now.target) in (None, place) or self.memory.kind(
+                *place
+            ) < Kind.SOLID:
+                break
+            yield from self._hands.dig(hindrance)
+            yield from self._hands.face(centre_of(place))
         if self.memory.kind(*place) < Kind.SOLID:
             raise SkillFailed(f"finds nothing at {place} any more")
 

@@ -49,6 +49,7 @@ class ObtainDiamond(Scenario):
     )
     reward = score = achievements
     terminated = Has("diamond") | Died()
+    reference_policy = "mattock.agents.declarative.policy:DIAMOND"
     training_options = {"frame_skip": 8}
 
     def build(self, world: World, rng: np.random.Generator) -> None:

@@ -70,6 +70,11 @@ function showPolicy(policy) {
   if (!policy) return;
   setText("policy-name", policy.name);
   showInputs(policy.inputs);
+  fill("thoughts", policy.thoughts, (line) => {
+    const item = make("li", /^\s*[→!]/.test(line) ? "current" : "", line.trimStart());
+    item.style.setProperty("--depth", line.length - line.trimStart().length);
+    return item;
+  });
   const rank = ([, chance, isChosen]) => (chance ?? 0) + isChosen;
   const likeliest = policy.actions.toSorted((one, other) => rank(other) - rank(one)).slice(0, MOST_CHOICES);
   fill("choices", policy.actions.filter((choice) => likeliest.includes(choice)), ([name, chance, isChosen]) => {

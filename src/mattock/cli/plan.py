@@ -1,0 +1,123 @@
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import tyro
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from mattock import checks
+from mattock.cli.common import Json, print_json, print_table
+from mattock.progress import progress_bars
+
+if TYPE_CHECKING:
+    from mattock.agents import DeclarativeAgent
+    from mattock.experiments.planning import Attempt, Errand
+    from mattock.world import World
+
+_STYLES = {"→": "bold yellow", "!": "bold red", "✓": "green"}
+_REFRESH_SECONDS = 0.1
+
+
+def run(
+    goal: str,
+    /,
+    *,
+    episodes: int = 1,
+    seed: int = 0,
+    max_ticks: int = 36_000,
+    xray: Literal["none", "ores", "all"] = "none",
+    no_replan: bool = False,
+    mod: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="FOLDER")],
+    video: bool = False,
+    record: bool = False,
+    out: Path = Path("recordings"),
+    json: Json = False,
+) -> None:
+    """Have the declarative agent obtain items, from empty hands.
+
+    Args:
+        goal: Items, each with an optional count, such as diamond or iron_pickaxe,bread:3.
+        seed: Episode i is played with this seed plus i, as in an evaluation.
+        max_ticks: For each episode. A minute has 1,200.
+        xray: For comparison: let it see iron and diamond ores, or all blocks, through walls.
+        no_replan: For comparison: follow the first plan to its end.
+        mod: A mod's folder, whose items may be in the goal.
+        video: Make a time-lapse of the first episode, with the goal tree.
+        record: Record the episodes, to replay or to learn from.
+        out: The folder for the video and the recordings.
+    """
+    from mattock.agents import Planning
+    from mattock.experiments.plan_film import film_attempt
+    from mattock.experiments.planning import Errand, summarise
+
+    errand = Errand(Planning(goal, xray, not no_replan), max_ticks, mod)
+    seeds = range(checks.env_seed(seed), seed + checks.integer("episodes", episodes, 1, 100_000))
+    if video or record:
+        out.mkdir(parents=True, exist_ok=True)
+    attempts = []
+    for each in seeds:
+        attempts.append(_attempt_in_view(errand, each, tells_plan=episodes == 1 and not json))
+        Console(stderr=json, highlight=False, markup=False).print(_outcome(attempts[-1]), soft_wrap=True)
+    summary = summarise(errand, attempts)
+    with progress_bars() as report:
+        if video:
+            summary["video"] = film_attempt(errand, seed, out, attempts[0].ticks, report)
+        if record:
+            summary["recordings"] = errand.record(seeds, out, report)
+    if json:
+        print_json(summary)
+        return
+    if episodes > 1:
+        median = (
+            "" if summary["median_ticks"] is None else f"; the median is {_time(summary['median_ticks'])}"
+        )
+        print(f"\n{errand}: {summary['success_rate']:.0%} of {episodes} episodes succeed{median}")
+    if video:
+        print(f"Video: {summary['video']}")
+    if record:
+        print(f"Recorded {episodes} in {out}. To watch: mattock replay {out}")
+
+
+def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt":
+    live = Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    shown_at, first_plan, planned = 0.0, list[str](), set[str]()
+
+    def watch(_: "World", agent: "DeclarativeAgent") -> None:
+        nonlocal shown_at
+        if tells_plan and agent.plan.roots:
+            first_plan[:] = first_plan or agent.explain()
+            planned.update(agent.needed)
+        if live.console.is_terminal and time.monotonic() > shown_at + _REFRESH_SECONDS:
+            shown_at = time.monotonic()
+            head = f"Seed {seed}, {_time(agent.memory.tick)}, health {agent.memory.now.health:.0f}"
+            live.update(_tree([head, *agent.explain()]))
+            live.start()
+            live.refresh()
+
+    try:
+        attempt = errand.attempt(seed, watch)
+    finally:
+        live.stop()
+    if tells_plan:
+        Console().print(_tree(["Its first plan:", *first_plan, ""]))
+        rows = [(item, _time(tick)) for item, tick in attempt.first_held.items() if item in planned]
+        print_table(("Item", "First held after"), rows)
+        print()
+    return attempt
+
+
+def _tree(lines: list[str]) -> Text:
+    return Text("\n").join(Text(line, _STYLES.get(line.lstrip()[:1], "")) for line in lines)
+
+
+def _time(ticks: float) -> str:
+    return f"{ticks:,.0f} ticks ({ticks // 1200:.0f}:{ticks // 20 % 60:02.0f})"
+
+
+def _outcome(attempt: "Attempt") -> str:
+    deaths = {0: "", 1: " and one death"}.get(attempt.deaths, f" and {attempt.deaths} deaths")
+    if attempt.success:
+        return f"Seed {attempt.seed}: done after {_time(attempt.ticks)}{deaths}"
+    return f"Seed {attempt.seed}: out of time after {_time(attempt.ticks)}{deaths}, at: {attempt.stopped_at}"
