@@ -20,6 +20,7 @@ from mattock.world import World
 
 _RETHINK_TICKS, _RETHINK_OUTDOORS = 300, 60
 _SETBACK_TICKS = 150
+_ENDLESS = 2**40  # ticks. Such a skill gives each trip a budget that suits its length
 _LEAVING = 60  # ticks to the next source, beyond which it takes its table along
 
 
@@ -140,7 +141,7 @@ class DeclarativeAgent:
         return counts.keys(), counts.get(step.item), self.needed.intersection(lying) - counts.keys()
 
     def _is_stale(self, step: Step) -> bool:
-        if step.verb == "smelt" or self._is_packing:  # for the moment, what it owns is in no bag
+        if step.verb in ("craft", "smelt") or self._is_packing:  # for the moment, what it owns is in no bag
             return False
         patience = _RETHINK_OUTDOORS if step.is_search and step.height is None else _RETHINK_TICKS
         return self.memory.tick - self._planned_at > patience or self._premises_of(step) != self._premises
@@ -189,7 +190,7 @@ class DeclarativeAgent:
     def _perform(self, step: Step) -> Iterator[Action]:
         skills, way = self.skills, step.way
         if way is None:
-            yield from skills.collect(step.item)
+            yield from skills.collect(step.item, ticks=_ENDLESS)
         elif way.verb == "craft":
             yield from skills.craft(step.item, step.batches)
         elif way.verb == "smelt":
@@ -198,12 +199,14 @@ class DeclarativeAgent:
             if step.is_search or way.verb == "hunt" or self.memory.nearest(way.source)[1] > _LEAVING:
                 yield from self._pack_table()
             if step.is_search:
-                yield from skills.explore(way.source, step.height, ticks=2**40)
+                yield from skills.explore(way.source, step.height, ticks=_ENDLESS)
             elif way.verb == "hunt":
                 yield from skills.attack(way.source)
             else:
                 same = [each.batches for each in self.plan.steps if each.way is way and each.is_ready]
-                yield from skills.mine(way.source, sum(same) if self._replans else step.batches)
+                yield from skills.mine(
+                    way.source, sum(same) if self._replans else step.batches, ticks=_ENDLESS
+                )
 
     def _pack_table(self) -> Iterator[Action]:
         tables = self._knowledge.stations[Station.TABLE]

@@ -164,6 +164,10 @@ class Hands:
         x, y, z = (place[axis] + (outline.low[axis] + outline.high[axis]) / 32 for axis in range(3))
         return x, y, z
 
+    def falls(self, place: Place) -> bool:
+        entry = self._memory.entry(place)
+        return entry != UNKNOWN and bool(self._knowledge.content.rules.blocks[entry - 1].falls)
+
     def is_in_body(self, place: Place) -> bool:
         x, y, z = self._memory.now.position
         return abs(place[0] + 0.5 - x) < 0.8 and abs(place[2] + 0.5 - z) < 0.8 and y - 1 < place[1] < y + 1.8

@@ -195,8 +195,7 @@ class Legs:
         return memory.entry(floor) != UNKNOWN or memory.kind(*end) == Kind.WATER
 
     def _await_falling(self, place: Place) -> Iterator[Action]:
-        above = self._memory.entry(beside(place, NORMALS[3]))
-        if above and self._knowledge.content.rules.blocks[above - 1].falls:
+        if self._hands.falls(beside(place, NORMALS[3])):
             for _ in range(16):
                 yield self._hands.turn_to((place[0] + 0.5, place[1] + 0.5, place[2] + 0.5))[0]
 

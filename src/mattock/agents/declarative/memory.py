@@ -133,7 +133,7 @@ class Memory:
         ):
             self.deaths += 1
             is_safe = not (self.is_underground or before.fluid or self.monsters_near(before.position))
-            self.outdoors = now.position
+            self.outdoors, self.entities = now.position, {}
             if is_safe:  # to go back for its things
                 for number, (item, count) in enumerate(before.bag.counts.items()):
                     spilt = Sighting(-100 * self.deaths - number, item, False, before.position, count)

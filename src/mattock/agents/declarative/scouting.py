@@ -18,7 +18,7 @@ _HEADINGS = [
     (round(math.cos(turn * math.pi / 4), 2), round(math.sin(turn * math.pi / 4), 2)) for turn in range(8)
 ]
 _DEAR_STAGE = 450  # ticks, from which a tunnel would rather turn
-_STRIDE, _TUNNEL_STRIDE, _CLIMB, _HOLE = 12, 4, 3, 4
+_STRIDE, _TUNNEL_STRIDE, _CLIMB, _HOLE = 12, 4, 3, 5
 
 
 class Scout:
@@ -89,12 +89,15 @@ class Scout:
         yield from self._legs.centre(memory.feet)
         for turn in 2, -2:
             east, south = map(round, _HEADINGS[(heading + turn) % 8])
-            for depth in range(1, _HOLE + 1):
+            can_lean = memory.kind(x + east, y, z + south) == Kind.SOLID  # which brings the last in reach
+            for depth in range(1, _HOLE + can_lean):
                 place = x + depth * east, y + 1, z + depth * south
                 is_tight = not self._legs.is_by_a_cave(place) and memory.kind(*place) == Kind.SOLID
-                if not is_tight or not (yield from self._hands.dig(place)):
+                if not is_tight or self._hands.falls(place) or not (yield from self._hands.dig(place)):
                     break
-                yield from ({} for _ in range(4 if depth == _HOLE else 2))  # to look in
+                yield from (
+                    {"forward": int(can_lean)} for _ in range(4 if depth == _HOLE else 2)
+                )  # to look in
                 if self._legs.is_by_a_cave(place) and (item := self._hands.scaffold()):
                     yield from self._hands.put(item, (x + east, y + 1, z + south))
                     break

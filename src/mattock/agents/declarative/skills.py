@@ -227,6 +227,7 @@ class Skills:
             if (
                 item
                 and not hides
+                and not self._knowledge.rule_of(memory.block(place) or "air").station
                 and not self._hands.is_in_body(place)
                 and (yield from self._hands.clear(place))
             ):
