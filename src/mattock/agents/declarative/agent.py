@@ -62,7 +62,7 @@ class DeclarativeAgent:
         self.needed: set[str] = set()  # the items in its plan
         self._planned_at, self._deaths, self._failures = 0, 0, 0
         self._premises: object = None
-        self._is_packing = False
+        self._is_packing = self._is_going_down = False
 
     @property
     def is_done(self) -> bool:
@@ -101,7 +101,8 @@ class DeclarativeAgent:
         return action
 
     def _react(self) -> Action | None:
-        if reflex := self._reflexes.choose(self._reflex.urgency if self._reflex else 0, self.needed):
+        urgency = self._reflex.urgency if self._reflex else 0
+        if reflex := self._reflexes.choose(urgency, self.needed, self._is_going_down):
             self._reflex = reflex
             self._say(reflex.text)
             if reflex.urgency >= FLIGHT and self._step and self._step.verb != "smelt":
@@ -152,6 +153,7 @@ class DeclarativeAgent:
         if step is None:
             self._step, self._work = None, iter([{} for _ in range(20)])
             return
+        self._is_going_down = bool(self.memory.now.bag.uses) and not any(each.is_outdoors for each in self.plan.steps)
         self._premises, last, self._step = self._premises_of(step), self._step, step
         if self._work and last and step.verb == "pick up" and self._will_gather(last, step.item):
             self._step = last

@@ -94,7 +94,7 @@ def tread(chart: Chart, x: int, y: int, z: int) -> None:
 
 @kernel
 def has_trodden(chart: Chart, x: int, y: int, z: int) -> bool:
-    return chart.trodden[trodden_index(x, y, z)] != 0
+    return entry_at(chart, x, y, z) != UNKNOWN and chart.trodden[trodden_index(x, y, z)] != 0
 
 
 @inline

@@ -20,7 +20,7 @@ STATION_EFFORT = 120  # one that is handier than this is as good as one in the b
 _MOST_NEEDS = 3000  # that one plan may weigh
 _LONG_DIG = 40  # blocks, from which a search is worth preparing for
 _TUNNEL_BLOCKS = 700  # over which the first cost of a tool for tunnelling is spread
-_SPARE_TOOLS, _SPARE_TABLES, _TOOLS_AT_ONCE = 12, 2, 2
+_SPARE_TOOLS, _TOOLS_AT_ONCE = 12, 2
 _MARGIN = 2.5  # times the digging that is expected
 _HANDY = 400  # ticks within which supplies are worth fetching
 _BESIDE = 90
@@ -276,7 +276,7 @@ class Planner:
         for way in self._knowledge.ways[self._digger][:1]:
             for table in (each for item in way.equipment[:1] for each in self._knowledge.ways[item][:1]):
                 for options, count in table.inputs:
-                    steps += self._if_handy(self._need, options, count * _SPARE_TABLES, reason, trail)
+                    steps += self._if_handy(self._need, options, count, reason, trail)
             for options, count in way.inputs:
                 if not any(
                     each.habitat and each.habitat.heights for each in self._knowledge.ways[options[0]]

@@ -36,7 +36,7 @@ class Reflexes:
         self._threats = {name: Attack(rule.attack) for name, rule in knowledge.mobs.items() if rule.attack}
         self._looked_at, self._burrow_again = -math.inf, 0
 
-    def choose(self, above: int, needed: Collection[str]) -> Reflex | None:
+    def choose(self, above: int, needed: Collection[str], is_going_down: bool) -> Reflex | None:
         """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
         memory, now = self._memory, self._memory.now
         if above < LAVA and now.fluid == Fluid.LAVA:
@@ -47,7 +47,7 @@ class Reflexes:
             and now.on_ground
         ):
             return Reflex(BURIAL, "dig its head free", self._dig_free())
-        if above < FLIGHT and self._should_burrow():
+        if above < FLIGHT and not is_going_down and self._should_burrow():
             return Reflex(FLIGHT, "hide until dawn", self._burrow())
         if above < FLIGHT and (threat := self._threat()):
             if self._is_too_much(threat):
@@ -71,7 +71,7 @@ class Reflexes:
 
     def _should_burrow(self) -> bool:
         memory = self._memory
-        is_helpless = memory.now.health <= _WEAK or (memory.deaths > 0 and not memory.now.bag.uses)
+        is_helpless = memory.now.health <= _WEAK or (memory.deaths > 2 and not memory.now.bag.uses)
         return (
             memory.time_of_day in _NIGHT
             and is_helpless

@@ -1,5 +1,6 @@
 """Looks for something, over land or through rock, by going where it has not been."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -62,7 +63,9 @@ class Scout:
         is_bold = memory.now.health > 15 and not memory.monsters_near(memory.now.position)
         sides = [(course + turn) % 8 for turn in (0, self._side, -self._side)]
         heading = next((side for side in sides if self._is_fresh(side, height, is_bold)), course)
-        x, _, z = self._ahead(heading, _TUNNEL_STRIDE)
+        # Each stage ends on new ground, so it cannot go round in circles.
+        ends = (self._ahead(heading, stages * _TUNNEL_STRIDE) for stages in itertools.count(1))
+        x, _, z = next(end for end in ends if not memory.has_trodden((end[0], height, end[2])))
         dearest = _DEAR_STAGE if self._swerves < 4 and heading == course else math.inf
         if not (yield from self._go(region((x, height, z)), is_bold=is_bold, dearest=dearest)):
             self._heading, self._swerves = (course + self._side) % 8, self._swerves + 1
@@ -79,7 +82,7 @@ class Scout:
         ]
         kinds = [self._memory.kind(x, y + up, z) for x, y, z in line for up in (-1, 0, 1)]
         is_safe = Kind.DEADLY not in kinds and Kind.WATER not in kinds
-        is_dug = sum(self._memory.has_trodden(place) for place in line) > 1
+        is_dug = any(self._memory.has_trodden(place) for place in line[1:])
         is_cave = any(self._legs.is_by_a_cave((x, y + up, z)) for x, y, z in line for up in (0, 1))
         return is_safe and not is_dug and (is_bold or not is_cave)
 
