@@ -11,7 +11,7 @@ from mattock.jit import inline, kernel
 from mattock.jit.random import between, hash_position, uniform
 
 _PERIOD = 1365  # the mean time between two of Minecraft's random ticks of a block
-_WATER_REACH = 4
+WATER_REACH = 4
 _LEAST_LIGHT = 9
 _WHEAT_STAGES = 7
 
@@ -24,8 +24,8 @@ def is_unripe(rule: BlockRule) -> bool:
 @kernel
 def _is_watered(world: WorldState, x: int, y: int, z: int) -> bool:
     for level in range(y - 1, y + 1):
-        for south in range(z - _WATER_REACH, z + _WATER_REACH + 1):
-            for east in range(x - _WATER_REACH, x + _WATER_REACH + 1):
+        for south in range(z - WATER_REACH, z + WATER_REACH + 1):
+            for east in range(x - WATER_REACH, x + WATER_REACH + 1):
                 if rule_at(world, east, level, south).fluid == Fluid.WATER:
                     return True
     return is_rained_on(world, x, y, z)

@@ -1,4 +1,4 @@
-"""The agent: senses, then a reflex if one is due, and otherwise the next step of a plan that it keeps fresh."""
+"""The agent: it senses, and then follows a reflex if one is due, or else a plan that it keeps fresh."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.planner import STATION_EFFORT, NoPlan, Planner
 from mattock.agents.declarative.plans import Plan, Step
-from mattock.agents.declarative.reflexes import FLIGHT, Reflex, Reflexes
+from mattock.agents.declarative.reflexes import FLIGHT, Bent, Reflex, Reflexes
 from mattock.agents.declarative.senses import PlayerSenses, Senses
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
@@ -60,9 +60,9 @@ class DeclarativeAgent:
         self._work: Iterator[Action] | None = self.skills._hands.look_around()
         self._reflex: Reflex | None = None
         self.needed: set[str] = set()  # the items in its plan
-        self._planned_at, self._deaths, self._failures = 0, 0, 0
+        self._planned_at = self._deaths = self._failures = self._had = 0
         self._premises: object = None
-        self._is_packing = self._is_going_down = False
+        self._is_packing, self._bent = False, Bent.OUTDOORS
 
     @property
     def is_done(self) -> bool:
@@ -93,16 +93,19 @@ class DeclarativeAgent:
         action = self._react()
         if action is None:
             action = {} if self._planner.is_done() else self._pursue()
-        x, y, z = memory.feet
-        if memory.now.fluid == Fluid.WATER and (
-            memory.kind(x, y - 1, z) != Kind.SOLID or memory.kind(x, y + 1, z) == Kind.WATER
-        ):
-            action |= {"jump": 1}  # treading water
-        return action
+        return action | {"jump": 1} if self._must_tread_water(action) else action
+
+    def _must_tread_water(self, action: Action) -> bool:
+        memory, (x, y, z) = self.memory, self.memory.feet
+        if memory.now.fluid != Fluid.WATER:
+            return False
+        if action.get("attack") and (target := memory.now.target) and target[1] < y:
+            return False  # digging is five times as fast from the bottom
+        return memory.kind(x, y - 1, z) != Kind.SOLID or memory.kind(x, y + 1, z) == Kind.WATER
 
     def _react(self) -> Action | None:
         urgency = self._reflex.urgency if self._reflex else 0
-        if reflex := self._reflexes.choose(urgency, self.needed, self._is_going_down):
+        if reflex := self._reflexes.choose(urgency, self.needed, self._bent):
             self._reflex = reflex
             self._say(reflex.text)
             if reflex.urgency >= FLIGHT and self._step and self._step.verb != "smelt":
@@ -115,6 +118,10 @@ class DeclarativeAgent:
         return None
 
     def _pursue(self) -> Action:
+        if self._step and (way := self._step.way):
+            self._planner.searched[way] += self._step.is_search
+            if self.memory.count(way.item) > self._had:
+                del self._planner.searched[way]
         if self._step and self._replans and self._is_stale(self._step):
             self._think()
         for _ in range(3):
@@ -153,7 +160,9 @@ class DeclarativeAgent:
         if step is None:
             self._step, self._work = None, iter([{} for _ in range(20)])
             return
-        self._is_going_down = bool(self.memory.now.bag.uses) and not any(each.is_outdoors for each in self.plan.steps)
+        is_bound_below = self.memory.now.bag.uses and not any(each.is_outdoors for each in self.plan.steps)
+        self._bent = Bent.WAITING if step.verb == "grow" else Bent.BELOW if is_bound_below else Bent.OUTDOORS
+        self._had = self.memory.count(step.item)
         self._premises, last, self._step = self._premises_of(step), self._step, step
         if self._work and last and step.verb == "pick up" and self._will_gather(last, step.item):
             self._step = last
@@ -197,6 +206,9 @@ class DeclarativeAgent:
             yield from skills.craft(step.item, step.batches)
         elif way.verb == "smelt":
             yield from skills.smelt(step.item, min(step.batches, 64), step.fuel, step.furnaces)
+        elif way.verb == "grow":
+            same = [each.count for each in self.plan.steps if each.way is way and each.is_ready]
+            yield from skills.grow(step.item, sum(same) if self._replans else step.count, ticks=_ENDLESS)
         else:
             if step.is_search or way.verb == "hunt" or self.memory.nearest(way.source)[1] > _LEAVING:
                 yield from self._pack_table()

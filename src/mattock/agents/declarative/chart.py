@@ -12,7 +12,7 @@ COLUMNS, SECTIONS, VOLUME = 16 * 16, WORLD_HEIGHT // 16, 16**3
 MOST_SHUNNED = 64
 
 # Rough ticks to get at a block.
-_ACROSS, _UP_OR_DOWN, _SUBMERGED, _BY_LAVA = 5.0, 25.0, 250.0, 300.0
+_ACROSS, _UP_OR_DOWN, _BY_WATER, _SUBMERGED, _BY_LAVA = 5.0, 25.0, 250.0, 1500.0, 300.0
 _REACH_ABOVE_FEET = 4
 
 
@@ -120,8 +120,10 @@ def _trouble(chart: Chart, x: int, y: int, z: int) -> float:
     for zone in chart.shunned[: min(chart.shunned_count, MOST_SHUNNED)]:
         if max(abs(zone.middle.x - x), abs(zone.middle.y - y), abs(zone.middle.z - z)) <= zone.radius:
             return math.inf
+    if fluid_at(chart, x, y + 2, z) == Fluid.WATER:
+        return _SUBMERGED
     fluid = fluid_beside(chart, x, y, z)
-    return _BY_LAVA if fluid == Fluid.LAVA else _SUBMERGED if fluid == Fluid.WATER else 0.0
+    return _BY_LAVA if fluid == Fluid.LAVA else _BY_WATER if fluid == Fluid.WATER else 0.0
 
 
 @kernel

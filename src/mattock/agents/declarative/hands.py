@@ -188,6 +188,7 @@ class Hands:
                 yield {"attack": 1} | (also or {})
             if (memory.now.target, memory.now.face) == (support, face):
                 yield {"place": item} | (also or {})
-                if memory.kind(*place) in (Kind.SOLID, Kind.OBSTACLE) or memory.block(place) == item:
+                placed = self._knowledge.block_of_state[self._knowledge.items[item].places]
+                if memory.kind(*place) in (Kind.SOLID, Kind.OBSTACLE) or memory.block(place) == placed:
                     return True
         return False

@@ -20,7 +20,7 @@ Options = tuple[str, ...]  # items, of which any will do
 
 DIG_PAUSE = 6
 _GATHERING_TICKS = 20  # for each block, beside digging it
-_HUNTING_TICKS = 200
+_HUNTING_TICKS, _SOWING_TICKS, _RIPENING_TICKS = 200, 100, 80_000
 _DEAREST_WEAR = 30  # ticks for one use of a tool
 _ANIMAL_SEARCH, _MONSTER_SEARCH = 800, 15_000  # monsters come out at night
 _FULL_HEIGHT = 14  # sixteenths, from which a block can be stood on as if it were whole
@@ -30,7 +30,7 @@ _FULL_HEIGHT = 14  # sixteenths, from which a block can be stood on as if it wer
 class Way:
     """One batch of it makes `count` of the item, on average."""
 
-    verb: Literal["craft", "smelt", "mine", "hunt"]
+    verb: Literal["craft", "smelt", "mine", "hunt", "grow"]
     item: str
     count: float
     ticks: float
@@ -38,6 +38,8 @@ class Way:
     equipment: Options = ()  # a station or a tool, which is not used up
     source: str = ""  # a block or a mob
     habitat: Habitat | None = None  # of the source; None if it has to be come across
+    crop: str = ""
+    wait: float = 0  # ticks, however many batches there are
 
 
 class Cost(NamedTuple):
@@ -68,7 +70,7 @@ class Knowledge:
         }
         self.fuels = tuple(name for name, rule in self.items.items() if self._is_spare_fuel(name, rule))
         self.ways = defaultdict[str, list[Way]](list)
-        for way in *self._crafts(), *self._mining(), *self._hunts():
+        for way in *self._crafts(), *self._mining(), *self._hunts(), *self._crops():
             self.ways[way.item].append(way)
         self.usual_costs = self.costs(list(self.items), Outlook())
         lives = {name: rule.uses for name, rule in self.items.items() if rule.tool != Tool.NONE and rule.uses}
@@ -120,7 +122,7 @@ class Knowledge:
         return costs
 
     def cost_of(self, way: Way, costs: Mapping[str, Cost], outlook: "Outlook") -> Cost:
-        setup, each = outlook.finding(way), way.ticks
+        setup, each = outlook.finding(way) + way.wait, way.ticks
         if setup == math.inf:
             return Cost()
         if way.habitat:
@@ -141,7 +143,7 @@ class Knowledge:
                     return f"{item} needs {options[0]}; {self.missing_link(options[0], (*trail, item))}"
         if sources := [way.source for way in ways if way.source and way.source != item]:
             return f"{item} comes from {sources[0]}, which does not occur in the wild"
-        return f"{item} cannot be mined, hunted, crafted or smelted from anything in the wild"
+        return f"{item} cannot be mined, hunted, grown, crafted or smelted from anything in the wild"
 
     def _lacking(self, way: Way) -> list[Options]:
         needs = [options for options, _ in way.inputs] + [way.equipment] * bool(way.equipment)
@@ -180,6 +182,20 @@ class Knowledge:
             habitat = Habitat(search, 3, None) if rule.spawn_weight else None
             for item, mean in mean_loot(self.content, rule.loot).items():
                 yield Way("hunt", item, mean, _HUNTING_TICKS, source=mob, habitat=habitat)
+
+    def _crops(self) -> Iterator[Way]:
+        blocks = self.content.rules.blocks
+        hoes = tuple(name for name, rule in self.items.items() if rule.tool == Tool.HOE)
+        ripe = (blocks[state] for state in range(len(blocks)) if blocks[state].growth)
+        harvests = {rule.block: rule.loot for rule in ripe if rule.age.value == rule.max_age}
+        for seed, rule in self.items.items():
+            if (sprout := blocks[rule.places]).growth:
+                crop, wait = self.block_of_state[rule.places], _RIPENING_TICKS / sprout.growth
+                for item, mean in mean_loot(self.content, harvests[sprout.block]).items():
+                    if item != seed:
+                        yield Way(
+                            "grow", item, mean, _SOWING_TICKS, (((seed,), 1),), hoes, crop=crop, wait=wait
+                        )
 
     def _wear_of(self, tool: str, uses: int) -> float:
         cost = self.usual_costs[tool]

@@ -34,6 +34,7 @@ class Memory:
     now: Percept
     feet: Place  # the block that the body is in, above the one that it stands on
     outdoors: Point  # where the sky was last seen from
+    breathed_at: Place
 
     def __init__(self, knowledge: Knowledge) -> None:
         prepare(chart.recall, chart.note, chart.tread, chart.has_trodden, chart.find_nearest)
@@ -45,10 +46,11 @@ class Memory:
         self.chart.holds.resize(blocks * COLUMNS * SECTIONS)
         self.chart.sightings.resize(blocks)
         self._sightings = self.chart.sightings.array
-        self.tick = self.deaths = self.time_of_day = 0
+        self.tick = self.deaths = self.time_of_day = self.breath_held = 0
         self.hurt_at = -math.inf
         self.entities: dict[int, tuple[Sighting, int]] = {}  # with the tick at which each was last seen
         self.visited: set[tuple[int, int]] = set()  # chunks
+        self.plots: set[Place] = set()  # that it has sown
         self._given_up: set[int] = set()
 
     def note(self, position: Sequence[float], block: str) -> None:
@@ -68,6 +70,12 @@ class Memory:
 
     def kind(self, x: int, y: int, z: int) -> int:
         return self._knowledge.kinds[chart.recall(self.chart, x, y, z)]
+
+    def count(self, item: str) -> int:
+        return self.now.bag.counts.get(item, 0)
+
+    def sown(self, crop: str) -> list[Place]:
+        return sorted(place for place in self.plots if self.block(place) == crop)
 
     def times_seen(self, block: str) -> int:
         return int(self._sightings[self._knowledge.labels[block]])
@@ -116,7 +124,11 @@ class Memory:
         for sighting in percept.sightings:
             if sighting.id not in self._given_up:
                 self.entities[sighting.id] = sighting, self.tick
-        self.feet = self._footing()
+        self.feet, (x, y, z) = self._footing(), percept.position
+        is_under = percept.fluid and self.kind(*place_of((x, y + percept.eye_height, z))) == Kind.WATER
+        self.breath_held = self.breath_held + 1 if is_under else 0
+        if not is_under or self.tick == 1:
+            self.breathed_at = self.feet
         if self.tick % 20 == 0:
             self.visited.add((self.feet[0] >> 4, self.feet[2] >> 4))
             self.entities = {
@@ -157,7 +169,7 @@ class Memory:
 
     def _footing(self) -> Place:
         now = self.now
-        (x, y, z), level = now.position, math.floor(now.position[1] + 0.2)
+        (x, _, z), level = now.position, math.floor(now.position[1] + 0.2)
         column_x, column_z = math.floor(x), math.floor(z)
         if now.on_ground and self.kind(column_x, level - 1, column_z) != Kind.SOLID:  # at an edge
             for east, south in _CORNERS:

@@ -36,12 +36,14 @@ class NoPlan(Exception):
 class Situation(Outlook):
     """The costs of finding things, from where the agent is."""
 
-    def __init__(self, knowledge: Knowledge, memory: Memory, setbacks: Mapping[Way, float]) -> None:
+    def __init__(
+        self, knowledge: Knowledge, memory: Memory, setbacks: Mapping[Way, float], searched: Mapping[Way, int]
+    ) -> None:
+        self._searched = searched
         self._memory, self._setbacks, self._known = memory, setbacks, dict[tuple[str, str], float]()
         placed = [item for kind in (Station.TABLE, Station.FURNACE) for item in knowledge.stations[kind]]
-        near = [
-            item for item in placed if item in knowledge.labels and self.known("mine", item) < STATION_EFFORT
-        ]
+        self.stations = {item: self.known("mine", item) for item in placed if item in knowledge.labels}
+        near = [item for item, effort in self.stations.items() if effort < STATION_EFFORT]
         self.equipment = frozenset([*memory.now.bag.counts, *near])
         self.lying = Counter[str]()
         efforts: dict[str, float] = {}
@@ -65,7 +67,9 @@ class Situation(Outlook):
         return self._known[verb, source]
 
     def must_search(self, way: Way) -> bool:
-        return self.known(way.verb, way.source) > self.searching(way.habitat)
+        """The longer it has looked in vain, the further it will go for one that it knows of."""
+        doubt = self._searched.get(way, 0) * (0.1 if way.habitat and way.habitat.heights else 1)
+        return self.known(way.verb, way.source) > self.searching(way.habitat) + doubt
 
     def finding(self, way: Way) -> float:
         ticks = min(self.known(way.verb, way.source), self.searching(way.habitat)) if way.source else 0.0
@@ -85,9 +89,12 @@ class _Stock:
     lying: Counter[str]
     spare: Counter[str] = field(default_factory=Counter)  # left over from earlier steps
     made: set[str] = field(default_factory=set)  # equipment, and the reasons of supplies
+    claimed: Counter[str] = field(default_factory=Counter)  # of the crops that it has sown
 
     def copy(self) -> "_Stock":
-        return _Stock(self.held.copy(), self.lying.copy(), self.spare.copy(), set(self.made))
+        return _Stock(
+            self.held.copy(), self.lying.copy(), self.spare.copy(), set(self.made), self.claimed.copy()
+        )
 
 
 class Planner:
@@ -95,6 +102,7 @@ class Planner:
         self._knowledge, self._memory = knowledge, memory
         self._goal = [(knowledge.options(name), count) for name, count in goal.items()]
         self.setbacks = Counter[Way]()  # ticks that are added to a way which has failed
+        self.searched = Counter[Way]()  # ticks, since it last got anything in that way
         stone = knowledge.content.landscape.stone
         diggers = knowledge.tools_for(knowledge.content.rules.blocks[stone]) or ("air",)
         obtainable = [tool for tool in diggers if knowledge.usual_costs[tool].setup < math.inf] or ["air"]
@@ -122,10 +130,10 @@ class Planner:
         return all(sum(counts.get(item, 0) for item in options) >= count for options, count in self._goal)
 
     def must_search(self, way: Way) -> bool:
-        return Situation(self._knowledge, self._memory, self.setbacks).must_search(way)
+        return Situation(self._knowledge, self._memory, self.setbacks, self.searched).must_search(way)
 
     def plan(self) -> Plan:
-        self._situation = situation = Situation(self._knowledge, self._memory, self.setbacks)
+        self._situation = situation = Situation(self._knowledge, self._memory, self.setbacks, self.searched)
         self._costs, self._needs = self._knowledge.costs(self._related, situation), 0
         self._stock = _Stock(Counter(self._memory.now.bag.counts), situation.lying.copy())
         # All that is held is set aside first, so that no part of the goal is spent on another.
@@ -198,11 +206,17 @@ class Planner:
         if way.source:
             step.is_search = self._situation.must_search(way)
             step.children += self._equip(way.equipment, purpose, trail)
+            if way.verb == "hunt" and self._knowledge.mobs[way.source].attack:
+                step.children += self._if_handy(self._equip, self._swords, purpose, trail)
             step.children += self._prepare(step, trail)
             return step
+        batches = step.batches
+        if way.crop:
+            sown = min(len(self._memory.sown(way.crop)) - self._stock.claimed[way.crop], batches)
+            self._stock.claimed[way.crop], batches = self._stock.claimed[way.crop] + sown, batches - sown
         for options, each in way.inputs:
-            step.children += self._need(options, each * step.batches, f"for {way.item}", trail)
-        step.children += self._equip(way.equipment, purpose, trail)
+            step.children += self._need(options, each * batches, f"for {way.item}", trail)
+        step.children += self._equip(way.equipment, purpose, trail) if batches else []
         if way.verb == "smelt":
             extra = min(step.batches, _MOST_FURNACES) - 1
             more = self._if_handy(
@@ -220,7 +234,12 @@ class Planner:
             for item in options:
                 if item in pile:
                     return [Step(verb, item, 1, reason)]
+        before = self._stock.copy()
         steps = self._need(options, count, reason, trail) if options else []
+        for item, effort in self._situation.stations.items():
+            if item in options and effort < self._furthest(steps):  # going back to it is the shorter trip
+                self._stock = before
+                return [Step("have", item, 1, reason)]
         self._stock.made.update(step.item for step in steps)
         return steps
 
@@ -291,11 +310,14 @@ class Planner:
         before = self._stock.copy()
         with suppress(NoPlan):
             steps = provide(*arguments)
-            ways = [each.way for step in steps for each in step.all() if each.way]
-            if all(self._situation.finding(way) <= within for way in ways):
+            if self._furthest(steps) <= within:
                 return steps
         self._stock = before
         return []
+
+    def _furthest(self, steps: list[Step]) -> float:
+        ways = [each.way for step in steps for each in step.all() if each.way]
+        return max(map(self._situation.finding, ways), default=0)
 
     def _choose_heights(self, searches: list[Step]) -> None:
         """Each looks on the way down to the deepest of them, if it occurs there too."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mattock.agents.declarative.knowledge import Way
 
-_ACTS = "pick up", "mine", "hunt", "craft", "smelt"
+_ACTS = "pick up", "mine", "hunt", "grow", "craft", "smelt"
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class Step:
 
     @property
     def is_outdoors(self) -> bool:
-        return bool(self.way and self.way.habitat and not self.way.habitat.heights)
+        return self.verb == "grow" or bool(self.way and self.way.habitat and not self.way.habitat.heights)
 
     def all(self) -> Iterator["Step"]:
         """Each after its children."""
@@ -58,7 +58,10 @@ class Plan:
         steps = self.steps
         ready = [step for step in steps if step.is_ready]
         lying = [step for step in ready if step.verb == "pick up"]
-        outdoors = [step for step in ready if is_outdoors and step.is_outdoors]
+        outdoors = [step for step in ready if is_outdoors and step.is_outdoors and step.verb != "grow"]
+        steps.sort(
+            key=lambda step: not step.is_ready or step.verb == "grow"
+        )  # a field keeps it there for days
         return next(iter(lying + sorted(outdoors, key=lambda step: step.is_search) + steps), None)
 
     def lines(self, current: Step | None = None) -> list[str]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from mattock.agents.declarative.failures import within
@@ -10,7 +11,7 @@ from mattock.agents.declarative.hands import Action, Attempt, beside, centre_of
 from mattock.agents.declarative.knowledge import Knowledge
 from mattock.agents.declarative.legs import region
 from mattock.agents.declarative.memory import Memory, place_of
-from mattock.agents.declarative.senses import Sighting
+from mattock.agents.declarative.senses import Place, Sighting
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Attack, Fluid
@@ -19,8 +20,17 @@ CHORE, SURPRISE, FIGHT, FLIGHT, BURIAL, LAVA = range(1, 7)  # urgencies
 _ALARM = {Attack.MELEE: 6.5, Attack.ARROW: 16.0, Attack.BLAST: 7.0}  # blocks
 _WEAK = 8  # health at which it flees from anything
 _FREE_SLOTS = 2
+_BREATH = 210  # ticks, of the 300 that it has
 _LAIR = 7  # blocks around a monster, in which no ore is worth having
 _NIGHT = range(12_800, 23_700)  # until the sun has had time to burn
+
+
+class Bent(Enum):
+    """Where the plan leads, which decides what to do about the night."""
+
+    OUTDOORS = auto()
+    BELOW = auto()
+    WAITING = auto()
 
 
 class Reflex(NamedTuple):
@@ -36,18 +46,16 @@ class Reflexes:
         self._threats = {name: Attack(rule.attack) for name, rule in knowledge.mobs.items() if rule.attack}
         self._looked_at, self._burrow_again = -math.inf, 0
 
-    def choose(self, above: int, needed: Collection[str], is_going_down: bool) -> Reflex | None:
+    def choose(self, above: int, needed: Collection[str], bent: Bent) -> Reflex | None:
         """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
         memory, now = self._memory, self._memory.now
         if above < LAVA and now.fluid == Fluid.LAVA:
             return Reflex(LAVA, "get out of the lava", self._leave_lava())
-        if (
-            above < BURIAL
-            and memory.kind(memory.feet[0], memory.feet[1] + 1, memory.feet[2]) == Kind.SOLID
-            and now.on_ground
-        ):
-            return Reflex(BURIAL, "dig its head free", self._dig_free())
-        if above < FLIGHT and not is_going_down and self._should_burrow():
+        if above < BURIAL and now.on_ground and (buried := self._buried_part()):
+            return Reflex(BURIAL, "dig itself free", self._dig_free(buried))
+        if above < BURIAL and memory.breath_held > _BREATH:
+            return Reflex(BURIAL, "come up for air", self._surface())
+        if above < FLIGHT and self._should_burrow(bent):
             return Reflex(FLIGHT, "hide until dawn", self._burrow())
         if above < FLIGHT and (threat := self._threat()):
             if self._is_too_much(threat):
@@ -69,12 +77,12 @@ class Reflexes:
             return Reflex(CHORE, f"throw out {junk}, to make room", self._throw_out(junk))
         return None
 
-    def _should_burrow(self) -> bool:
+    def _should_burrow(self, bent: Bent) -> bool:
         memory = self._memory
         is_helpless = memory.now.health <= _WEAK or (memory.deaths > 2 and not memory.now.bag.uses)
         return (
             memory.time_of_day in _NIGHT
-            and is_helpless
+            and (bent == Bent.WAITING or (is_helpless and bent == Bent.OUTDOORS))
             and not memory.is_underground
             and memory.now.on_ground
             and not memory.now.fluid
@@ -85,6 +93,8 @@ class Reflexes:
         """Three blocks down, with a lid."""
         memory, top = self._memory, self._memory.feet
         self._burrow_again = memory.tick + 100
+        if top in memory.plots:
+            yield from within(40, self._legs.travel(region(top := beside(top, (1, 0, 0)))))
         yield from self._legs.centre(top)
         for depth in range(1, 6):
             if not (yield from self._hands.dig(beside(top, (0, -depth, 0)), keep_floor=False)):
@@ -120,10 +130,12 @@ class Reflexes:
         return attack == Attack.BLAST or (can_hide and distance > 3.5)
 
     def _fight(self, threat: Sighting) -> Iterator[Action]:
-        return itertools.islice(self._skills._fight(threat, self._threats[threat.name] == Attack.ARROW), 60)
+        return itertools.islice(
+            self._skills._gatherer.fight(threat, self._threats[threat.name] == Attack.ARROW), 60
+        )
 
     def _wall_in(self, item: str, threat: Sighting) -> Attempt:
-        """The side of the threat first. Heads and arrows get in above the feet, and each block needs a base."""
+        """The threat's side first. Heads and arrows get in above the feet, and each block needs a base."""
         memory = self._memory
         yield from itertools.islice(self._legs.centre(memory.feet), 8)
         x, y, z = memory.feet
@@ -175,8 +187,23 @@ class Reflexes:
         for _ in range(10):
             yield self._legs.steer(spot[0] + 0.5, spot[2] + 0.5) | {"jump": 1}
 
-    def _dig_free(self) -> Iterator[Action]:
-        yield from self._hands.dig(beside(self._memory.feet, (0, 1, 0)))
+    def _surface(self) -> Iterator[Action]:
+        memory = self._memory
+        for _ in range(100):
+            if not memory.breath_held:
+                break
+            roof = beside(place_of(memory.now.position), (0, 2, 0))
+            if memory.kind(*roof) > Kind.WATER:
+                yield from within(100, self._legs.travel(region(memory.breathed_at, 0, 0, 1)))
+            yield {"jump": 1}
+        yield from itertools.repeat({"jump": 1}, 60)
+
+    def _buried_part(self) -> Place | None:
+        body = beside(self._memory.feet, (0, 1, 0)), self._memory.feet
+        return next((place for place in body if self._memory.kind(*place) == Kind.SOLID), None)
+
+    def _dig_free(self, place: Place) -> Iterator[Action]:
+        yield from self._hands.dig(place)
         yield {}
 
     def _junk(self, needed: Collection[str]) -> str | None:

@@ -58,7 +58,7 @@ class Scout:
                 yield from self._drive(height)
 
     def _drive(self, height: int) -> Iterator[Action]:
-        """One stage of a tunnel. A cave shows much rock for nothing, so it enters one unless there is danger."""
+        """One stage of a tunnel. A cave shows much rock for nothing, so it enters one if that is safe."""
         memory, course = self._memory, self._heading
         is_bold = memory.now.health > 15 and not memory.monsters_near(memory.now.position)
         sides = [(course + turn) % 8 for turn in (0, self._side, -self._side)]
