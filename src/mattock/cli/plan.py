@@ -26,7 +26,7 @@ def run(
     *,
     episodes: int = 1,
     seed: int = 0,
-    max_ticks: int = 36_000,
+    max_ticks: int | None = None,
     xray: Literal["none", "ores", "all"] = "none",
     no_replan: bool = False,
     mod: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="FOLDER")],
@@ -40,7 +40,7 @@ def run(
     Args:
         goal: Items, each with an optional count, such as diamond or iron_pickaxe,bread:3.
         seed: Episode i is played with this seed plus i, as in an evaluation.
-        max_ticks: For each episode. A minute has 1,200.
+        max_ticks: For each episode; a minute has 1,200. By default 36,000, or more for a slow goal.
         xray: For comparison: let it see iron and diamond ores, or all blocks, through walls.
         no_replan: For comparison: follow the first plan to its end.
         mod: A mod's folder, whose items may be in the goal.
@@ -50,9 +50,10 @@ def run(
     """
     from mattock.agents import Planning
     from mattock.experiments.plan_film import film_attempt
-    from mattock.experiments.planning import Errand, summarise
+    from mattock.experiments.planning import MOST_TICKS, Errand, summarise
 
-    errand = Errand(Planning(goal, xray, not no_replan), max_ticks, mod)
+    limit = 0 if max_ticks is None else checks.integer("max_ticks", max_ticks, 1, MOST_TICKS)
+    errand = Errand(Planning(goal, xray, not no_replan), limit, mod)
     seeds = range(checks.env_seed(seed), seed + checks.integer("episodes", episodes, 1, 100_000))
     if video or record:
         out.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ import numpy as np
 
 from mattock import checks
 from mattock.agents import DeclarativeAgent, Planning
-from mattock.agents.declarative.goals import read_goal, require_obtainable
+from mattock.agents.declarative.goals import read_goal, require_obtainable, usual_ticks
 from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.agents.declarative.senses import XRAYS
 from mattock.content import load_content
@@ -26,6 +26,7 @@ from mattock.tasks import Has, Step
 from mattock.world import World
 
 MOST_TICKS = 1_728_000  # a day of play
+_HALF_HOUR = 36_000
 
 Watcher = Callable[[World, DeclarativeAgent], None]
 
@@ -47,16 +48,19 @@ class Errand:
     """A goal, and the terms on which it is pursued. What cannot be obtained is refused at once."""
 
     planning: Planning
-    max_ticks: int = 36_000
+    max_ticks: int = 0  # by default half an hour of play, or more for a goal that is sure to need it
     mods: ModPaths = ()
     counts: dict[str, int] = field(init=False)
 
     def __post_init__(self) -> None:
-        checks.integer("max_ticks", self.max_ticks, 1, MOST_TICKS)
+        checks.integer("max_ticks", self.max_ticks, 0, MOST_TICKS)
         checks.choice("xray", self.planning.xray, XRAYS)
         knowledge = knowledge_of(load_content(self.mods))
         object.__setattr__(self, "counts", read_goal(knowledge, self.planning.goal))
         require_obtainable(knowledge, self.counts)
+        usual = usual_ticks(knowledge, self.counts) / _HALF_HOUR
+        halves = 1 if usual <= 1 else math.ceil(2 * usual)
+        object.__setattr__(self, "max_ticks", self.max_ticks or min(halves * _HALF_HOUR, MOST_TICKS))
 
     def __str__(self) -> str:
         return ", ".join(name if count == 1 else f"{count} {name}" for name, count in self.counts.items())

@@ -95,10 +95,11 @@ def usual_count(verb: Verb) -> int:
 def fit_items(content: Content, verb: Verb) -> NDArray[np.bool_]:
     """For each item, whether the verb can ever apply to it."""
     items = content.rules.items.array
-    return {
+    fits: dict[Verb, NDArray[np.bool_]] = {
         Verb.CRAFT: items["recipes"]["stop"] > items["recipes"]["start"],
         Verb.SMELT: np.isin(np.arange(len(items)), items["smelts_to"][items["smelts_to"] > 0]),
         Verb.FUEL: items["fuel"] > 0,
         Verb.EAT: (items["food"] > 0) | items["always_edible"].astype(bool),
         Verb.PLACE: (items["places"] > 0) | (items["pours"] > 0),
-    }.get(verb, np.ones(len(items), np.bool_))
+    }
+    return fits.get(verb, np.ones(len(items), np.bool_))

@@ -1,1 +1,1 @@
-"""An agent that plans from the game's tables, senses only what a player could, and acts with player actions."""
+"""An agent that plans from the game's tables, and senses and acts as a player does."""

@@ -11,7 +11,7 @@ from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.planner import STATION_EFFORT, NoPlan, Planner
 from mattock.agents.declarative.plans import Plan, Step
-from mattock.agents.declarative.reflexes import FLIGHT, Bent, Reflex, Reflexes
+from mattock.agents.declarative.reflexes import FLIGHT, Reflex, Reflexes
 from mattock.agents.declarative.senses import PlayerSenses, Senses
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
@@ -62,7 +62,7 @@ class DeclarativeAgent:
         self.needed: set[str] = set()  # the items in its plan
         self._planned_at = self._deaths = self._failures = self._had = 0
         self._premises: object = None
-        self._is_packing, self._bent = False, Bent.OUTDOORS
+        self._is_packing = self._is_bound_below = False
 
     @property
     def is_done(self) -> bool:
@@ -99,13 +99,13 @@ class DeclarativeAgent:
         memory, (x, y, z) = self.memory, self.memory.feet
         if memory.now.fluid != Fluid.WATER:
             return False
-        if action.get("attack") and (target := memory.now.target) and target[1] < y:
+        if action.get("attack") and (target := memory.now.target) and target[1] <= y:
             return False  # digging is five times as fast from the bottom
         return memory.kind(x, y - 1, z) != Kind.SOLID or memory.kind(x, y + 1, z) == Kind.WATER
 
     def _react(self) -> Action | None:
         urgency = self._reflex.urgency if self._reflex else 0
-        if reflex := self._reflexes.choose(urgency, self.needed, self._bent):
+        if reflex := self._reflexes.choose(urgency, self.needed, self._is_bound_below):
             self._reflex = reflex
             self._say(reflex.text)
             if reflex.urgency >= FLIGHT and self._step and self._step.verb != "smelt":
@@ -160,8 +160,9 @@ class DeclarativeAgent:
         if step is None:
             self._step, self._work = None, iter([{} for _ in range(20)])
             return
-        is_bound_below = self.memory.now.bag.uses and not any(each.is_outdoors for each in self.plan.steps)
-        self._bent = Bent.WAITING if step.verb == "grow" else Bent.BELOW if is_bound_below else Bent.OUTDOORS
+        self._is_bound_below = step.height is not None or (
+            self.memory.is_underground and not step.is_outdoors
+        )
         self._had = self.memory.count(step.item)
         self._premises, last, self._step = self._premises_of(step), self._step, step
         if self._work and last and step.verb == "pick up" and self._will_gather(last, step.item):

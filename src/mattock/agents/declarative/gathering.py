@@ -84,14 +84,13 @@ class Gatherer:
             middle = x, min(y + 0.85 * prey.height, max(here[1] + 1.5, y + 0.5 * prey.height)), z
             action, is_facing = self._hands.turn_to(middle)
             distance = math.dist(middle, (here[0], here[1] + memory.now.eye_height, here[2]))
-            if seen < memory.tick and is_facing and distance < 2 * MOB_REACH:
-                if (lost := lost + 1) > 2 and (
-                    memory.tick - struck < 8 or distance < MOB_REACH or not pursues
-                ):
-                    del memory.entities[prey.id]
-                    if memory.tick - struck < 8 or not pursues:
-                        return
-                    break
+            is_missing = seen < memory.tick and is_facing and distance < 2 * MOB_REACH
+            lost, is_over = lost + is_missing, memory.tick - struck < 8 or not pursues
+            if is_missing and lost > 2 and (is_over or distance < MOB_REACH):
+                del memory.entities[prey.id]
+                if is_over:
+                    return
+                break
             if distance < MOB_REACH + 0.2 and (seen == memory.tick or lost <= 2):
                 lost *= seen < memory.tick
                 struck = memory.tick if seen == memory.tick else struck

@@ -39,3 +39,9 @@ def require_obtainable(knowledge: Knowledge, goal: Mapping[str, int]) -> None:
     for options in map(knowledge.options, goal):
         if all(knowledge.usual_costs[item].setup == math.inf for item in options):
             raise InputError(f"cannot obtain {options[0]}: {knowledge.missing_link(options[0])}")
+
+
+def usual_ticks(knowledge: Knowledge, goal: Mapping[str, int]) -> float:
+    """A rough guess, from empty hands."""
+    costs = knowledge.usual_costs
+    return sum(min(costs[item].of(count) for item in knowledge.options(name)) for name, count in goal.items())

@@ -119,10 +119,10 @@ class Hands:
             return False
         yield from ({} for _ in range(2 * (place[1] <= LAVA_LEVEL)))  # to see
         for side in (beside(place, NORMALS[face]) for face in (0, 1, 3, 4, 5)):
-            if self._memory.kind(*side) == Kind.DEADLY and (item := self.scaffold()):
-                if not (yield from self.put(item, side)):
-                    yield from self.put(item, place)
-                    break
+            item = self.scaffold() if self._memory.kind(*side) == Kind.DEADLY else None
+            if item and not (yield from self.put(item, side)):
+                yield from self.put(item, place)
+                break
         return True
 
     def _break(self, place: Place, keep_floor: bool) -> Attempt:
@@ -185,7 +185,8 @@ class Hands:
                 continue
             yield from self.face(point, also)
             if memory.now.target == place and memory.kind(*place) == Kind.OPEN:  # a plant
-                yield {"attack": 1} | (also or {})
+                yield from (action | (also or {}) for action in self._break(place, True))
+                yield from self.face(point, also)
             if (memory.now.target, memory.now.face) == (support, face):
                 yield {"place": item} | (also or {})
                 placed = self._knowledge.block_of_state[self._knowledge.items[item].places]

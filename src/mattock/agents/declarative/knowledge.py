@@ -21,6 +21,7 @@ Options = tuple[str, ...]  # items, of which any will do
 DIG_PAUSE = 6
 _GATHERING_TICKS = 20  # for each block, beside digging it
 _HUNTING_TICKS, _SOWING_TICKS, _RIPENING_TICKS = 200, 100, 80_000
+_RIPE_SHARE = 0.7  # of a field; the last plants take far longer than the rest
 _DEAREST_WEAR = 30  # ticks for one use of a tool
 _ANIMAL_SEARCH, _MONSTER_SEARCH = 800, 15_000  # monsters come out at night
 _FULL_HEIGHT = 14  # sixteenths, from which a block can be stood on as if it were whole
@@ -194,7 +195,14 @@ class Knowledge:
                 for item, mean in mean_loot(self.content, harvests[sprout.block]).items():
                     if item != seed:
                         yield Way(
-                            "grow", item, mean, _SOWING_TICKS, (((seed,), 1),), hoes, crop=crop, wait=wait
+                            "grow",
+                            item,
+                            _RIPE_SHARE * mean,
+                            _SOWING_TICKS,
+                            (((seed,), 1),),
+                            hoes,
+                            crop=crop,
+                            wait=wait,
                         )
 
     def _wear_of(self, tool: str, uses: int) -> float:

@@ -204,9 +204,9 @@ class Legs:
         is_afloat = Kind.WATER in (memory.kind(*end), memory.kind(*start))
         if start[::2] == end[::2] and rise > 0 and not is_afloat:
             return (yield from self._pillar(start))
-        if not rise and not is_afloat and memory.kind(end[0], end[1] - 1, end[2]) != Kind.SOLID:
-            if not (yield from self._bridge(start, end)):
-                return False
+        is_gap = not rise and not is_afloat and memory.kind(end[0], end[1] - 1, end[2]) != Kind.SOLID
+        if is_gap and not (yield from self._bridge(start, end)):
+            return False
         for _ in range(60 if is_afloat else 30):
             now, (x, y, z) = memory.now, memory.now.position
             if memory.feet == end and (now.on_ground or now.fluid):

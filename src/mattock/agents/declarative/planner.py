@@ -176,10 +176,9 @@ class Planner:
                 count > 0
                 and way.verb == "craft"
                 and (batches := min(self._batches_at_hand(way), math.ceil(count / way.count)))
-            ):
-                if step := self._try(way, min(count, int(batches * way.count)), reason, trail):
-                    steps.append(step)
-                    count -= step.count
+            ) and (step := self._try(way, min(count, int(batches * way.count)), reason, trail)):
+                steps.append(step)
+                count -= step.count
         if count <= 0:
             return steps
         for way in sorted(ways, key=lambda way: estimates[way].of(count)):

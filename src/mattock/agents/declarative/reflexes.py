@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator
-from enum import Enum, auto
 from typing import NamedTuple
 
 from mattock.agents.declarative.failures import within
@@ -19,18 +18,11 @@ from mattock.content.rules import Attack, Fluid
 CHORE, SURPRISE, FIGHT, FLIGHT, BURIAL, LAVA = range(1, 7)  # urgencies
 _ALARM = {Attack.MELEE: 6.5, Attack.ARROW: 16.0, Attack.BLAST: 7.0}  # blocks
 _WEAK = 8  # health at which it flees from anything
-_FREE_SLOTS = 2
+_FREE_SLOTS, _DEEPEST_BURROW = 2, 10
+_SIDES = (1, 0), (-1, 0), (0, 1), (0, -1)
 _BREATH = 210  # ticks, of the 300 that it has
 _LAIR = 7  # blocks around a monster, in which no ore is worth having
-_NIGHT = range(12_800, 23_700)  # until the sun has had time to burn
-
-
-class Bent(Enum):
-    """Where the plan leads, which decides what to do about the night."""
-
-    OUTDOORS = auto()
-    BELOW = auto()
-    WAITING = auto()
+_NIGHT = range(12_600, 23_900)  # until the sun has had time to burn
 
 
 class Reflex(NamedTuple):
@@ -46,7 +38,7 @@ class Reflexes:
         self._threats = {name: Attack(rule.attack) for name, rule in knowledge.mobs.items() if rule.attack}
         self._looked_at, self._burrow_again = -math.inf, 0
 
-    def choose(self, above: int, needed: Collection[str], bent: Bent) -> Reflex | None:
+    def choose(self, above: int, needed: Collection[str], is_bound_below: bool) -> Reflex | None:
         """The most urgent, if that is `above` the one under way. `needed` items are not eaten or thrown."""
         memory, now = self._memory, self._memory.now
         if above < LAVA and now.fluid == Fluid.LAVA:
@@ -55,7 +47,7 @@ class Reflexes:
             return Reflex(BURIAL, "dig itself free", self._dig_free(buried))
         if above < BURIAL and memory.breath_held > _BREATH:
             return Reflex(BURIAL, "come up for air", self._surface())
-        if above < FLIGHT and self._should_burrow(bent):
+        if above < FLIGHT and not is_bound_below and self._should_burrow():
             return Reflex(FLIGHT, "hide until dawn", self._burrow())
         if above < FLIGHT and (threat := self._threat()):
             if self._is_too_much(threat):
@@ -77,32 +69,35 @@ class Reflexes:
             return Reflex(CHORE, f"throw out {junk}, to make room", self._throw_out(junk))
         return None
 
-    def _should_burrow(self, bent: Bent) -> bool:
+    def _should_burrow(self) -> bool:
         memory = self._memory
         is_helpless = memory.now.health <= _WEAK or (memory.deaths > 2 and not memory.now.bag.uses)
         return (
             memory.time_of_day in _NIGHT
-            and (bent == Bent.WAITING or (is_helpless and bent == Bent.OUTDOORS))
-            and not memory.is_underground
+            and (is_helpless or bool(memory.plots))
+            and memory.feet[1] > memory.outdoors[1] - _DEEPEST_BURROW
             and memory.now.on_ground
             and not memory.now.fluid
             and memory.tick > self._burrow_again
         )
 
     def _burrow(self) -> Iterator[Action]:
-        """Three blocks down, with a lid."""
+        """Down until there is earth on all sides, with a lid."""
         memory, top = self._memory, self._memory.feet
         self._burrow_again = memory.tick + 100
         if top in memory.plots:
             yield from within(40, self._legs.travel(region(top := beside(top, (1, 0, 0)))))
         yield from self._legs.centre(top)
-        for depth in range(1, 6):
+        for depth in range(1, _DEEPEST_BURROW):
             if not (yield from self._hands.dig(beside(top, (0, -depth, 0)), keep_floor=False)):
                 return
             yield from self._legs.land()
-            yield from itertools.repeat({}, 12 * (depth >= 3))  # to pick up the last block
-            item, lid = self._hands.scaffold(), beside(memory.feet, (0, 2, 0))
-            if depth >= 3 and item and (yield from self._hands.put(item, lid)):
+            if depth < 3:
+                continue
+            yield from self._hands.look_around()  # and picks up the last block
+            walls = [beside(memory.feet, (east, up, south)) for east, south in _SIDES for up in (0, 1)]
+            item = self._hands.scaffold() if all(memory.kind(*wall) == Kind.SOLID for wall in walls) else None
+            if item and (yield from self._hands.put(item, beside(memory.feet, (0, 2, 0)))):
                 break
         else:
             return
@@ -139,7 +134,7 @@ class Reflexes:
         memory = self._memory
         yield from itertools.islice(self._legs.centre(memory.feet), 8)
         x, y, z = memory.feet
-        sides = [(x + east, y + 1, z + south) for east, south in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+        sides = [(x + east, y + 1, z + south) for east, south in _SIDES]
         sides.sort(key=lambda side: math.dist(centre_of(side), threat.position))
         for side in sides:
             yield from self._hands.face(centre_of(side)) if not memory.entry(side) else ()
@@ -189,6 +184,7 @@ class Reflexes:
 
     def _surface(self) -> Iterator[Action]:
         memory = self._memory
+        memory.shun(memory.feet, 3)  # too deep to work at
         for _ in range(100):
             if not memory.breath_held:
                 break

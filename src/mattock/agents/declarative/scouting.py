@@ -26,12 +26,14 @@ class Scout:
     def __init__(self, memory: Memory, hands: Hands, legs: Legs) -> None:
         self._memory, self._hands, self._legs = memory, hands, legs
         self._heading, self._stages = 0, 0
+        self._origin: Place | None = None
         self._swerves = 0  # in a row
         self._side = 2  # to which a tunnel swerves, in eighths of a turn
 
     def roam(self) -> Iterator[Action]:
         """Without end."""
         memory = self._memory
+        self._origin = self._origin or memory.feet
         while True:
             if memory.is_underground:
                 yield from self._go(self._level(memory.feet[1] + _CLIMB))
@@ -129,4 +131,6 @@ class Scout:
         known = sum((x >> 4, z >> 4) in memory.visited for x, _, z in places[2:])
         wet = sum(memory.kind(x, SEA_LEVEL, z) == Kind.WATER for x, _, z in places)
         turn = abs((heading - self._heading + 4) % 8 - 4)
-        return known + (0.2 if memory.now.fluid else 0.8) * wet + 0.7 * turn
+        origin = self._origin or memory.feet
+        outward = (math.dist(places[0], origin) - math.dist(memory.feet, origin)) / 8
+        return known - outward + (0.2 if memory.now.fluid else 0.8) * wet + 0.7 * turn

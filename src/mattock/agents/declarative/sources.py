@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mattock.content import Content
-from mattock.content.landscape import Choice
+from mattock.content.landscape import Choice, Trait
 from mattock.content.rules import AIR, Range
+from mattock.engine.climate import SEA_LEVEL
 from mattock.jit import Array
 
 TUNNEL_TICKS = 17  # for each block, with a stone pickaxe
@@ -19,6 +20,9 @@ class Habitat(NamedTuple):
     search_ticks: float  # to find the next lot, from where they occur
     lot: float  # blocks that are found together
     heights: tuple[int, int] | None  # of what is found by digging; None on the surface
+
+
+_SEA_BED = Habitat(3000, 20, None)  # soon found, but slow to dig
 
 
 def mean_loot(content: Content, rows: Range) -> dict[str, float]:
@@ -57,7 +61,10 @@ def _on_the_surface(content: Content) -> Iterator[tuple[int, Habitat]]:
         here = defaultdict[int, float](float)
         for soil in (land.soils[biome.soils[row]] for row in range(biome.soil_count)):
             for state in soil.surface, soil.filler:
-                here[state] += 0.5 / biome.soil_count
+                if soil.where.limit.traits[Trait.HEIGHT] <= SEA_LEVEL:
+                    yield state, _SEA_BED
+                else:
+                    here[state] += 0.5 / biome.soil_count
         for species, chance in _chances(biome.trees):
             here[land.species[species].log] += chance / 4
             here[land.species[species].leaves] += chance

@@ -97,10 +97,9 @@ class Workshop:
                 and not self._knowledge.rule_of(memory.block(place) or "air").station
                 and not self._hands.is_in_body(place)
                 and (yield from self._hands.clear(place))
-            ):
-                if (yield from self._hands.put(item, place)):
-                    yield from self._hands.face(centre_of(place))
-                    return place
+            ) and (yield from self._hands.put(item, place)):
+                yield from self._hands.face(centre_of(place))
+                return place
         return None
 
     def smelt(self, item: str, count: int, fuel: str, furnaces: int) -> Iterator[Action]:
