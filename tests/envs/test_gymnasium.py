@@ -21,7 +21,11 @@ EVERYTHING = ("image", "depth", "labels", "state", "blocks", "inventory", "mobs"
 @pytest.mark.parametrize("name", SOLO)
 @pytest.mark.parametrize(
     "options",
-    [{}, {"actions": "keyboard", "observe": EVERYTHING, "gray": True, "frame_stack": 3, "size": (21, 10)}],
+    [
+        {},
+        {"actions": "keyboard", "observe": EVERYTHING, "gray": True, "frame_stack": 3, "size": (21, 10)},
+        {"actions": "full", "observe": "state"},
+    ],
 )
 def test_check_env(name, options):
     check_env(gymnasium.make(name, **options).unwrapped)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mattock.experiments.intervals import Estimate, estimate_curve, estimate_score, interquartile_mean
+from mattock.experiments.intervals import Estimate, estimate_curve, estimate_score, estimate_share, interquartile_mean
 
 
 @pytest.mark.parametrize("count", range(1, 14))
@@ -59,3 +59,10 @@ def test_coverage_is_as_documented(seeds, seed_spread, documented):
         covered += estimate.low <= 0 <= estimate.high
     print(f"{seeds} seeds with a spread of {seed_spread}: {covered / trials:.1%}")
     assert 100 * covered / trials == pytest.approx(documented, abs=3)
+
+
+@pytest.mark.parametrize(("wins", "count"), [(81, 263), (0, 20), (1, 29), (30, 30)])
+def test_a_share_has_scipys_wilson_interval(wins, count):
+    share = estimate_share(np.arange(count) < wins)
+    expected = stats.binomtest(wins, count).proportion_ci(method="wilson")
+    assert (share.low, share.high) == pytest.approx(tuple(expected), abs=1e-6)

@@ -118,7 +118,8 @@ def _time(ticks: float) -> str:
 
 
 def _outcome(attempt: "Attempt") -> str:
-    deaths = {0: "", 1: " and one death"}.get(attempt.deaths, f" and {attempt.deaths} deaths")
+    count = len(attempt.deaths)
+    deaths = {0: "", 1: " and one death"}.get(count, f" and {count} deaths")
     if attempt.success:
         return f"Seed {attempt.seed}: done after {_time(attempt.ticks)}{deaths}"
     return f"Seed {attempt.seed}: out of time after {_time(attempt.ticks)}{deaths}, at: {attempt.stopped_at}"

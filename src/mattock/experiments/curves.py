@@ -60,6 +60,7 @@ def draw_curves(
     baselines: Mapping[str, float],
     x_label: str = "steps",
     colours: Sequence[str] = _COLOURS,
+    y_label: str = "score per training episode",
 ) -> None:
     """A line with its interval as a band for each curve, and a dashed line for each baseline score."""
     lines = sum(_wrap(name).count("\n") + 1 for name in [*curves, *baselines])
@@ -92,7 +93,7 @@ def draw_curves(
         axes.set_ylim(bottom=0)
     _label_ends(axes, labels, line=_LINE_HEIGHT / (height - 0.9))
     axes.set_xlabel(x_label, color=_INK)
-    axes.set_ylabel("score per training episode", color=_INK)
+    axes.set_ylabel(y_label, color=_INK)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", color=_GRID)
     _finish(figure, axes, title, path)

@@ -1,20 +1,21 @@
 """Interquartile means over training seeds, with percentile bootstrap intervals."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Estimate", "estimate_curve", "estimate_score", "interquartile_mean"]
+__all__ = ["Estimate", "estimate_curve", "estimate_score", "estimate_share", "interquartile_mean"]
 
 RESAMPLES = 10_000
-_PERCENTILES = (2.5, 97.5)
+_PERCENTILES, _Z = (2.5, 97.5), 1.959964
 _AT_ONCE = 250  # resamples, to bound the memory
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """An interquartile mean, and the ends of its 95% interval."""
+    """A value, and the ends of its 95% interval."""
 
     value: float
     low: float
@@ -51,6 +52,14 @@ def estimate_curve(curves: ArrayLike) -> list[Estimate]:
     table = np.asarray(curves, np.float64)
     drawn = np.random.default_rng(0).integers(len(table), size=(RESAMPLES, len(table)))
     return [_estimate(column, interquartile_mean(column[drawn])) for column in table.T]
+
+
+def estimate_share(successes: ArrayLike) -> Estimate:
+    """With Wilson's interval, which stays sound when all succeed or none do."""
+    count, share = np.size(successes), float(np.mean(np.asarray(successes, np.float64)))
+    weight = _Z**2 / count
+    middle, half = share + weight / 2, math.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    return Estimate(share, max((middle - half) / (1 + weight), 0.0), min((middle + half) / (1 + weight), 1.0))
 
 
 def _estimate(by_seed: NDArray[np.float64], resampled: NDArray[np.float64]) -> Estimate:

@@ -33,7 +33,7 @@ def film_attempt(errand: Errand, seed: int, folder: Path, ticks: int, report: Re
 
 def _frames(errand: Errand, seed: int, on_frame: Callable[[int], None]) -> Iterator[Image.Image]:
     interface, gain = None, 1.0
-    for tick, (world, agent) in enumerate(errand.play(seed)):
+    for tick, (world, agent, _) in enumerate(errand.play(seed)):
         is_last = agent.is_done or tick == errand.max_ticks
         if tick % _SPEED and not is_last:
             continue

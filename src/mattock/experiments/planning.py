@@ -23,7 +23,7 @@ from mattock.experiments.recordings import record_episodes
 from mattock.experiments.stages import Sandbox
 from mattock.progress import Report, silent
 from mattock.tasks import Has, Step
-from mattock.world import World
+from mattock.world import Event, World
 
 MOST_TICKS = 1_728_000  # a day of play
 _HALF_HOUR = 36_000
@@ -32,12 +32,18 @@ Watcher = Callable[[World, DeclarativeAgent], None]
 
 
 @dataclass(frozen=True)
+class Death:
+    tick: int
+    cause: str
+
+
+@dataclass(frozen=True)
 class Attempt:
     seed: int
     world_seed: int
     success: bool
     ticks: int
-    deaths: int
+    deaths: list[Death]
     stopped_at: str | None  # what it was doing, if the time ran out
     first_held: dict[str, int]  # the tick for each item
     seconds: float  # of processor time, for the agent and the world together
@@ -65,20 +71,22 @@ class Errand:
     def __str__(self) -> str:
         return ", ".join(name if count == 1 else f"{count} {name}" for name, count in self.counts.items())
 
-    def play(self, seed: int) -> Iterator[tuple[World, DeclarativeAgent]]:
-        """Pauses in each tick, once the agent has chosen its action. The last pause is at the end."""
+    def play(self, seed: int) -> Iterator[tuple[World, DeclarativeAgent, Sequence[Event]]]:
+        """Pauses in each tick, with the last one's events, once the agent has chosen; and at the end."""
         world = World(draw_eval_seed(np.random.default_rng(checks.env_seed(seed))), mods=self.mods)
         agent = DeclarativeAgent(world, self.counts, xray=self.planning.xray, replan=self.planning.replan)
+        events: Sequence[Event] = ()
         for tick in range(self.max_ticks + 1):
             action = agent.act()
-            yield world, agent
+            yield world, agent, events
             if agent.is_done or tick == self.max_ticks:
                 return
-            world.step(action)
+            events = world.step(action)
 
     def attempt(self, seed: int, watch: Watcher | None = None) -> Attempt:
-        first_held, bag, started = dict[str, int](), None, None
-        for tick, (world, agent) in enumerate(self.play(seed)):
+        first_held, deaths, bag, started = dict[str, int](), list[Death](), None, None
+        for tick, (world, agent, events) in enumerate(self.play(seed)):
+            deaths += [Death(tick, event.object) for event in events if event.kind == "die"]
             started = started or time.process_time()  # after any compiling
             if bag is not agent.memory.now.bag:
                 bag = agent.memory.now.bag
@@ -86,9 +94,7 @@ class Errand:
             if watch:
                 watch(world, agent)
         seconds, stopped_at = time.process_time() - (started or 0), None if agent.is_done else agent.doing
-        return Attempt(
-            seed, world.seed, agent.is_done, tick, agent.memory.deaths, stopped_at, first_held, seconds
-        )
+        return Attempt(seed, world.seed, agent.is_done, tick, deaths, stopped_at, first_held, seconds)
 
     def record(self, seeds: range, folder: str | os.PathLike[str], report: Report = silent) -> list[Path]:
         """The same episodes again, as demonstrations."""
