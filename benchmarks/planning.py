@@ -66,7 +66,9 @@ def tiers(seeds: int = 100, image: Path = DOCS / "images" / "planning_tiers.png"
     for limit in 18_000, 36_000:
         late = [each for each in attempts if each.first_held.get("diamond", math.inf) > limit]
         causes = Counter(cause_of_failure(each, limit) for each in late)
-        print_table((f"No diamond by {limit:,}", "Worlds"), [(why, str(n)) for why, n in causes.most_common()])
+        print_table(
+            (f"No diamond by {limit:,}", "Worlds"), [(why, str(n)) for why, n in causes.most_common()]
+        )
     print_table(("Cause of death", "Deaths"), count_deaths(attempts))
     speed = sum(each.ticks for each in attempts) / sum(each.seconds for each in attempts) / 20
     print(f"Agent and world together run at {speed:.0f} times real time on one core")

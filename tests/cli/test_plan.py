@@ -63,7 +63,7 @@ def test_a_goal_that_cannot_be_met_is_refused_at_once(capsys, goal, words):
 
 
 def test_it_is_a_policy_in_any_env(ask):
-    result = ask("eval plan:log:3 --env treechop --episodes 2")
+    result = ask("eval plan:#logs:3 --env treechop --episodes 2")
     assert min(result["scores"]) >= 3
 
 

@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mattock.experiments.intervals import Estimate, estimate_curve, estimate_score, estimate_share, interquartile_mean
+from mattock.experiments.intervals import (
+    Estimate,
+    estimate_curve,
+    estimate_score,
+    estimate_share,
+    interquartile_mean,
+)
 
 
 @pytest.mark.parametrize("count", range(1, 14))

@@ -65,7 +65,8 @@ class Legs:
             if cost > dearest:
                 raise SkillFailed("finds the way too long")
             if setbacks > _MOST_SETBACKS:
-                raise SkillFailed("is stuck: no way brings it nearer")
+                lack = "" if self._land.can_build else ", and it has no blocks to build with"
+                raise SkillFailed(f"is stuck: no way brings it nearer{lack}")
             started = memory.tick
             yield from self._follow(way, hurry, is_bold)
             if memory.tick == started:

@@ -19,6 +19,8 @@ from mattock.content.rules import Station
 from mattock.engine.furnaces import COOKING_TICKS
 from mattock.engine.state import WORLD_HEIGHT
 
+_GAZE_TICKS = 4
+
 
 class Skills:
     """A skill returns when it has succeeded, and otherwise raises `SkillFailed`, after `ticks` at most.
@@ -39,6 +41,9 @@ class Skills:
     def go_to(self, position: Sequence[float], radius: int = 0, *, ticks: int = 2400) -> Iterator[Action]:
         """Until the feet are within `radius` blocks. It digs, bridges, pillars and swims as it must."""
         place, radius = checks.block_position("position", position), checks.integer("radius", radius, 0, 1000)
+        if self.memory.block(place) is None:  # what it has not seen, it takes for stone
+            yield from self._hands.face(centre_of(place))
+            yield from ({} for _ in range(_GAZE_TICKS))
         yield from self._legs.travel(region(place, radius, radius, radius))
 
     @budgeted
