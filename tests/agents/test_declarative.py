@@ -57,7 +57,7 @@ def test_it_gets_a_diamond_from_empty_hands_by_digging_and_crafting():
 
 
 def test_blocks_that_it_cannot_see_do_not_change_its_actions():
-    """A second world gets diamonds and lava in every block that was walled in throughout the first run."""
+    """A second world gets ore or bedrock in every block that was walled in throughout the first run."""
     world, ticks = quiet_world("default", seed=1), 4000
     low = np.array(world.players[0].position).astype(int) - 24
     before = world.blocks(low, low + 48)
@@ -200,10 +200,9 @@ def test_the_tree_gives_a_reason_for_each_step():
     agent = DeclarativeAgent(world, "stick:4")
     while not agent.plan.roots:
         world.step(agent.act())
-    assert [line[line.index(" ", line.index(line.strip())) :].strip() for line in agent.explain()] == [
-        "craft 4 stick: the goal",
-        "have 2 oak_planks: for stick",
-    ]
+    assert agent.explain() == ["→ craft 4 stick: the goal", "  ✓ have 2 oak_planks: for stick"]
+    world.step(agent.act())
+    assert agent.explain() == ["✓ have 4 stick: the goal"]
 
 
 def test_senses_and_skills_can_be_swapped():

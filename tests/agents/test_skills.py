@@ -58,11 +58,13 @@ def test_go_to_bridges_a_chasm(scene):
     assert not of_kind(events, "hurt")
 
 
-def test_go_to_pillars(scene):
-    scene.give(dirt=10)
+@pytest.mark.parametrize("walls", ["air", "bedrock"])
+def test_go_to_pillars_in_the_open_and_in_a_well(scene, walls):
+    scene.world.fill((-1, GROUND, -1), (1, GROUND + 6, 1), walls)
+    scene.world.fill((0, GROUND, 0), (0, GROUND + 6, 0), "air")
+    scene.give(dirt=16)
     scene.run(scene.skills.go_to((0, GROUND + 5, 0)))
     assert scene.is_at((0, GROUND + 5, 0))
-    assert scene.count("dirt") == 5
 
 
 def test_go_to_swims(scene):

@@ -245,3 +245,10 @@ def test_nothing_hides_the_slots_or_the_goal_and_the_help_fits_the_game(play, vi
     expect(page.locator("#help >> text=Take over")).to_be_hidden()
     page.set_viewport_size({"width": 600, "height": 700})
     assert page.locator("#goal").evaluate("(goal) => goal.scrollWidth <= goal.clientWidth")
+
+
+def test_the_declarative_agent_plays_and_shows_its_goal_tree(play, visit):
+    tab = visit(play("ObtainDiamond-v0", ["plan:diamond"]).url)
+    expect(tab.page.locator("#thoughts li").first).to_contain_text("diamond_ore")
+    expect(tab.page.locator("#thoughts .current")).to_contain_text("log")
+    tab.until("s.action.includes('forward') || s.action.includes('attack')")

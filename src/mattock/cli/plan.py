@@ -102,7 +102,7 @@ def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt"
     finally:
         live.stop()
     if tells_plan:
-        Console().print(_tree(["Its first plan:", *first_plan, ""]))
+        Console().print(_tree(["Its first plan:", *first_plan, ""]), soft_wrap=True)
         rows = [(item, _time(tick)) for item, tick in attempt.first_held.items() if item in planned]
         print_table(("Item", "First held after"), rows)
         print()
@@ -110,7 +110,7 @@ def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt"
 
 
 def _tree(lines: list[str]) -> Text:
-    return Text("\n").join(Text(line, _STYLES.get(line.lstrip()[:1], "")) for line in lines)
+    return Text("\n", no_wrap=True, overflow="ellipsis").join(Text(line, _STYLES.get(line.lstrip()[:1], "")) for line in lines)
 
 
 def _time(ticks: float) -> str:

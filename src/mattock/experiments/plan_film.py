@@ -19,7 +19,7 @@ _MARGIN, _LINE, _INDENT = 14, 18, 6
 _ROWS = (_VIEW[1] - 2 * _MARGIN) // _LINE - 2
 _GREEN = 126, 200, 130
 _MARKS = {"→": GOLD, "!": (255, 128, 110), "✓": _GREEN, "·": GREY}
-_DIMMEST, _MOST_GAIN = 90, 6.0  # the mean brightness that a dark view is raised to
+_DIMMEST, _MOST_GAIN = 55, 6.0  # the mean brightness that a dark view is raised to
 
 
 def film_attempt(errand: Errand, seed: int, folder: Path, ticks: int, report: Report = silent) -> Path:

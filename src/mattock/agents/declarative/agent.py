@@ -76,6 +76,8 @@ class DeclarativeAgent:
 
     def explain(self) -> list[str]:
         """The goal tree as lines of text, with the reason for each step."""
+        if self.is_done:
+            return [f"✓ have {count} {name}: the goal" for name, count in self.goal.items()]
         urgent = [f"! {self._reflex.text}"] if self._reflex else []
         return urgent + ([f"no plan: {self.failure}"] if self.failure else self.plan.lines(self._step))
 
