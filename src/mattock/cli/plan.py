@@ -110,7 +110,9 @@ def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt"
 
 
 def _tree(lines: list[str]) -> Text:
-    return Text("\n", no_wrap=True, overflow="ellipsis").join(Text(line, _STYLES.get(line.lstrip()[:1], "")) for line in lines)
+    return Text("\n", no_wrap=True, overflow="ellipsis").join(
+        Text(line, _STYLES.get(line.lstrip()[:1], "")) for line in lines
+    )
 
 
 def _time(ticks: float) -> str:
