@@ -252,3 +252,11 @@ def test_the_declarative_agent_plays_and_shows_its_goal_tree(play, visit):
     expect(tab.page.locator("#thoughts li").first).to_contain_text("diamond_ore")
     expect(tab.page.locator("#thoughts .current")).to_contain_text("log")
     tab.until("s.action.includes('forward') || s.action.includes('attack')")
+
+
+def test_the_goal_tree_scrolls_to_the_current_step(play, visit):
+    tab = visit(play("ObtainDiamond-v0", ["plan:diamond"]).url)
+    expect(tab.page.locator("#thoughts .current")).to_contain_text("log")
+    tab.page.set_viewport_size({"width": 1300, "height": 900})
+    assert tab.page.evaluate("document.getElementById('thoughts').scrollTop") > 0
+    expect(tab.page.locator("#thoughts .current")).to_be_in_viewport()

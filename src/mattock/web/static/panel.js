@@ -75,6 +75,7 @@ function showPolicy(policy) {
     item.style.setProperty("--depth", line.length - line.trimStart().length);
     return item;
   });
+  followThought();
   const rank = ([, chance, isChosen]) => (chance ?? 0) + isChosen;
   const likeliest = policy.actions.toSorted((one, other) => rank(other) - rank(one)).slice(0, MOST_CHOICES);
   fill("choices", policy.actions.filter((choice) => likeliest.includes(choice)), ([name, chance, isChosen]) => {
@@ -116,4 +117,12 @@ function showChat(lines) {
     lastLine = number;
   }
   while (chat.children.length > 10) chat.firstChild.remove();
+}
+
+/** Only when the current line changes, so that a reader can scroll away from it. */
+function followThought() {
+  const list = byId("thoughts");
+  const line = list.querySelector(".current");
+  if (!line || !hasChanged("current-thought", [line.textContent, [...list.children].indexOf(line)])) return;
+  list.scrollTop += line.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2;
 }
