@@ -205,6 +205,30 @@ def test_the_tree_gives_a_reason_for_each_step():
     assert agent.explain() == ["✓ have 4 stick: the goal"]
 
 
+def test_the_tree_marks_a_step_while_it_gathers_what_it_mined():
+    world = mattock.World(seed=1)
+    agent, marked = DeclarativeAgent(world, "oak_log:3"), set()
+    while not agent.is_done:
+        assert world.tick < 1000
+        if agent.plan.roots:
+            (line,) = (line.strip() for line in agent.explain() if "→" in line)
+            marked.add(line.split()[1])
+        world.step(agent.act())
+    assert marked == {"mine", "pick"}
+
+
+def test_mistakes_in_python_are_named():
+    with pytest.raises(InputError, match="world must be"):
+        DeclarativeAgent("diamond")
+    agent = DeclarativeAgent(quiet_world())
+    with pytest.raises(InputError, match=r"sense\(\)"):
+        agent.memory.count("stick")
+    agent.sense()
+    for ask in agent.memory.count, agent.memory.nearest:
+        with pytest.raises(InputError, match="did you mean 'oak_log'"):
+            ask("oak_lgo")
+
+
 def test_senses_and_skills_can_be_swapped():
     calls = []
 

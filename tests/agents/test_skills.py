@@ -172,8 +172,19 @@ def test_a_skill_says_why_it_fails(scene, skill, arguments, words):
 
 @pytest.mark.parametrize(
     ("skill", "arguments", "words"),
-    [("mine", ["ston"], "stone"), ("go_to", [(0, math.nan, 0)], "position"), ("mine", ["dirt", 0], "count")],
+    [
+        ("mine", ["ston"], "stone"),
+        ("go_to", [(0, math.nan, 0)], "position"),
+        ("mine", ["dirt", 0], "count"),
+        ("craft", ["stick", "x"], "batches"),
+        ("explore", [["cow"]], "name"),
+    ],
 )
 def test_a_skill_refuses_bad_arguments(scene, skill, arguments, words):
     with pytest.raises(InputError, match=words):
         scene.run(getattr(scene.skills, skill)(*arguments))
+
+
+def test_a_skill_that_starts_before_the_first_sense_says_so(scene):
+    with pytest.raises(InputError, match=r"sense\(\)"):
+        next(scene.skills.craft("stick"))

@@ -16,6 +16,7 @@ from mattock.agents.declarative.senses import PlayerSenses, Senses
 from mattock.agents.declarative.skills import Skills
 from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Fluid, Station
+from mattock.errors import InputError
 from mattock.world import World
 
 _RETHINK_TICKS, _RETHINK_OUTDOORS = 300, 60
@@ -47,6 +48,8 @@ class DeclarativeAgent:
         senses: Senses | None = None,
         skills: type[Skills] = Skills,
     ) -> None:
+        if not isinstance(world, World):
+            raise InputError(f"world must be a mattock.World, not {world!r}")
         self._knowledge = knowledge = knowledge_of(world._batch.content)
         self.goal = {} if goal is None else read_goal(knowledge, goal)
         self.senses, self.memory = senses or PlayerSenses(world, player, xray), Memory(knowledge)
@@ -57,6 +60,7 @@ class DeclarativeAgent:
         self.failure: str | None = None  # why it has no plan
         self.plan, self._script = Plan([]), deque[Step]()
         self._step: Step | None = None
+        self._marked: Step | None = None  # stands for `_step`, which may be from an older plan
         self._work: Iterator[Action] | None = self.skills._hands.look_around()
         self._reflex: Reflex | None = None
         self.needed: set[str] = set()  # the items in its plan
@@ -79,7 +83,8 @@ class DeclarativeAgent:
         if self.is_done:
             return [f"✓ have {count} {name}: the goal" for name, count in self.goal.items()]
         urgent = [f"! {self._reflex.text}"] if self._reflex else []
-        return urgent + ([f"no plan: {self.failure}"] if self.failure else self.plan.lines(self._step))
+        current = self._marked if self._step else None
+        return urgent + ([f"no plan: {self.failure}"] if self.failure else self.plan.lines(current))
 
     def sense(self) -> None:
         """`act` does this. Call it yourself, once a tick, only when you drive the `skills`."""
@@ -165,7 +170,7 @@ class DeclarativeAgent:
         self._is_bound_below = step.height is not None or (
             self.memory.is_underground and not step.is_outdoors
         )
-        self._had = self.memory.count(step.item)
+        self._had, self._marked = self.memory.count(step.item), step
         self._premises, last, self._step = self._premises_of(step), self._step, step
         if self._work and last and step.verb == "pick up" and self._will_gather(last, step.item):
             self._step = last

@@ -27,6 +27,13 @@ def budgeted(skill: Callable[P, Iterator[dict[str, Any]]]) -> Callable[P, Iterat
     @functools.wraps(skill)
     def run(*arguments: P.args, **options: P.kwargs) -> Iterator[dict[str, Any]]:
         ticks = options.get("ticks", (skill.__kwdefaults__ or {})["ticks"])
-        return within(checks.integer("ticks", ticks, 0, 2**62), skill(*arguments, **options))
+        actions = _once_sensed(arguments[0], skill(*arguments, **options))
+        return within(checks.integer("ticks", ticks, 0, 2**62), actions)
 
     return run
+
+
+def _once_sensed(skills: Any, actions: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Checks at the first action, since a skill may be made before the first `sense`."""
+    skills.memory.require_sensed()
+    yield from actions

@@ -12,6 +12,7 @@ from mattock.agents.declarative.terrain import Kind
 from mattock.content.rules import Fluid
 from mattock.engine.daylight import DAY_LENGTH
 from mattock.engine.state import Cell
+from mattock.errors import InputError, unknown_name
 from mattock.jit import prepare
 from mattock.jit.layout import refer
 
@@ -71,13 +72,22 @@ class Memory:
     def kind(self, x: int, y: int, z: int) -> int:
         return self._knowledge.kinds[chart.recall(self.chart, x, y, z)]
 
+    def require_sensed(self) -> None:
+        if not self.tick:
+            raise InputError("the agent has sensed nothing yet; call its sense() first, and after each tick")
+
     def count(self, item: str) -> int:
+        self.require_sensed()
+        if item not in self._knowledge.items:
+            raise unknown_name("item", item, self._knowledge.items)
         return self.now.bag.counts.get(item, 0)
 
     def sown(self, crop: str) -> list[Place]:
         return sorted(place for place in self.plots if self.block(place) == crop)
 
     def times_seen(self, block: str) -> int:
+        if block not in self._knowledge.labels:
+            raise unknown_name("block", block, self._knowledge.labels)
         return int(self._sightings[self._knowledge.labels[block]])
 
     def nearest(self, block: str) -> tuple[Place | None, float]:

@@ -1,6 +1,6 @@
 """A plan: a tree in which each step's children give it what it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mattock.agents.declarative.knowledge import Way
@@ -75,3 +75,10 @@ class Plan:
                 yield from draw(child, depth + 1)
 
         return [line for root in self.roots for line in draw(root, 0)]
+
+
+def around_current(lines: Sequence[str], rows: int) -> Sequence[str]:
+    """So many rows of a goal tree, with the current step among them."""
+    current = next((row for row, line in enumerate(lines) if line.lstrip()[0] in "→!"), 0)
+    first = min(max(current + 3 - rows, 0), current)
+    return lines[first : first + rows]

@@ -53,7 +53,7 @@ class Skills:
         """Until a new such block or mob is seen: over land, or in a tunnel at `height`."""
         memory = self.memory
         height = None if height is None else checks.integer("height", height, 1, WORLD_HEIGHT - 3)
-        is_mob = target in self._knowledge.mobs
+        is_mob = isinstance(target, str) and target in self._knowledge.mobs
         block = None if target is None or is_mob else self._block_name(target)
         seen = block and memory.times_seen(block)
         for action in self._scout.roam() if height is None else self._scout.tunnel(height):
@@ -93,6 +93,7 @@ class Skills:
     def craft(self, item: str, batches: int = 1, *, ticks: int = 600) -> Iterator[Action]:
         """It goes to a table, or puts one down, if the recipe needs that."""
         item, counts = self._item_name(item), self.memory.now.bag.counts
+        batches = min(checks.integer("batches", batches, 1, 2**31), 64)
         ways = [way for way in self._knowledge.ways[item] if way.verb == "craft"]
         lacks = [
             [f"{n} {each[0]}" for each, n in way.inputs if sum(counts.get(one, 0) for one in each) < n]
@@ -105,7 +106,7 @@ class Skills:
         if ways[lacks.index([])].equipment:
             yield from self._workshop.reach_station(Station.TABLE)
         before = self.memory.count(item)
-        yield {"craft": (item, min(checks.integer("batches", batches, 1, 2**31), 64))}
+        yield {"craft": (item, batches)}
         if self.memory.count(item) <= before:
             raise SkillFailed(
                 f"crafted no {item}" + ": its bag is full" * (not self.memory.now.bag.free_slots)
