@@ -29,6 +29,14 @@ def test_it_shows_the_plan_and_the_outcome(capsys):
     assert "Seed 0: done after" in text
 
 
+def test_the_live_tree_keeps_the_current_step_on_a_short_screen(capsys, monkeypatch):
+    for name, value in {"TTY_COMPATIBLE": "1", "FORCE_COLOR": "1", "TERM": "xterm", "LINES": "6"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("mattock.cli.plan._REFRESH_SECONDS", 0)
+    assert main(["plan", "diamond", "--max-ticks", "20"]) == 0
+    assert "→ mine" in capsys.readouterr().err
+
+
 def test_the_summary(ask):
     summary = ask("plan stone_pickaxe,stick:5 --episodes 3 --seed 2")
     assert summary["success_rate"] == 1

@@ -39,8 +39,9 @@ def run(
 
     Args:
         goal: Items, each with an optional count, such as diamond or iron_pickaxe,bread:3.
+        episodes: How many to play, each in a world of its own.
         seed: Episode i is played with this seed plus i, as in an evaluation.
-        max_ticks: For each episode; a minute has 1,200. By default 36,000, or more for a slow goal.
+        max_ticks: For each episode; a second has 20. By default half an hour, or more for a slow goal.
         xray: For comparison: let it see iron and diamond ores, or all blocks, through walls.
         no_replan: For comparison: follow the first plan to its end.
         mod: A mod's folder, whose items may be in the goal.
@@ -82,6 +83,8 @@ def run(
 
 
 def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt":
+    from mattock.agents.declarative.plans import around_current
+
     live = Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
     shown_at, first_plan, planned = 0.0, list[str](), set[str]()
 
@@ -93,7 +96,7 @@ def _attempt_in_view(errand: "Errand", seed: int, tells_plan: bool) -> "Attempt"
         if live.console.is_terminal and time.monotonic() > shown_at + _REFRESH_SECONDS:
             shown_at = time.monotonic()
             head = f"Seed {seed}, {_time(agent.memory.tick)}, health {agent.memory.now.health:.0f}"
-            live.update(_tree([head, *agent.explain()]))
+            live.update(_tree([head, *around_current(agent.explain(), live.console.height - 2)]))
             live.start()
             live.refresh()
 

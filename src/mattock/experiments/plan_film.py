@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from mattock.agents.declarative.plans import around_current
 from mattock.experiments.movies import write_movie
 from mattock.experiments.panels import GOLD, GREY, SHADE, WHITE, badge, font
 from mattock.experiments.planning import Errand
@@ -54,12 +55,9 @@ def _frames(errand: Errand, seed: int, on_frame: Callable[[int], None]) -> Itera
 
 
 def _draw_tree(draw: ImageDraw.ImageDraw, title: str, lines: Sequence[str]) -> None:
-    """The part around the current step, if there is not room for all."""
     left = _VIEW[0] + _MARGIN
     draw.text((left, _MARGIN), title, WHITE, font(17))
-    current = next((row for row, line in enumerate(lines) if line.lstrip()[0] in "→!"), 0)
-    first = max(current + 3 - _ROWS, 0)
-    for row, line in enumerate(lines[first : first + _ROWS], 2):
+    for row, line in enumerate(around_current(lines, _ROWS), 2):
         mark, _, text = line.lstrip().partition(" ")
         colour, text = (_MARKS[mark], text) if mark in _MARKS else (GREY, line)
         x, y = left + _INDENT * (len(line) - len(line.lstrip())) // 2, _MARGIN + row * _LINE
