@@ -1,4 +1,4 @@
-"""Agents that reason instead of learning."""
+"""Agents that need no neural network."""
 
 from mattock.agents.declarative.agent import DeclarativeAgent
 from mattock.agents.declarative.failures import SkillFailed
@@ -6,6 +6,8 @@ from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.policy import Planning
 from mattock.agents.declarative.senses import Bag, Percept, PlayerSenses, Senses, Sighting
 from mattock.agents.declarative.skills import Skills
+from mattock.agents.tabular.learner import TabularLearner
+from mattock.agents.tabular.table import QTable
 
 __all__ = [
     "Bag",
@@ -14,8 +16,10 @@ __all__ = [
     "Percept",
     "Planning",
     "PlayerSenses",
+    "QTable",
     "Senses",
     "Sighting",
     "SkillFailed",
     "Skills",
+    "TabularLearner",
 ]

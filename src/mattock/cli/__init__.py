@@ -22,12 +22,12 @@ __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("plan", "compare", "sweep", "bench", "check"),
+    *("maze", "plan", "compare", "sweep", "bench", "check"),
 )
 _EXTRAS = {
-    **dict.fromkeys(("filelock", "loky", "matplotlib", "safetensors", "tensorboard", "torch"), "train"),
+    **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
     **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
-    **{"optuna": "sweep", "ray": "ray", "wandb": "wandb"},
+    **{"matplotlib": "plots", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
 }
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
 _BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)

@@ -45,17 +45,22 @@ Settings = Annotated[
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
-    """Env options from `name=value`. A value is JSON, a bare word, or several of those between commas."""
+    """Env options, checked."""
     from mattock.envs.options import parse_options
 
+    checked = parse_options(given := split_settings(settings))
+    return {name: getattr(checked, name) for name in given}
+
+
+def split_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """From `name=value`. A value is JSON, a bare word, or several of those between commas."""
     given = {}
     for setting in settings:
         name, equals, text = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes OPTION=VALUE, such as frame_skip=4, not {setting!r}")
         given[name.replace("-", "_")] = _parse_value(text)
-    checked = parse_options(given)
-    return {name: getattr(checked, name) for name in given}
+    return given
 
 
 def parse_budget(steps: float | None, minutes: float | None) -> Budget | None:

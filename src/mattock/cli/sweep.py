@@ -1,5 +1,6 @@
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
@@ -14,11 +15,16 @@ from mattock.cli.common import (
     parse_settings,
     print_json,
     print_table,
+    split_settings,
     with_network,
 )
-from mattock.errors import InputError, StateError
+from mattock.errors import InputError, StateError, unknown_name
 from mattock.learn.config import Budget, TrainConfig
+from mattock.mazes import MazeDesign
 from mattock.progress import progress_bars
+
+if TYPE_CHECKING:
+    from mattock.experiments.sweeps import Learner
 
 _SHOWN = 10
 
@@ -34,6 +40,7 @@ def run(
     steps: float | None = None,
     minutes: float | None = None,
     episodes: int = 50,
+    mazes: int = 20,
     resume: bool = False,
     settings: Settings,
     own_network: OwnNetwork = None,
@@ -47,7 +54,7 @@ def run(
     """Search a learner's settings with Optuna.
 
     Args:
-        env: An id or my_file.py:Scenario, for PPO to learn.
+        env: An id or my_file.py:Scenario, for PPO to learn; or maze, for the learner of `mattock maze`.
         out: The sweep's folder.
         vary: Such as ppo.learning_rate=1e-4:1e-2:log, ppo.epochs=1:4 or env.gray=true,false.
         trials: In all, those before a resume included.
@@ -55,11 +62,12 @@ def run(
         steps: For each trial.
         minutes: For each trial; 1 if there is no other limit.
         episodes: Unseen worlds on which each trial is scored.
+        mazes: With maze, how many each trial learns. The steps are then for each, a million by default.
         resume: Continue the sweep in that folder, given the same settings again.
         threads: For each trial. Fewer lets more trials run at once.
     """
     if (env is None) == (learner is None):
-        raise InputError("name either an env for PPO, or --learner my_file.py:function")
+        raise InputError("name either an env for PPO, maze, or --learner my_file.py:function")
     if malformed := [text for text in vary if "=" not in text]:
         raise InputError(f"--vary takes SETTING=RANGE, such as ppo.clip=0.1:0.3, not {malformed[0]!r}")
     budget, ranges = parse_budget(steps, minutes), dict(text.split("=", 1) for text in vary)
@@ -71,9 +79,15 @@ def run(
 
     from mattock.experiments.sweeps import PPOLearner, sweep
 
-    subject = learner or PPOLearner(
-        env or "", budget or Budget(minutes=1), config, parse_settings(settings), episodes, device
-    )
+    subject: Learner | str
+    if (env or "").lower() == "maze":
+        if minutes or device != "cpu" or config != TrainConfig(seed=config.seed):
+            raise InputError("minutes, a device and a network's settings are for PPO, not for maze")
+        subject = _maze_learner(mazes, budget, settings)
+    else:
+        subject = learner or PPOLearner(
+            env or "", budget or Budget(minutes=1), config, parse_settings(settings), episodes, device
+        )
     with progress_bars() as report:
         options = {"trials": trials, "seed": config.seed, "resume": resume, "ray": ray, "threads": threads}
         result = sweep(subject, out, ranges, report=report, **options)  # type: ignore[arg-type]
@@ -92,6 +106,15 @@ def run(
     ]
     print_table(("Trial", "Score", *result.best.settings), rows)
     print(f"\n{len(result.trials)} trials, of which {len(failed)} failed, are in {out / 'trials.csv'}")
+
+
+def _maze_learner(mazes: int, budget: Budget | None, settings: list[str]) -> "Learner":
+    from mattock.experiments.sweeps import MazeLearner
+
+    given, known = split_settings(settings), [each.name for each in fields(MazeDesign) if each.name != "seed"]
+    if unknown := given.keys() - known:
+        raise unknown_name("option of a maze", min(unknown), known)
+    return MazeLearner(mazes, (budget and budget.steps) or MazeLearner.max_steps, MazeDesign(**given))
 
 
 def _brief(value: object) -> str:

@@ -308,7 +308,7 @@ class Part(Struct):
 
 
 class Physics(Struct):
-    """All but `reach` multiply the game's usual figures."""
+    """All but the two reaches multiply the game's usual figures."""
 
     gravity: float
     jump_speed: float
@@ -316,6 +316,7 @@ class Physics(Struct):
     dig_speed: float
     fall_damage: float
     reach: float  # in blocks
+    pickup_reach: float
 
 
 class Rules(Struct):

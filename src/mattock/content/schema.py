@@ -269,6 +269,7 @@ class PhysicsEntry(Entry, frozen=True):
     dig_speed: Annotated[float, Meta(ge=0, le=1000)] = 1
     fall_damage: Annotated[float, Meta(ge=0, le=100)] = 1
     reach: Annotated[float, Meta(ge=1, le=16)] = BLOCK_REACH
+    pickup_reach: Annotated[float, Meta(ge=0, le=16)] = 1
 
 
 class Sections(Entry, frozen=True):

@@ -84,7 +84,7 @@ def require_memory(size: int, what: str) -> None:
     available = psutil.virtual_memory().available
     if size > available:
         raise InputError(
-            f"{what} would need {size / 2**30:.1f} GB of memory, and {available / 2**30:.1f} GB is free"
+            f"{what} would need {size / 2**30:,.1f} GB of memory, and {available / 2**30:.1f} GB is free"
         )
 
 

@@ -103,8 +103,8 @@ def throw_items(world: WorldState, player: Player, stack: Stack, count: int) -> 
 
 
 @inline
-def _within_grasp(player: Body, item: Body) -> bool:
-    sideways = 1 + (player.width + item.width) / 2
+def _within_grasp(player: Body, item: Body, reach: float) -> bool:
+    sideways = reach + (player.width + item.width) / 2
     return (
         abs(item.position.x - player.position.x) < sideways
         and abs(item.position.z - player.position.z) < sideways
@@ -117,7 +117,7 @@ def offer_to_players(world: WorldState, entity: Entity) -> None:
     stack = entity.stack
     for turn in range(len(world.players)):
         player = player_in_turn(world, turn)
-        if _within_grasp(player.body, entity.body):
+        if _within_grasp(player.body, entity.body, world.rules.physics.pickup_reach):
             left = add_items(world.rules, bag_of(player), stack.item, stack.count, stack.wear)
             if left < stack.count:
                 log_event(

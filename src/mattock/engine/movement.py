@@ -5,7 +5,7 @@ import math
 from mattock.content.rules import Fluid
 from mattock.engine.chunks import rule_at
 from mattock.engine.collision import Bounds, bound_body, fits_at, move_body, shift
-from mattock.engine.geometry import block_position, set_vector, wrap_angle
+from mattock.engine.geometry import block_position, facing_step, set_vector, wrap_angle
 from mattock.engine.state import EYE_HEIGHT, PLAYER_HEIGHT, Body, Controls, Effect, Player, Vitals, WorldState
 from mattock.engine.touch import drift, sense_blocks, touches_fluid
 from mattock.engine.vitals import effect_level
@@ -197,3 +197,15 @@ def come_to_rest(world: WorldState, body: Body) -> None:
     pressing = -GRAVITY * world.rules.physics.gravity * VERTICAL_DRAG
     set_vector(body.velocity, 0.0, pressing if body.on_ground else 0.0, 0.0)
     sense_blocks(world, body)
+
+
+@kernel
+def hop(world: WorldState, body: Body, facing: int) -> None:
+    """A whole block at once, unless something is in the way, and a block down if there is room."""
+    east, south = facing_step(facing)
+    if fits_at(world, body, float(east), 0.0, float(south)):
+        body.position.x += east
+        body.position.z += south
+        body.position.y -= fits_at(world, body, 0.0, -1.0, 0.0)
+        body.stride += 1.0
+        body.on_ground = not fits_at(world, body, 0.0, -0.001, 0.0)

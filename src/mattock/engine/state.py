@@ -146,6 +146,7 @@ class Controls(Struct):
     use: bool
     drop: bool
     hotbar: u8  # 1 to 9 selects a slot
+    hop: u8  # a `Facing` plus one moves a whole block that way
     pitch: float  # degrees a tick
     yaw: float
     requests: Annotated[Array[Request], len(Verb)]

@@ -13,7 +13,7 @@ from mattock.engine.hands import use_hands
 from mattock.engine.hazards import Harm, endure, wear_off_effects
 from mattock.engine.hunger import digest
 from mattock.engine.mobs import tick_mob
-from mattock.engine.movement import move_player, turn_player
+from mattock.engine.movement import hop, move_player, turn_player
 from mattock.engine.population import FORGETTING_MARGIN, is_monster, populate
 from mattock.engine.room import has_room
 from mattock.engine.seats import player_in_turn
@@ -25,6 +25,9 @@ from mattock.jit import kernel
 
 @kernel
 def _tick_body(world: WorldState, player: Player, controls: Controls) -> None:
+    if controls.hop and not player.rest.asleep:  # first, so that lava is felt in the same tick
+        hop(world, player.body, controls.hop - 1)
+    controls.hop = 0  # once a step
     harm = Harm()
     endure(world, player.body, player.vitals, player.eye_height, MAX_HEALTH, False, harm)
     hurt_player(world, player, harm.amount, harm.cause)

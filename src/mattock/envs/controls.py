@@ -13,6 +13,7 @@ from mattock.errors import InputError, unknown_name
 from mattock.jit import as_numpy
 from mattock.world.actions import (
     BUTTONS,
+    HOP_KEYS,
     HOTBAR_KEYS,
     VERBS,
     fit_items,
@@ -49,6 +50,7 @@ class KeyboardActions:
     """MineRL's keys. One that is left out is not pressed.
 
     A key such as "craft" is an index: 0 for nothing, and then its values in the scenario's discrete actions.
+    A key such as "movenorth" is there only if those use it.
     """
 
     _counts: Mapping[str, Verb] = {}
@@ -57,7 +59,9 @@ class KeyboardActions:
         self._locked_requests = as_numpy(parse_action(content, locked).requests)
         self._locked = {key: value for key, value in locked.items() if key not in VERBS}
         self._content, self._ticks, self._menus = content, ticks, self._make_menus(content, table)
-        keys: dict[str, spaces.Space[Any]] = {key: spaces.Discrete(2) for key in (*BUTTONS, *HOTBAR_KEYS)}
+        hops = [key for key in HOP_KEYS if any(key in keys for keys in (*table.values(), locked))]
+        self._switches = (*BUTTONS, *HOTBAR_KEYS, *hops)
+        keys: dict[str, spaces.Space[Any]] = {key: spaces.Discrete(2) for key in self._switches}
         keys |= {key: spaces.Discrete(len(menu)) for key, menu in self._menus.items()}
         keys |= {key: spaces.Discrete(_MOST_COUNT + 1) for key in self._counts}
         self.space: spaces.Space[Any] = spaces.Dict(
@@ -92,11 +96,13 @@ class KeyboardActions:
                 wanted[key] = _pressed(key, value, size)
             elif key in HOTBAR_KEYS:
                 wanted["hotbar"] = np.maximum(wanted["hotbar"], HOTBAR_KEYS[key] * _pressed(key, value, size))
+            elif key in self._switches:
+                wanted["hop"] = np.maximum(wanted["hop"], HOP_KEYS[key] * _pressed(key, value, size))
             elif key in self._menus:
                 menu = self._menus[key]
                 wanted["requests"][:, VERBS[key]] = menu[_indices(key, value, size, len(menu))]
             elif key not in self._counts:
-                valid = [*BUTTONS, "camera", *HOTBAR_KEYS, *self._menus, *self._counts]
+                valid = [*self._switches, "camera", *self._menus, *self._counts]
                 raise unknown_name("action key", key, valid)
         for key in actions.keys() & self._counts.keys():
             asked = _indices(key, actions[key], size, _MOST_COUNT + 1)
@@ -107,7 +113,7 @@ class KeyboardActions:
 
     def numbered(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         """One of the table's actions in this space, with an index in place of each item's name."""
-        plain = {key: value for key, value in keys.items() if key in (*BUTTONS, *HOTBAR_KEYS, "camera")}
+        plain = {key: value for key, value in keys.items() if key in (*self._switches, "camera")}
         for key in keys.keys() & VERBS:
             if request := parse_request(self._content, key, keys[key]):
                 plain |= self._number(key, request)

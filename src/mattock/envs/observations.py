@@ -25,6 +25,7 @@ Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, high
 
 DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
 _LISTED = {"mobs": EntityKind.MOB, "drops": EntityKind.ITEM, "players": OTHER_PLAYERS}
+_BARE = ["image"], ["index"]  # alone, these come without a dict
 _UNBOUNDED = float(np.finfo(np.float32).max)
 
 
@@ -42,10 +43,12 @@ def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[s
             _LISTED, ((NEAREST_ENTITIES, ENTITY_FEATURES), np.float32, -MAX_VIEW_DISTANCE, 2**16)
         ),
         "task": ((scenario.task_size,), np.float32, -_UNBOUNDED, _UNBOUNDED),
+        "index": ((), np.int64, 0, scenario.index_count - 1),
     }
     assert options.observe is not None
-    if "task" in options.observe and not scenario.task_size:
-        raise InputError(f"{type(scenario).__name__} has no 'task' observation: its task_size is 0")
+    for name, size in ("task", "task_size"), ("index", "index_count"):
+        if name in options.observe and not getattr(scenario, size):
+            raise InputError(f"{type(scenario).__name__} has no {name!r} observation: its {size} is 0")
     return {name: known[name] for name in options.observe}
 
 
@@ -54,8 +57,8 @@ def narrowed(whole: Any, names: Sequence[str]) -> Any:
     if not isinstance(whole, dict | spaces.Dict):
         return whole
     parts = {name: whole[name] for name in sorted(names)}
-    if list(parts) == ["image"]:
-        return parts["image"]
+    if list(parts) in _BARE:
+        return parts[names[0]]
     return spaces.Dict(parts) if isinstance(whole, spaces.Dict) else parts
 
 
@@ -63,15 +66,18 @@ def bytes_per_seat(wanted: dict[str, Layout]) -> int:
     return sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype, _, _ in wanted.values())
 
 
+def _space_of(layout: Layout) -> spaces.Space[Any]:
+    shape, dtype, low, high = layout
+    return spaces.Box(low, high, shape, dtype) if shape else spaces.Discrete(int(high) + 1)
+
+
 class Observer:
     def __init__(self, wanted: dict[str, Layout], size: int, scenario: Scenario, options: EnvOptions) -> None:
-        self._scenario, self._is_bare = scenario, list(wanted) == ["image"]
-        boxes = {
-            name: spaces.Box(low, high, shape, dtype) for name, (shape, dtype, low, high) in wanted.items()
-        }
-        self.space: spaces.Space[Any] = boxes["image"] if self._is_bare else spaces.Dict(dict(boxes))
+        self._scenario, self._is_bare = scenario, list(wanted) in _BARE
+        parts = {name: _space_of(layout) for name, layout in wanted.items()}
+        self.space = next(iter(parts.values())) if self._is_bare else spaces.Dict(parts)
         self.buffers: dict[str, NDArray[Any]] = {
-            name: np.zeros((size, *box.shape), box.dtype) for name, box in sorted(boxes.items())
+            name: np.zeros((size, *shape), dtype) for name, (shape, dtype, _, _) in sorted(wanted.items())
         }
         self.work = Work(
             fov=options.fov, far=options.view_distance, gray=options.gray, stack=options.frame_stack
@@ -92,12 +98,17 @@ class Observer:
             self.buffers[name][:] = 0
             describe_entities(step.batch.pool, _LISTED[name], Pool.over(self.buffers[name], f32))
         if "task" in self.buffers:
-            values = np.asarray(self._scenario.observe_task(step))
-            if values.shape != self.buffers["task"].shape:
-                raise InputError(
-                    f"observe_task must return shape {self.buffers['task'].shape}, not {values.shape}"
-                )
-            self.buffers["task"][:] = values
+            self._store("task", np.asarray(self._scenario.observe_task(step)))
+        if "index" in self.buffers:
+            values, count = np.asarray(self._scenario.observe_index(step)), self._scenario.index_count
+            if values.dtype.kind not in "biu" or ((values < 0) | (values >= count)).any():
+                raise InputError(f"observe_index must return integers from 0 to {count - 1:,}, not {values}")
+            self._store("index", values)
+
+    def _store(self, name: str, values: NDArray[Any]) -> None:
+        if values.shape != (shape := self.buffers[name].shape):
+            raise InputError(f"observe_{name} must return shape {shape}, not {values.shape}")
+        self.buffers[name][:] = values
 
     def read(self, index: int | slice, copy: bool) -> Any:
         if not copy:  # the caller may write to these, so they cannot be kept for the next step
@@ -105,4 +116,4 @@ class Observer:
         values = {
             name: buffer[index].copy() if copy else buffer[index] for name, buffer in self.buffers.items()
         }
-        return values["image"] if self._is_bare else values
+        return next(iter(values.values())) if self._is_bare else values

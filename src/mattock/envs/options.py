@@ -21,6 +21,7 @@ OBSERVATIONS = (
     "drops",
     "players",
     "task",
+    "index",
 )
 
 

@@ -24,6 +24,8 @@ SCENARIOS = {
     "mattock/ObtainDiamond-v0": "mattock.envs.scenarios.obtain_diamond:ObtainDiamond",
     "mattock/Survival-v0": "mattock.envs.scenarios.survival:Survival",
     "mattock/Tasks-v0": "mattock.envs.scenarios.suite:Tasks",
+    "mattock/LavaMaze-v0": "mattock.envs.scenarios.mazes:LavaMaze",
+    "mattock/CliffWalk-v0": "mattock.envs.scenarios.mazes:CliffWalk",
 }
 _FOR_SEVERAL = {
     "mattock/Commons-v0": "mattock.envs.scenarios.commons:Commons",

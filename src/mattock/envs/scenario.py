@@ -57,6 +57,7 @@ class Scenario:
     pitch_range: ClassVar[tuple[float, float]] = (-90, 90)  # with the discrete actions
     observe: ClassVar[tuple[str, ...]] = ("image",)
     task_size: ClassVar[int] = 0  # the length of the vector from `observe_task`
+    index_count: int = 0  # how many values `observe_index` can give
 
     # Each gives one value for each seat, after every step. An episode's score is the sum of `score`.
     reward: ClassVar[Rule | None] = None
@@ -112,3 +113,7 @@ class Scenario:
     def observe_task(self, step: Step) -> ArrayLike:
         """The "task" observation: `task_size` numbers for each seat."""
         return np.zeros((step.size, self.task_size))
+
+    def observe_index(self, step: Step) -> ArrayLike:
+        """The "index" observation, for tabular learners: the number of each seat's state."""
+        return np.zeros(step.size, np.int64)

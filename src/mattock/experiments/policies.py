@@ -12,7 +12,7 @@ from gymnasium import Space, spaces
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from mattock.agents import Planning
+from mattock.agents import Planning, QTable
 from mattock.envs.registry import canonical_name, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
@@ -30,8 +30,8 @@ _BUILT_IN = ("random", "scripted")
 
 
 def load_policy(source: str | Path, envs: VectorEnv[Any, Any, Any] | None = None) -> Policy:
-    """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, `random`, `scripted`, `plan:GOAL` or
-    `file.py:factory`.
+    """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, a table's .npz, `random`, `scripted`,
+    `plan:GOAL` or `file.py:factory`.
 
     A trained policy needs no `envs`, and its `env` and `env_options` say what it was trained on.
     The others are built for the envs that they will play in.
@@ -128,7 +128,9 @@ def _load_trained(source: str) -> Any:
     if not path.exists():
         runs = [str(config.parent) for config in path.parent.glob("*/config.json")]
         raise unknown_name("run folder or policy", source, [*_BUILT_IN, *runs])
-    # Only a trained policy needs PyTorch.
+    if path.suffix == ".npz" and path.is_file():
+        return QTable.load(path)
+    # Only a network needs PyTorch.
     if path.suffix == ".zip" and path.is_file():
         from mattock.learn.sb3_policy import SB3Policy
 

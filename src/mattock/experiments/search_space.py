@@ -1,4 +1,4 @@
-"""The ranges of a sweep, and how its settings reach PPO."""
+"""The ranges of a sweep, and how its settings reach a learner."""
 
 import dataclasses
 import json
@@ -12,6 +12,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from mattock.envs.options import EnvOptions, parse_options
 from mattock.errors import InputError, unknown_name
+from mattock.experiments.lava_maze.tuning import MazeLearner
 from mattock.learn.config import TrainConfig
 from mattock.learn.settings import flat_settings
 
@@ -20,6 +21,14 @@ DEFAULT_RANGES = {
     "ppo.entropy_weight": "1e-3:1e-1:log",
     "ppo.discount": "0.9:0.999",
     "ppo.gae_lambda": "0.7:0.98",
+}
+MAZE_RANGES = {
+    "method": "q_learning,sarsa",
+    "n": "1,2,4",
+    "step_size": "0.5,0.75,1",
+    "epsilon": "0,0.01,0.1",
+    "discount": "0.99,0.999,1",
+    "optimism": "0,0.5,1,2",
 }
 
 
@@ -84,7 +93,16 @@ def fit_to_ppo(
         raise InputError(f"{name} changes what a score means, so trials that differ in it do not compare")
     for value in extremes(distribution):
         apply_settings({name: value}, config, env_options)
-    usual = flat_settings("", {}, config).get(name.replace("-", "_"))
+    return _real_if(flat_settings("", {}, config).get(name.replace("-", "_")), distribution)
+
+
+def fit_to_maze(name: str, distribution: BaseDistribution, learner: MazeLearner) -> BaseDistribution:
+    for value in extremes(distribution):
+        learner.lesson({name: value})
+    return _real_if(getattr(learner.learning({}), name.replace("-", "_")), distribution)
+
+
+def _real_if(usual: object, distribution: BaseDistribution) -> BaseDistribution:
     if isinstance(distribution, IntDistribution) and isinstance(usual, float):
         return FloatDistribution(distribution.low, distribution.high, log=distribution.log)
     return distribution

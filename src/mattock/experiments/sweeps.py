@@ -22,7 +22,15 @@ from mattock.envs.registry import canonical_name, load_scenario
 from mattock.errors import InputError
 from mattock.experiments.evaluation import evaluate
 from mattock.experiments.jobs import Failure, Pending, open_workers
-from mattock.experiments.search_space import DEFAULT_RANGES, apply_settings, fit_to_ppo, parse_range
+from mattock.experiments.lava_maze.tuning import MazeLearner
+from mattock.experiments.search_space import (
+    DEFAULT_RANGES,
+    MAZE_RANGES,
+    apply_settings,
+    fit_to_maze,
+    fit_to_ppo,
+    parse_range,
+)
 from mattock.experiments.seeds import train_job
 from mattock.files import write_csv
 from mattock.learn.config import Budget, TrainConfig
@@ -30,7 +38,7 @@ from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
 
-__all__ = ["PPOLearner", "Sweep", "Trial", "sweep"]
+__all__ = ["MazeLearner", "PPOLearner", "Sweep", "Trial", "sweep"]
 
 Learner: TypeAlias = Callable[[dict[str, Any], Path], float]
 """From a trial's settings and its folder to a score. After a crash it gets the same folder again."""
@@ -134,7 +142,8 @@ def sweep(
 def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> dict[str, BaseDistribution]:
     if not callable(load_object(learner) if isinstance(learner, str) else learner):
         raise InputError(f"a learner is a function of settings and a folder, unlike {learner}")
-    if not (ranges := ranges or (DEFAULT_RANGES if isinstance(learner, PPOLearner) else None)):
+    usual = {PPOLearner: DEFAULT_RANGES, MazeLearner: MAZE_RANGES}
+    if not (ranges := ranges or usual.get(type(learner))):
         raise InputError("name the settings to search, such as --vary rate=0.01:1:log")
     if taken := sorted(ranges.keys() & {"trial", "score", "failure"}):
         raise InputError(
@@ -145,6 +154,8 @@ def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> 
         return {
             name: fit_to_ppo(name, each, learner.config, learner.env_options) for name, each in space.items()
         }
+    if isinstance(learner, MazeLearner):
+        return {name: fit_to_maze(name, each, learner) for name, each in space.items()}
     return space
 
 

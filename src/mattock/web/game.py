@@ -17,10 +17,10 @@ from mattock.recording.layout import rows_of
 from mattock.recording.pixels import Pixels
 from mattock.screens import Interface
 from mattock.world import Event
-from mattock.world.actions import HOTBAR_KEYS, VERBS
+from mattock.world.actions import HOP_KEYS, HOTBAR_KEYS, VERBS
 
 HUMAN, AGENT, NOBODY = "human", "agent", "nobody"
-_ONCE_A_STEP = frozenset((*HOTBAR_KEYS, *VERBS, "drop"))
+_ONCE_A_STEP = frozenset((*HOTBAR_KEYS, *HOP_KEYS, *VERBS, "drop"))
 
 
 class Move(NamedTuple):
@@ -199,7 +199,10 @@ class Game:
 
 
 def _image_in(observations: Any) -> Any:
-    return observations.get("image") if isinstance(observations, dict) else observations
+    """Of observations or of their space. A bare one is an image or an index."""
+    if isinstance(observations, dict):
+        return observations.get("image")
+    return observations if len(observations.shape) >= 3 else None
 
 
 def _with_image(observations: Any, image: Any) -> Any:

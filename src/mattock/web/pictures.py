@@ -42,9 +42,9 @@ def show_observation(observation: Any, gray: bool = False, name: str = "image") 
     shown = {"name": name, "shape": "×".join(map(str, array.shape))}
     if array.dtype == np.uint8 and array.ndim in (2, 3):
         frames = np.hstack(list(pixels.unstacked(pixels.video_for(array.shape, gray), array)))
-        return [shown | {"picture": _address_of(np.repeat(frames, 3 // frames.shape[2], axis=2))}]
+        return [shown | {"picture": address_of(np.repeat(frames, 3 // frames.shape[2], axis=2))}]
     if array.ndim == 2 and name in ("depth", "labels"):
-        return [shown | {"picture": _address_of(_false_colours(array))}]
+        return [shown | {"picture": address_of(_false_colours(array))}]
     return [shown | {"text": _numbers(array)}]
 
 
@@ -60,7 +60,7 @@ def show_action(action: Any, names: Sequence[str] | None = None) -> list[str]:
     ]
 
 
-def _address_of(frame: Pixels) -> str:
+def address_of(frame: Pixels) -> str:
     return "data:image/png;base64," + base64.b64encode(encode(frame, exact=True)).decode()
 
 

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.content import Content
+from mattock.content.rules import Facing
 from mattock.engine.crafting import MAX_CRAFTS
 from mattock.engine.state import HOTBAR_SLOTS, Controls, Request, Verb
 from mattock.errors import InputError, unknown_name
 
 BUTTONS = ("forward", "back", "left", "right", "jump", "sneak", "sprint", "attack", "use", "drop")
 HOTBAR_KEYS = {f"hotbar.{slot}": slot for slot in range(1, HOTBAR_SLOTS + 1)}
+HOP_KEYS = {f"move{facing.name.lower()}": facing + 1 for facing in Facing}  # Malmo's names
 VERBS = {verb.name.lower(): verb for verb in Verb} | {"nearbyCraft": Verb.CRAFT, "nearbySmelt": Verb.SMELT}
 MAX_TURN = 360
 _ALL = 4096  # more than any inventory holds
@@ -42,13 +44,15 @@ def parse_action(content: Content, action: Any, ticks: int = 1) -> Controls:
             controls.yaw = checks.number("the camera's yaw change", yaw, -MAX_TURN, MAX_TURN) / ticks
         elif key in HOTBAR_KEYS:
             controls.hotbar = max(controls.hotbar, HOTBAR_KEYS[key] * _is_pressed(key, value))
+        elif key in HOP_KEYS:
+            controls.hop = max(controls.hop, HOP_KEYS[key] * _is_pressed(key, value))
         elif key in VERBS:
             if request := parse_request(content, key, value):
                 if controls.requests[VERBS[key]].count:
                     raise InputError(f"{key} and its other name cannot both be used in one step")
                 controls.requests[VERBS[key]] = request
         elif key not in _SCREEN_KEYS:
-            raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *VERBS])
+            raise unknown_name("action key", key, [*BUTTONS, "camera", *HOTBAR_KEYS, *HOP_KEYS, *VERBS])
         elif _is_pressed(key, value):
             raise InputError(f"{key} must be 0, unless the action goes through a mattock.screens.Interface")
     return controls

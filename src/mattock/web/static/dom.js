@@ -1,4 +1,4 @@
-// What both pages draw. Whatever comes from the server is set as text, never as markup.
+// What all pages draw. Whatever comes from the server is set as text, never as markup.
 
 export const byId = (id) => document.getElementById(id);
 export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);

@@ -1,0 +1,21 @@
+"""How a maze is learned. The defaults are the winners of `mattock sweep maze`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class MazeLearning:
+    method: Literal["q_learning", "sarsa"] = "q_learning"
+    n: int = 1
+    """The rewards in each return."""
+    step_size: float = 1.0
+    epsilon: float = 0.0
+    """The chance of a random action."""
+    discount: float = 1.0
+    optimism: float = 1.0
+    """Each value starts at this share of all the reward in the maze."""
+    worlds: int = 16
+    """Copies of the maze, which share one table."""
+    max_steps: float = 1e7
+    """It gives up after so many actions."""
