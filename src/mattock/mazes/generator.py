@@ -91,7 +91,7 @@ class MazeDesign:
 
 def _choose_corridors(side: int, branching: float, loops: float, rng: np.random.Generator) -> list[Corridor]:
     """Kruskal's spanning tree, which first takes what `branching` spares of one long corridor."""
-    rooms = list(itertools.product(range(side), repeat=2))
+    rooms = list(itertools.product(range(side), range(side)))
     long_one = [(min(pair), max(pair)) for pair in itertools.pairwise(_winding_path(side, rng))]
     spared = [corridor for corridor in long_one if rng.random() >= branching]
     possible = [

@@ -15,7 +15,7 @@ _FAR = 10**6
 
 
 class Solver:
-    """Every reward is worth fetching, since the exit pays only after them. So the best route is the shortest."""
+    """Finishing always pays best, so the best route is the shortest that finishes."""
 
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle, maze = puzzle, puzzle.maze

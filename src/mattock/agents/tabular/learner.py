@@ -37,20 +37,20 @@ class _Walk:
     """One env's episode so far."""
 
     state: int
+    began_at: int  # a count of steps
     action: int = 0
     pending: deque[Move] = field(default_factory=deque)  # not yet learned from
     total_reward: float = 0
     length: int = 0
     has_explored: bool = False
-    was_surprised: bool = False  # before it explored
     is_over: bool = False
 
 
 class TabularLearner:
     """Learns in one Gymnasium env, or in a vector of them that share the table.
 
-    It has converged after `patience` episodes in a row that took only the best actions, and in which no
-    value was more than `tolerance` from its target.
+    A surprise is a value that is more than `tolerance` from its target, met before an episode has explored.
+    It has converged once `patience` whole episodes have followed the table's policy since the last surprise.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class TabularLearner:
         epsilon: float = 0.1,
         discount: float = 1.0,
         initial_value: float = 0.0,
-        patience: int = 20,
+        patience: int = 10,
         tolerance: float = 0.01,
         seed: int = 0,
     ) -> None:
@@ -82,7 +82,8 @@ class TabularLearner:
         self.episodes: list[Episode] = []
         self.steps = 0
         self.on_move: Callable[[int, Move], object] | None = None  # also given the env's number
-        self._random, self._calm_episodes = random.Random(checks.env_seed(seed)), 0
+        self._random = random.Random(checks.env_seed(seed))
+        self._surprised_at = self._calm_episodes = 0
         self._walks: list[_Walk] = [self._begin(state) for state in self._states(envs.reset(seed=seed)[0])]
 
     @property
@@ -125,15 +126,24 @@ class TabularLearner:
         return list(self.table.rows_for(observations).tolist())
 
     def _begin(self, state: int) -> _Walk:
-        walk = _Walk(state)
+        walk = _Walk(state, self.steps)
         self._choose(walk)
         return walk
 
     def _choose(self, walk: _Walk) -> None:
-        """ε-greedy, with ties broken at random."""
         values = self.table.values[walk.state].tolist()
-        least = min(values) if self._random.random() < self._epsilon else max(values)
-        walk.action = self._random.choice([action for action, value in enumerate(values) if value >= least])
+        best = max(values)
+        if self._random.random() < self._epsilon:
+            walk.action = self._random.randrange(len(values))
+        elif (
+            walk.began_at >= self._surprised_at
+        ):  # this episode may yet count, so it does as the policy would
+            walk.action = values.index(best)
+        else:
+            walk.action = self._random.choice(
+                [action for action, value in enumerate(values) if value == best]
+            )
+        walk.has_explored |= values[walk.action] < best
 
     def _learn_from(self, walk: _Walk, move: Move, has_ended: bool) -> None:
         self.steps += 1
@@ -148,16 +158,15 @@ class TabularLearner:
         while len(walk.pending) >= (1 if move.is_last else self._n):
             target = self._n_step_return(walk, has_ended)
             state, action, *_ = walk.pending.popleft()
-            values = self.table.values[state].tolist()
-            error = target - values[action]
-            self.table.values[state, action] = values[action] + self._step_size * error
-            walk.has_explored |= values[action] < max(values)  # perhaps only since another env has learned
-            walk.was_surprised |= abs(error) > self._tolerance and not walk.has_explored
+            error = target - self.table.values.item(state, action)
+            self.table.values[state, action] += self._step_size * error
+            if abs(error) > self._tolerance and not walk.has_explored:
+                self._surprised_at, self._calm_episodes = self.steps, 0
         if not self._is_sarsa:
             self._choose(walk)
 
     def _n_step_return(self, walk: _Walk, has_ended: bool) -> float:
-        """R₁ + γ R₂ + … + γⁿ V, for the oldest pending move. A time limit is no end: V counts there too.
+        """The pending rewards, discounted, and then the value of where they led, also at a time limit.
 
         Q-learning follows the moves only as far as they are greedy, which is the book's tree backup.
         """
@@ -178,7 +187,7 @@ class TabularLearner:
     def _finish(self, walk: _Walk, last_reward: float) -> None:
         walk.is_over = True
         self.episodes.append(Episode(walk.total_reward, walk.length, last_reward, self.steps))
-        self._calm_episodes = 0 if walk.was_surprised else self._calm_episodes + (not walk.has_explored)
+        self._calm_episodes += walk.began_at >= self._surprised_at and not walk.has_explored
 
 
 def _as_vector(env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]) -> VectorEnv[Any, Any, Any]:

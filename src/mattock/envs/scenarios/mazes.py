@@ -86,8 +86,12 @@ class MazeScenario(Scenario):
         around = itertools.product(range(-1, maze.height + 1), range(-1, maze.width + 1))
         edge = [(z, x) for z, x in around if z in (-1, maze.height) or x in (-1, maze.width)]
         for z, x in *maze.cells_with(WALL), *edge * self.walled_in:
-            world.fill((x, ground, z), (x, FLOOR, z), "bricks")
-        marks = {maze.start: "lapis_block", maze.exit: "emerald_block"}
+            world.fill((x, ground, z), (x, FLOOR, z), "obsidian")
+        marks = {
+            maze.start: "lapis_block",
+            maze.exit: "emerald_block",
+            **dict.fromkeys(maze.items, "gold_block"),
+        }
         for z, x in sorted(maze.ground):
             world.set_block((x, ground, z), marks.get((z, x), "stone_bricks"))
         if self.puzzle.crafting == "key":
@@ -107,7 +111,7 @@ class MazeScenario(Scenario):
         maze = self.puzzle.maze
         x, _, z = step.position.T  # someone who walks freely may stray beyond the edge
         row, column = z.clip(0, maze.height - 1).astype(int), x.clip(0, maze.width - 1).astype(int)
-        return (self._stage(step).astype(int) * maze.height + row) * maze.width + column
+        return np.asarray((self._stage(step).astype(int) * maze.height + row) * maze.width + column)
 
 
 class LavaMaze(MazeScenario):

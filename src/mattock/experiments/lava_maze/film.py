@@ -32,7 +32,7 @@ class Moment(NamedTuple):
 def overview(world: World, maze: Maze) -> Image.Image:
     """All of the maze, from high in the south."""
     x, y, z = middle_of((maze.height / 2 - 0.1, maze.width / 2 - 0.5))
-    extent = max(maze.height, maze.width * 0.75) + 1.5
+    extent = max(maze.height, maze.width * 0.75) + 0.7
     distance, pitch = extent / 2 / math.tan(math.radians(_FOV / 2)), math.radians(_PITCH)
     camera = Camera((x, y + distance * math.sin(pitch), z + distance * math.cos(pitch)), 180, _PITCH, _FOV)
     return Image.fromarray(world.render(VIEW, camera=camera, view_distance=128))

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import itertools
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,7 +40,9 @@ class Lesson:
         self._max_steps = checks.integer("max_steps", settings.pop("max_steps"), 1, 2**62)
         self.initial_value = checks.number("optimism", settings.pop("optimism"), 0, 100) * puzzle.total_reward
         self.puzzle = puzzle
-        self._options = {"scenario_options": {"drawing": str(puzzle.maze), "crafting": puzzle.crafting}}
+        self._options: dict[str, Any] = {
+            "scenario_options": {"drawing": str(puzzle.maze), "crafting": puzzle.crafting}
+        }
         self.envs = make_vec(ENV, worlds=settings.pop("worlds"), threads=1, **self._options)
         self.learner = TabularLearner(self.envs, initial_value=self.initial_value, seed=seed, **settings)
         self.table = self.learner.table
@@ -74,10 +77,12 @@ class Lesson:
         report("Learning", 1, f"{len(self.learner.episodes):,} episodes")
 
     def _progress(self) -> float:
-        """How far its hopes have come towards the truth."""
-        way = self.solver.optimal_return - self.initial_value
-        hoped = (self.expected_return - self.initial_value) / way if way else 0
-        return min(max(hoped, self.learner.steps / self._max_steps), 0.99)
+        """A guess: each state's hope must be worn down, at about a point an action."""
+        puzzle = self.puzzle
+        usual_steps = len(puzzle.maze.ground) * 2 ** len(puzzle.item_names) * puzzle.total_reward
+        return min(
+            max(1 - math.exp(-self.learner.steps / usual_steps), self.learner.steps / self._max_steps), 0.99
+        )
 
     @contextmanager
     def logging_to(self, path: Path) -> Iterator[None]:
@@ -102,7 +107,7 @@ class Lesson:
                 self.learner.on_move = None
 
     def new_env(self) -> VoxelEnv:
-        return make(ENV, **self._options)  # type: ignore[arg-type]
+        return make(ENV, **self._options)
 
     def learned_route(self) -> Route:
         """One episode in the game, taking the table's best action throughout."""
@@ -114,7 +119,7 @@ class Lesson:
                 index, reward, has_ended, is_cut, info = env.step(actions[-1])
                 states.append(self.puzzle.state_of(index))
         if is_cut:
-            states = list(dict.fromkeys(states))
+            states = states[: len(set(states)) + 1]
             return Route(states, actions[: len(states) - 1], info["score"], "goes round in circles")
         if reward <= LAVA_REWARD:
             states[-1] = State(list(neighbours(states[-2].cell))[actions[-1]], states[-2].stage)

@@ -14,7 +14,7 @@ from mattock.experiments.lava_maze.lesson import Lesson
 from mattock.experiments.lava_maze.value_map import draw_atlas
 from mattock.files import replacing, write_atomically
 
-_CURVE_POINTS = 100
+_CURVE_POINTS = 50
 
 
 def new_folder(stem: Path) -> Path:

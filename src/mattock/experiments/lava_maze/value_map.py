@@ -10,7 +10,7 @@ from mattock.experiments.lava_maze.lesson import Lesson, Route
 from mattock.experiments.panels import GOLD, GREY, SHADE, WHITE, font
 from mattock.mazes import State
 from mattock.mazes.maze import LAVA, MOVES, WALL, Cell
-from mattock.screens.art import Art
+from mattock.screens.art import art_for
 
 Colour = tuple[int, int, int]
 
@@ -26,7 +26,7 @@ class ValueMap:
     def __init__(self, lesson: Lesson, side: int) -> None:
         self._lesson, self._puzzle, self._maze = lesson, lesson.puzzle, lesson.puzzle.maze
         self._unit = _SMOOTHING * (side // max(self._maze.width, self._maze.height))
-        art, size = Art(lesson.envs.content), (self._unit * 4 // 5,) * 2
+        art, size = art_for(lesson.envs.content, 1), (self._unit * 4 // 5,) * 2
         self._icons = [
             art.icon(art.content.item_id(name)).resize(size, Image.Resampling.NEAREST)
             for name in self._puzzle.item_names
