@@ -102,3 +102,26 @@ def test_a_ladder_is_climbed_held_and_slid_down_unhurt():
     assert speed({"sneak": 1}, 10) == 0
     assert speed({}, 10) == pytest.approx(-0.15)
     assert (speed({}, 100), player.position[1]) == (0, GROUND)
+
+
+@pytest.mark.parametrize(
+    ("key", "east", "south"),
+    [("movenorth", 0, -1), ("movesouth", 0, 1), ("moveeast", 1, 0), ("movewest", -1, 0)],
+)
+@pytest.mark.parametrize("ticks", [1, 5])
+def test_a_hop_is_one_block_a_step(key, east, south, ticks):
+    world = quiet_world("flat")
+    world.players[0].teleport((0.5, GROUND, 0.5), yaw=33)
+    world.step({key: 1}, ticks=ticks)
+    assert world.players[0].position == (0.5 + east, GROUND, 0.5 + south)
+
+
+@pytest.mark.parametrize(
+    ("height", "block", "x", "rise"), [(0, "stone", 0.5, 0), (1, "stone", 0.5, 0), (-1, "air", 1.5, -1)]
+)
+def test_a_hop_stops_at_a_wall_and_drops_into_a_hole(height, block, x, rise):
+    world = quiet_world("flat")
+    world.players[0].teleport((0.5, GROUND, 0.5))
+    world.set_block((1, GROUND + height, 0), block)
+    world.step({"moveeast": 1})
+    assert world.players[0].position == (x, GROUND + rise, 0.5)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import mattock
-from mattock.envs.registry import SCENARIOS
+from mattock.envs.registry import SCENARIOS, load_scenario
 
 STEPS = 150
 OPTIONS = {"frame_skip": 4, "observe": ("image", "depth", "labels", "state")}
@@ -73,7 +73,8 @@ def test_in_another_process(alone):
 
 
 def summary(name):
-    envs = mattock.make_vec(name, 4, frame_skip=4)
+    observe = ("image", *load_scenario(name).observe)
+    envs = mattock.make_vec(name, 4, frame_skip=4, observe=observe)
     envs.reset(seed=0)
     total = np.zeros(4)
     for actions in (

@@ -63,6 +63,16 @@ def test_fall_damage(world_with, physics, damage):
     assert world.players[0].health == 20 - damage
 
 
+@pytest.mark.parametrize(("reach", "count"), [(0, 1), (1, 2), (3, 3)])
+def test_pickup_reach(world_with, reach, count):
+    world = world_with(f"pickup_reach = {reach}")
+    x, y, z = world.players[0].position
+    for distance in 0.3, 1.3, 3.3:
+        world.drop_item("apple", (x + distance, y, z))
+    world.step(ticks=20)
+    assert world.players[0].inventory.count("apple") == count
+
+
 @pytest.mark.parametrize(("reach", "reached"), [(4.5, False), (12, True)])
 def test_reach_holds_for_aiming_crafting_placing_and_digging(world_with, reach, reached):
     world = world_with(f"reach = {reach}")

@@ -23,6 +23,7 @@ class MazeDesign:
     items: int = 3
     """How many there are to collect."""
     seed: int = 0
+    """The same one gives the same maze."""
     branching: float = 0.5
     """From 0, one corridor, to 1, many forks."""
     loops: float = 0.1
