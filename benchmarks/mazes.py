@@ -101,9 +101,7 @@ def cliff(runs: int = 100, image: Path = IMAGES / "cliff.png") -> None:
             returns, lengths = zip(*pool.map(walk_the_cliff, [method] * runs, range(runs)), strict=True)
         late = np.array(returns)[:, 400:].mean(axis=1)
         paths = ", ".join(f"{lengths.count(each)} of {each} steps" for each in sorted(set(lengths)))
-        print(
-            f"{name}: {late.mean():.1f} ± {late.std(ddof=1) / runs**0.5:.1f} in episodes 401-500; paths: {paths}"
-        )
+        print(f"{name}: {late.mean():.1f} ± {late.std(ddof=1) / runs**0.5:.1f} from episode 401; {paths}")
         tens = np.reshape(returns, (runs, -1, 10)).mean(axis=2)
         means, margins = tens.mean(axis=0), 1.96 * tens.std(axis=0, ddof=1) / runs**0.5
         curves[name] = {

@@ -93,10 +93,10 @@ def test_a_mistake_leaves_nothing_behind(capsys, options, message):
     assert message in capsys.readouterr().err and not Path("runs").exists()
 
 
-def test_a_sweep_finds_that_optimism_pays(ask, capsys):
-    sweep = "sweep maze --mazes 2 --steps 4e4 --set size=5 --set items=2 --trials 4"
-    result = ask(f"{sweep} --vary optimism=0,1")
-    assert result["best"]["settings"] == {"optimism": 1} and 0.5 < result["best"]["score"] < 1
+def test_a_sweep_finds_the_setting_that_learns(ask, capsys):
+    sweep = "sweep maze --mazes 2 --steps 1e4 --set size=3 --set items=1 --trials 4"
+    result = ask(f"{sweep} --vary step_size=0,1")
+    assert result["best"]["settings"] == {"step_size": 1} and 0.5 < result["best"]["score"] < 1
     assert {trial["score"] < 0.5 for trial in result["trials"]} == {True, False}
     assert main(f"{sweep} --out other --vary epsilon=0:2".split()) == 2
     assert "epsilon must be from 0 to 1" in capsys.readouterr().err

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from mattock.engine.batch import Batch
@@ -83,11 +82,11 @@ class Step:
 
     @property
     def position(self) -> NDArray[np.float64]:
-        return structured_to_unstructured(self._body["position"], copy=True)
+        return _as_rows(self._body["position"])
 
     @property
     def velocity(self) -> NDArray[np.float64]:
-        return structured_to_unstructured(self._body["velocity"], copy=True)
+        return _as_rows(self._body["velocity"])
 
     @property
     def yaw(self) -> NDArray[np.float64]:
@@ -108,3 +107,7 @@ class Step:
     @property
     def food(self) -> NDArray[np.int64]:
         return np.array(self.seats["hunger"]["food"], np.int64)
+
+
+def _as_rows(vectors: NDArray[Any]) -> NDArray[np.float64]:
+    return vectors.copy().view(np.float64).reshape(-1, 3)
