@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -89,3 +90,8 @@ def test_any_text_is_refused_or_survives_being_written_again(lines):
     except InputError:
         return
     assert Maze.parse(str(maze)) == maze
+
+
+def test_the_manual_shows_the_example_file():
+    root = Path(__file__).parents[2]
+    assert str(Maze.load(root / "examples" / "maze.txt")) in (root / "docs" / "maze.md").read_text("utf-8")
