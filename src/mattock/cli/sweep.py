@@ -1,4 +1,4 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,7 +62,7 @@ def run(
         steps: For each trial.
         minutes: For each trial; 1 if there is no other limit.
         episodes: Unseen worlds on which each trial is scored.
-        mazes: With maze, how many each trial learns. The steps are then for each, a million by default.
+        mazes: With maze, how many each trial learns. The steps are then for each, 300,000 by default.
         resume: Continue the sweep in that folder, given the same settings again.
         threads: For each trial. Fewer lets more trials run at once.
     """
@@ -114,7 +114,9 @@ def _maze_learner(mazes: int, budget: Budget | None, settings: list[str]) -> "Le
     given, known = split_settings(settings), [each.name for each in fields(MazeDesign) if each.name != "seed"]
     if unknown := given.keys() - known:
         raise unknown_name("option of a maze", min(unknown), known)
-    return MazeLearner(mazes, (budget and budget.steps) or MazeLearner.max_steps, MazeDesign(**given))
+    return MazeLearner(
+        mazes, (budget and budget.steps) or MazeLearner.max_steps, replace(MazeLearner.design, **given)
+    )
 
 
 def _brief(value: object) -> str:

@@ -26,8 +26,10 @@ class MazeLearner:
     """
 
     mazes: int = 20
-    max_steps: int = 1_000_000
-    design: MazeDesign = dataclasses.field(default_factory=MazeDesign)
+    max_steps: int = 300_000
+    design: MazeDesign = MazeDesign(
+        size=7
+    )  # small, so that middling settings score too, and guide the search
 
     def __post_init__(self) -> None:
         checks.integer("mazes", self.mazes, 1, 10_000)
