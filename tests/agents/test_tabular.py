@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import gymnasium
@@ -139,6 +140,14 @@ def test_a_file_that_cannot_be_trusted(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(mattock.FormatError, match="newer release" if path.stem == "newer" else "damaged"):
             QTable.load(path)
+
+
+def test_damage_to_any_byte_is_told_or_harmless(tmp_path):
+    whole, values = STORED.read_bytes(), QTable.load(STORED).values
+    for at, byte in enumerate(whole):
+        (tmp_path / "table.npz").write_bytes(whole[:at] + bytes([byte ^ 0x41]) + whole[at + 1 :])
+        with suppress(mattock.FormatError, mattock.InputError):
+            assert np.array_equal(QTable.load(tmp_path / "table.npz").values, values)
 
 
 @pytest.mark.parametrize(

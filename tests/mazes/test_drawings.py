@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mattock import InputError
-from mattock.mazes import Maze
+from mattock.mazes import Maze, MazeDesign, Puzzle, Solver
 
 CLEAN = "S.*~\n#.~~\n*..E\nrewards: 20, 100\n"
 
@@ -95,3 +95,21 @@ def test_any_text_is_refused_or_survives_being_written_again(lines):
 def test_the_manual_shows_the_example_file():
     root = Path(__file__).parents[2]
     assert str(Maze.load(root / "examples" / "maze.txt")) in (root / "docs" / "maze.md").read_text("utf-8")
+
+
+def test_rows_may_be_a_list():
+    assert {Maze(["S.", ".E"])} == {Maze.parse("S.\n.E")}
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Maze("S.E"), "Maze.parse"),
+        (lambda: Maze.load(5), "must be a path"),
+        (lambda: Puzzle(MazeDesign()), "generate"),
+        (lambda: Solver(Maze.parse(CLEAN)), "takes a Puzzle"),
+    ],
+)
+def test_a_skipped_step_is_named(make, message):
+    with pytest.raises(InputError, match=message):
+        make()

@@ -30,6 +30,9 @@ class Maze:
     rewards: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.rows, str):  # it would pass for one column
+            raise InputError("Maze takes rows; use Maze.parse for a drawing, or Maze.load for a file")
+        object.__setattr__(self, "rows", tuple(self.rows))
         _check_grid(self.rows)
         for symbol, name in (START, "start"), (EXIT, "exit"):
             if not (found := self.cells_with(symbol)):
@@ -67,6 +70,8 @@ class Maze:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"a maze's file must be a path, not {path!r}")
         try:
             with Path(path).expanduser().open(encoding="utf-8-sig") as file:
                 return cls.parse(file.read(_MAX_CHARACTERS + 1))

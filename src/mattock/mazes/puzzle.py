@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from mattock import checks
+from mattock.errors import InputError
 from mattock.mazes.maze import MOVES, Cell, Maze
 
 CRAFTING = ("known", "discover", "key", "none")
@@ -32,6 +33,8 @@ class Puzzle:
     """The first items, up to three, are the target's ingredients. With no item there is no crafting."""
 
     def __init__(self, maze: Maze, crafting: str = "known") -> None:
+        if not isinstance(maze, Maze):
+            raise InputError(f"a Puzzle takes a Maze, such as MazeDesign().generate(), not {maze!r}")
         crafting, count = checks.choice("crafting", crafting, CRAFTING), len(maze.items)
         self.maze, self.crafting = maze, crafting if count else "none"
         self.target = None if self.crafting == "none" else list(_RECIPES)[min(count, len(_RECIPES)) - 1]

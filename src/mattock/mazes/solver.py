@@ -18,6 +18,8 @@ class Solver:
     """Finishing always pays best, so the best route is the shortest that finishes."""
 
     def __init__(self, puzzle: Puzzle) -> None:
+        if not isinstance(puzzle, Puzzle):
+            raise InputError(f"a Solver takes a Puzzle, such as Puzzle(maze), not a {type(puzzle).__name__}")
         self._puzzle, maze = puzzle, puzzle.maze
         if len(maze.items) > MAX_SOLVED_ITEMS:
             raise InputError(f"the solver takes up to {MAX_SOLVED_ITEMS} items, not {len(maze.items)}")

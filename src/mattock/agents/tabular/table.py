@@ -3,7 +3,6 @@
 import math
 import os
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any, Self
 
@@ -97,11 +96,11 @@ class QTable:
             if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
                 raise FormatError(f"{path} has format {version}, from a newer release; upgrade mattock")
             header = msgspec.json.decode(text, type=_Header)
-        except (FormatError, InputError):
+        except (FormatError, InputError, IsADirectoryError, PermissionError):
             raise
         except FileNotFoundError:
             raise InputError(f"there is no file {path}") from None
-        except (zipfile.BadZipFile, zlib.error, msgspec.DecodeError, KeyError, ValueError, EOFError):
+        except Exception:  # zipfile and NumPy meet damage with a dozen kinds of error
             raise FormatError(f"{path} is damaged, or is not a table of action values") from None
         counts = [count for _, count in header.states]
         is_whole = min(counts, default=0) > 0 and values.shape == (math.prod(counts), header.actions[1])
