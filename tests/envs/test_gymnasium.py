@@ -61,7 +61,8 @@ def test_an_env_pickled_mid_episode_carries_on_into_the_next(name):
     env.reset(seed=1)
     env.action_space.seed(1)
     for _ in range(10):
-        env.step(env.action_space.sample())
+        if any(env.step(env.action_space.sample())[2:4]):  # lava is never far in a maze
+            env.reset()
     twin = pickle.loads(pickle.dumps(env))
     for _ in range(30):
         action = env.action_space.sample()

@@ -116,7 +116,10 @@ def test_a_hosted_policy_plays_the_evaluations_episode(play):
 
 @pytest.mark.parametrize("env", SCENARIOS)
 def test_a_person_can_play_beside_an_agent_in_every_env(play, env):
-    hosted = play(env, ["random"], players=2, size=(64, 64), view_distance=16)
+    # Walls keep the random agent out of the lava until the recording has begun.
+    walled = {"scenario_options": {"drawing": f"{'#' * 51}\n#S{'.' * 48}E\n{'#' * 51}"}}
+    options = walled if "LavaMaze" in env else {}
+    hosted = play(env, ["random"], players=2, size=(64, 64), view_distance=16, env_options=options)
     with RawPage(hosted.url) as page:
         for what in "hand_over", "record":
             page.send("control", what=what)
