@@ -6,6 +6,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 from processes import start_mattock
 
+from mattock.web.pictures import show_observation
+
 
 def test_watching_a_maze_being_learned(browser):
     arguments = "maze", "--size", 5, "--items", 1, "--watch", "--no-browser", "--port", 0, "--no-pictures"
@@ -35,3 +37,7 @@ def test_watching_a_maze_being_learned(browser):
         assert command.wait(30) == 0
         expect(page.locator("#banner")).to_have_text("The server has stopped.")
     assert errors == []
+
+
+def test_a_bare_index_is_not_called_an_image():
+    assert [(shown["name"], shown["text"]) for shown in show_observation(59)] == [("index", "59")]

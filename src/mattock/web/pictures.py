@@ -33,12 +33,13 @@ def encode(frame: Pixels, exact: bool = False) -> bytes:
     return file.getvalue()
 
 
-def show_observation(observation: Any, gray: bool = False, name: str = "image") -> list[dict[str, str]]:
+def show_observation(observation: Any, gray: bool = False, name: str | None = None) -> list[dict[str, str]]:
     """Each array as a picture or as text. The frames of a stack stand side by side, the oldest first."""
     if isinstance(observation, Mapping | tuple):
         parts = observation.items() if isinstance(observation, Mapping) else enumerate(observation)
         return [shown for key, part in parts for shown in show_observation(part, gray, str(key))]
     array = np.asarray(observation)
+    name = name or ("image" if array.ndim >= 2 else "index" if array.ndim == 0 else "observation")
     shown = {"name": name, "shape": "×".join(map(str, array.shape))}
     if array.dtype == np.uint8 and array.ndim in (2, 3):
         frames = np.hstack(list(pixels.unstacked(pixels.video_for(array.shape, gray), array)))
