@@ -76,6 +76,24 @@ def test_a_poor_route_is_told_and_drawn(capsys, drawing, options, ending):
     assert "Not converged" in text and ending in text and "route.mp4" in text
 
 
+def test_other_commands_take_the_table_or_its_folder(ask, capsys):
+    best = ask("maze --size 3 --items 0 --no-pictures --out run")["optimal_return"]
+    assert ask("eval run --episodes 1")["score"] == best
+    for policies in "run", "run/table.npz scripted":
+        with av.open(ask(f"video {policies} --size 160 100 --seconds 0.2")["video"]) as video:
+            assert len(list(video.decode(video=0))) == 4
+    assert main(["eval", "run", "--env", "cliffwalk"]) == 2
+    assert "9 states and 4 actions, which does not fit" in capsys.readouterr().err
+
+
+def test_longer_returns_may_converge_on_a_poor_route(capsys):
+    assert (
+        main(["maze", "--size", "5", "--items", "1", "--method", "sarsa", "--n", "3", "--no-pictures"]) == 0
+    )
+    text = capsys.readouterr().out
+    assert "ends in lava" in text and "Converged means only" in text
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -94,7 +112,7 @@ def test_a_mistake_leaves_nothing_behind(capsys, options, message):
 
 
 def test_a_sweep_finds_the_setting_that_learns(ask, capsys):
-    sweep = "sweep maze --mazes 2 --steps 1e4 --set size=3 --set items=1 --trials 4"
+    sweep = "sweep maze --mazes 2 --steps 3e4 --set size=3 --set items=1 --trials 4"
     result = ask(f"{sweep} --vary step_size=0,1")
     assert result["best"]["settings"] == {"step_size": 1} and 0.5 < result["best"]["score"] < 1
     assert {trial["score"] < 0.5 for trial in result["trials"]} == {True, False}

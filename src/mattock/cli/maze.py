@@ -95,4 +95,6 @@ def _tell(summary: dict[str, Any], out: Path) -> None:
         else "is optimal"
     )
     print(f"\nThe learned route {verdict}.")
+    if summary["converged"] and summary["regret"]:
+        print("Converged means only that its values stopped changing. The default settings look further.")
     print(f"In {out}: {', '.join(sorted(path.name for path in out.iterdir()))}", flush=True)

@@ -76,6 +76,8 @@ class Entrant:
         scenario, asked = load_scenario(env), dict(getattr(policy, "env_options", {}))
         if isinstance(env, str) and getattr(policy, "env", None) not in (None, canonical_name(env)):
             asked.pop("players", None)  # That number belongs to the env that it was trained on.
+            if isinstance(policy, QTable):  # So does its maze.
+                asked.pop("scenario_options", None)
         options = {**scenario.training_options, **asked, "split": "eval", **(env_options or {})}
         its_actions = getattr(policy, "env_options", {}).get("actions", "discrete")
         if source == "scripted" and options.get("actions", "discrete") != its_actions:
@@ -97,6 +99,13 @@ class Entrant:
 def name_of(policy: PolicySource) -> str:
     has_own_text = isinstance(policy, str | Path | Planning)
     return str(policy if has_own_text else getattr(policy, "__name__", type(policy).__name__))
+
+
+def table_at(path: Path) -> Path | None:
+    """That file, or the one in a folder of `mattock maze`."""
+    return next(
+        (each for each in (path, path / "table.npz") if each.suffix == ".npz" and each.is_file()), None
+    )
 
 
 def _is_reference(source: str) -> bool:
@@ -128,8 +137,8 @@ def _load_trained(source: str) -> Any:
     if not path.exists():
         runs = [str(config.parent) for config in path.parent.glob("*/config.json")]
         raise unknown_name("run folder or policy", source, [*_BUILT_IN, *runs])
-    if path.suffix == ".npz" and path.is_file():
-        return QTable.load(path)
+    if table := table_at(path):
+        return QTable.load(table)
     # Only a network needs PyTorch.
     if path.suffix == ".zip" and path.is_file():
         from mattock.learn.sb3_policy import SB3Policy

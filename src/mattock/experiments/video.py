@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
+from mattock.agents import QTable
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
 from mattock.experiments.films import CrowdFilm, SoloFilm, feet_of
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
-from mattock.experiments.policies import Entrant, PolicySource, act, name_of
+from mattock.experiments.policies import Entrant, PolicySource, act, name_of, table_at
 from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment
 from mattock.learn.runs import Run
 from mattock.policy import Policy, starting_state
@@ -61,7 +62,7 @@ def record_video(
 
     captions, sources = zip(*_cast(policies), strict=True)
     paths = [Path(policy) for policy in policies if isinstance(policy, str | Path)]
-    env = env or next((Run.around(each).config.env for each in paths if each.exists()), None)
+    env = env or next(filter(None, (_env_of(each) for each in paths if each.exists())), None)
     entrants = [Entrant.find(source, env, env_options) for source in sources]
     frame_count = math.ceil(seconds * _TICKS_PER_SECOND)
 
@@ -85,10 +86,16 @@ def record_video(
     report("Filming", 1, str(path))
 
 
+def _env_of(path: Path) -> str | None:
+    table = table_at(path)
+    return QTable.load(table).env if table else Run.around(path).config.env
+
+
 def _cast(policies: Sequence[PolicySource]) -> list[tuple[str, PolicySource]]:
     """The caption and the policy of each panel."""
-    if len(policies) == 1 and isinstance(policies[0], str | Path) and Path(policies[0]).is_dir():
-        run = Run.open(policies[0])
+    alone = policies[0] if len(policies) == 1 else None
+    if isinstance(alone, str | Path) and Path(alone).is_dir() and not table_at(Path(alone)):
+        run = Run.open(alone)
         if (checkpoints := run.checkpoints()) and (rows := run.metrics()):
             seconds = rows[-1]["seconds"]
             time = f"{seconds:.0f} seconds" if seconds < 100 else f"{round(seconds / 60, 1):g} minutes"
@@ -152,6 +159,6 @@ def _rehearse(
 
 def _newest_frame(envs: VoxelVectorEnv, observations: Any) -> Image.Image | None:
     images = observations.get("image") if isinstance(observations, dict) else observations
-    if images is None:
+    if images is None or images.ndim < 4:  # a bare observation may be an index
         return None
     return Image.fromarray(images[0, :, :, -1] if envs.options.gray else images[0, :, :, -3:]).convert("RGB")
