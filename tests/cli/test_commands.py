@@ -1,4 +1,3 @@
-import json
 import signal
 import subprocess
 import sys
@@ -16,20 +15,6 @@ from mattock.envs.registry import make_vec
 from mattock.learn.runs import Run
 
 TINY = "--worlds 2 --ppo.rollout-steps 4 --network.hidden 16 --set size=16,16 --set max_ticks=40"
-
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def ask(capsys):
-    def ask(command):
-        assert main([*command.split(), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return ask
 
 
 def read_video(path):

@@ -1,5 +1,4 @@
 import csv
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -8,20 +7,6 @@ import pytest
 from PIL import Image
 
 from mattock.cli import main
-
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def ask(capsys):
-    def ask(command):
-        assert main([*command.split(), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return ask
 
 
 def test_the_usual_maze_is_learned_exactly(ask):

@@ -1,4 +1,3 @@
-import json
 import time
 
 import av
@@ -6,20 +5,6 @@ import pytest
 
 from mattock.cli import main
 from mattock.recording import Recording
-
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def ask(capsys):
-    def ask(command):
-        assert main([*command.split(), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return ask
 
 
 def test_it_shows_the_plan_and_the_outcome(capsys):

@@ -32,7 +32,7 @@ def run(
 
     Args:
         file: A maze that you drew: . floor, # wall, ~ lava, S start, E exit and * item.
-        crafting: The recipe is known, is one of several to try, or opens a gate at the exit.
+        crafting: The recipe is known, is one of several to try, or opens the exit.
         out: A new folder for the table and the pictures; by default runs/maze-1, runs/maze-2 and so on.
         log: Also write every move to moves.csv.
         no_pictures: Leave out the curve, the map and the video.

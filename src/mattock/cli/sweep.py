@@ -109,13 +109,13 @@ def run(
 
 
 def _maze_learner(mazes: int, budget: Budget | None, settings: list[str]) -> "Learner":
-    from mattock.experiments.sweeps import MazeLearner
+    from mattock.experiments.sweeps import MazeTrial
 
     given, known = split_settings(settings), [each.name for each in fields(MazeDesign) if each.name != "seed"]
     if unknown := given.keys() - known:
         raise unknown_name("option of a maze", min(unknown), known)
-    return MazeLearner(
-        mazes, (budget and budget.steps) or MazeLearner.max_steps, replace(MazeLearner.design, **given)
+    return MazeTrial(
+        mazes, (budget and budget.steps) or MazeTrial.max_steps, replace(MazeTrial.design, **given)
     )
 
 

@@ -12,7 +12,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from mattock.envs.options import EnvOptions, parse_options
 from mattock.errors import InputError, unknown_name
-from mattock.experiments.lava_maze.tuning import MazeLearner
+from mattock.experiments.lava_maze.tuning import MazeTrial
 from mattock.learn.config import TrainConfig
 from mattock.learn.settings import flat_settings
 
@@ -96,7 +96,7 @@ def fit_to_ppo(
     return _real_if(flat_settings("", {}, config).get(name.replace("-", "_")), distribution)
 
 
-def fit_to_maze(name: str, distribution: BaseDistribution, learner: MazeLearner) -> BaseDistribution:
+def fit_to_maze(name: str, distribution: BaseDistribution, learner: MazeTrial) -> BaseDistribution:
     for value in extremes(distribution):
         learner.lesson({name: value})
     return _real_if(getattr(learner.learning({}), name.replace("-", "_")), distribution)

@@ -22,7 +22,7 @@ from mattock.envs.registry import canonical_name, load_scenario
 from mattock.errors import InputError
 from mattock.experiments.evaluation import evaluate
 from mattock.experiments.jobs import Failure, Pending, open_workers
-from mattock.experiments.lava_maze.tuning import MazeLearner
+from mattock.experiments.lava_maze.tuning import MazeTrial
 from mattock.experiments.search_space import (
     DEFAULT_RANGES,
     MAZE_RANGES,
@@ -38,7 +38,7 @@ from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
 
-__all__ = ["MazeLearner", "PPOLearner", "Sweep", "Trial", "sweep"]
+__all__ = ["MazeTrial", "PPOLearner", "Sweep", "Trial", "sweep"]
 
 Learner: TypeAlias = Callable[[dict[str, Any], Path], float]
 """From a trial's settings and its folder to a score. After a crash it gets the same folder again."""
@@ -142,7 +142,7 @@ def sweep(
 def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> dict[str, BaseDistribution]:
     if not callable(load_object(learner) if isinstance(learner, str) else learner):
         raise InputError(f"a learner is a function of settings and a folder, unlike {learner}")
-    usual = {PPOLearner: DEFAULT_RANGES, MazeLearner: MAZE_RANGES}
+    usual = {PPOLearner: DEFAULT_RANGES, MazeTrial: MAZE_RANGES}
     if not (ranges := ranges or usual.get(type(learner))):
         raise InputError("name the settings to search, such as --vary rate=0.01:1:log")
     if taken := sorted(ranges.keys() & {"trial", "score", "failure"}):
@@ -154,7 +154,7 @@ def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> 
         return {
             name: fit_to_ppo(name, each, learner.config, learner.env_options) for name, each in space.items()
         }
-    if isinstance(learner, MazeLearner):
+    if isinstance(learner, MazeTrial):
         return {name: fit_to_maze(name, each, learner) for name, each in space.items()}
     return space
 

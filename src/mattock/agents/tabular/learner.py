@@ -29,7 +29,6 @@ class Episode(NamedTuple):
     total_reward: float
     length: int
     last_reward: float
-    steps: int  # of all envs, when it ended
 
 
 @dataclass(slots=True)
@@ -186,7 +185,7 @@ class TabularLearner:
 
     def _finish(self, walk: _Walk, last_reward: float) -> None:
         walk.is_over = True
-        self.episodes.append(Episode(walk.total_reward, walk.length, last_reward, self.steps))
+        self.episodes.append(Episode(walk.total_reward, walk.length, last_reward))
         self._calm_episodes += walk.began_at >= self._surprised_at and not walk.has_explored
 
 

@@ -69,11 +69,13 @@ class MazeScenario(Scenario):
         for rule in "doDaylightCycle", "doWeatherCycle", "doFireTick", "naturalRegeneration":
             world.game_rules[rule] = False
         world.game_rules["keepInventory"] = True
-        world.time, world.spawn_point = _NOON, middle_of(self.puzzle.maze.start)
+        maze = self.puzzle.maze
+        world.time, world.spawn_point = _NOON, middle_of(maze.start)
         self._lay_out(world)
-        world.players[0].teleport(world.spawn_point, yaw=180, pitch=55)
+        x, _, z = np.subtract((maze.width / 2, FLOOR, maze.height / 2), world.spawn_point)
+        world.players[0].teleport(world.spawn_point, yaw=np.degrees(np.arctan2(-x, z)), pitch=40)
         world.players[0].health = 1
-        for cell, item in zip(self.puzzle.maze.items, self.puzzle.item_names, strict=True):
+        for cell, item in zip(maze.items, self.puzzle.item_names, strict=True):
             world.drop_item(item, middle_of(cell))
         world.step(ticks=_SETTLING_TICKS)
         self._scene = world.snapshot()
@@ -95,7 +97,7 @@ class MazeScenario(Scenario):
         for z, x in sorted(maze.ground):
             world.set_block((x, ground, z), marks.get((z, x), "stone_bricks"))
         if self.puzzle.crafting == "key":
-            self._set_gate(world, "iron_bars")
+            self._set_gate(world, "glass")
 
     def _set_gate(self, world: World, block: str) -> None:
         z, x = self.puzzle.maze.exit

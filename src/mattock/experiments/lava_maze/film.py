@@ -32,7 +32,7 @@ class Moment(NamedTuple):
 def overview(world: World, maze: Maze) -> Image.Image:
     """All of the maze, from high in the south."""
     x, y, z = middle_of((maze.height / 2 - 0.1, maze.width / 2 - 0.5))
-    extent = max(maze.height, maze.width * 0.75) + 0.7
+    extent = max(maze.height + 0.7, maze.width * 0.75 + 0.7, maze.height * 0.85 + 2.5)
     distance, pitch = extent / 2 / math.tan(math.radians(_FOV / 2)), math.radians(_PITCH)
     camera = Camera((x, y + distance * math.sin(pitch), z + distance * math.cos(pitch)), 180, _PITCH, _FOV)
     return Image.fromarray(world.render(VIEW, camera=camera, view_distance=128))
@@ -40,11 +40,11 @@ def overview(world: World, maze: Maze) -> Image.Image:
 
 def walk(lesson: Lesson, route: Route) -> Iterator[Moment]:
     """Plays the route, a moment for each frame. Between two moves the player is slid along, for the eye."""
-    frames = min(_FRAMES_A_MOVE, math.ceil(FPS * _LONGEST_SECONDS / max(len(route.actions), 1)))
+    frames = min(_FRAMES_A_MOVE, math.ceil(FPS * _LONGEST_SECONDS / len(route.states)))
     with lesson.new_env() as env:
         score = env.reset(seed=0)[1]["score"]
         world, player = env.world, env.world.players[0]
-        for action, (here, there) in zip(route.actions, itertools.pairwise(route.states), strict=True):
+        for action, (here, there) in zip(route.actions, itertools.pairwise(route.states), strict=False):
             south, east = np.subtract(there.cell, here.cell)
             yaw = math.degrees(math.atan2(-east, south))
             for share in np.arange(frames) / frames:

@@ -29,7 +29,7 @@ _STEPS_BETWEEN_REPORTS = 200
 
 class Route(NamedTuple):
     states: list[State]  # up to the first that comes again; after a death, the last is in the lava
-    actions: list[int]
+    actions: list[int]  # of the whole episode
     total_reward: float
     ending: str
 
@@ -120,7 +120,7 @@ class Lesson:
                 states.append(self.puzzle.state_of(index))
         if is_cut:
             states = states[: len(set(states)) + 1]
-            return Route(states, actions[: len(states) - 1], info["score"], "goes round in circles")
+            return Route(states, actions, info["score"], "goes round in circles")
         if reward <= LAVA_REWARD:
             states[-1] = State(list(neighbours(states[-2].cell))[actions[-1]], states[-2].stage)
             return Route(states, actions, info["score"], "ends in lava")

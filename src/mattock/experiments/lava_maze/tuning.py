@@ -19,7 +19,7 @@ _MISSES_TO_GIVE_UP = 2
 
 
 @dataclasses.dataclass(frozen=True)
-class MazeLearner:
+class MazeTrial:
     """A maze scores 1 if the optimal route is learned, less half the share of `max_steps` that it took.
 
     After two misses the other mazes score 0 unplayed, since poor settings are also the slowest.

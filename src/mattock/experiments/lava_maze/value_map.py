@@ -19,7 +19,8 @@ _UNTRIED, _START, _EXIT = (96, 100, 108), (120, 170, 255), (90, 230, 130)
 _RAMP = np.array([(44, 30, 92), (40, 88, 140), (30, 146, 140), (96, 184, 96)])  # from low to high
 _BEST = (255, 110, 200)
 _SMOOTHING = 2  # drawn this much larger, then reduced
-_PANEL, _MARGIN, _CAPTION, _MOST_PANELS = 440, 20, 34, 12
+_PANEL, _LEAST_CELL, _MARGIN, _CAPTION = 440, 18, 20, 34  # pixels
+_MOST_PANELS = 12
 
 
 class ValueMap:
@@ -110,7 +111,8 @@ def describe_inventory(lesson: Lesson, stage: int) -> str:
 
 def draw_atlas(lesson: Lesson, learned: Route) -> Image.Image:
     """Both routes whole, and then a map for each inventory along the learned one."""
-    chart, routes = ValueMap(lesson, _PANEL), ((learned.states, WHITE), (lesson.solver.route(), _BEST))
+    side = max(_PANEL, _LEAST_CELL * max(lesson.puzzle.maze.width, lesson.puzzle.maze.height))
+    chart, routes = ValueMap(lesson, side), ((learned.states, WHITE), (lesson.solver.route(), _BEST))
     panels = [
         (
             "Both routes",
@@ -125,7 +127,7 @@ def draw_atlas(lesson: Lesson, learned: Route) -> Image.Image:
 
     columns, (width, height) = (
         min(len(panels), 3),
-        (_PANEL + _MARGIN, panels[0][1].height + _CAPTION + _MARGIN // 2),
+        (side + _MARGIN, panels[0][1].height + _CAPTION + _MARGIN // 2),
     )
     rows = math.ceil(len(panels) / columns)
     atlas = Image.new("RGB", (columns * width + _MARGIN, rows * height + 2 * _CAPTION), SHADE)
@@ -139,7 +141,7 @@ def draw_atlas(lesson: Lesson, learned: Route) -> Image.Image:
         (f"Optimal: {lesson.solver.optimal_return}", _BEST),
         ("Square: craft", GOLD),
         ("Greener: a higher value", _shade(1)),
-        ("Grey: never there", GREY),
+        ("Grey: no value", GREY),
     )
     x = float(_MARGIN)
     for text, colour in legend:
