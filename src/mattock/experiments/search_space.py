@@ -27,7 +27,7 @@ MAZE_RANGES = {
     "n": "1,2,4",
     "step_size": "0.5,0.75,1",
     "epsilon": "0,0.01,0.1",
-    "discount": "0.99,0.999,1",
+    "discount": "0.999,1",  # 0.99 learns sooner, but then a detour to an early item can beat the best route
     "optimism": "0,0.5,1,2",
 }
 

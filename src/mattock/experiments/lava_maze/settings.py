@@ -11,9 +11,9 @@ class MazeLearning:
     """The rewards in each return."""
     step_size: float = 1.0
     """How far a value moves towards its target, from 0 to 1."""
-    epsilon: float = 0.0
+    epsilon: float = 0.01
     """The chance of a random action."""
-    discount: float = 1.0
+    discount: float = 0.999
     optimism: float = 1.0
     """Each value starts at this share of all the reward in the maze."""
     worlds: int = 24
