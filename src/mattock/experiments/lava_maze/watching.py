@@ -64,7 +64,7 @@ class Watching:
                 ("Episodes", f"{len(learner.episodes):,}"),
                 ("Deaths", f"{lesson.deaths:,}"),
                 (f"Actions, in {lesson.envs.num_envs} worlds", f"{learner.steps:,}"),
-                ("Return that it expects", f"{lesson.expected_return:.0f}"),
+                ("Value of the start", f"{lesson.expected_return:.0f}"),
                 ("Optimal return", str(lesson.solver.optimal_return)),
             ],
         }
