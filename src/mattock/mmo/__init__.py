@@ -1,0 +1,1 @@
+"""Neural MMO's game, spaces and task API, on a compiled core: `import mattock.mmo as nmmo`."""

@@ -1,0 +1,1 @@
+"""The tile game's state, and one file for each system of its tick."""
