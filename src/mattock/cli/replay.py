@@ -8,12 +8,12 @@ from mattock.cli.pages import open_page, stopped_by_signal
 def run(
     paths: tuple[Path, ...], /, *, host: Host = "127.0.0.1", port: Port = None, no_browser: NoBrowser = False
 ) -> None:
-    """Look through recordings in the browser.
+    """Look through recordings, or the tile game's replays, in the browser.
 
     Args:
-        paths: Recordings, or folders of them.
+        paths: Recordings, .replay files, or folders of them.
     """
-    from mattock.web.replays import serve_replays
+    from mattock.mmo.viewer import serve_replays
 
     stopped = threading.Event()
     server = serve_replays(paths, host, port)

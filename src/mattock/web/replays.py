@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from mattock.errors import InputError, MattockError
@@ -30,18 +30,23 @@ def serve_replays(paths: Sequence[str | os.PathLike[str]], host: str, port: int 
         found += inside
     if not found:
         raise InputError("name a recording, or a folder of them")
+    return Server("replay.html", recording_routes(found), host, port)
+
+
+def recording_routes(found: Sequence[Path]) -> list[Route]:
+    """The page is among them, for a server that starts at another."""
     library = _Library(list(dict.fromkeys(found)))
     if len(found) == 1:
         library.open(0, 0)  # so that a damaged one is refused here
-    routes = [
-        Route("/recordings", _endpoint(library.catalogue)),
-        Route("/recordings/{number:int}/{player:int}", _endpoint(library.timeline)),
-        Route("/recordings/{number:int}/{player:int}/{step:int}", _endpoint(library.moment)),
+    return [
+        Route("/recorded", lambda _: FileResponse(Path(__file__).parent / "static" / "replay.html")),
+        Route("/recordings", endpoint(library.catalogue)),
+        Route("/recordings/{number:int}/{player:int}", endpoint(library.timeline)),
+        Route("/recordings/{number:int}/{player:int}/{step:int}", endpoint(library.moment)),
     ]
-    return Server("replay.html", routes, host, port)
 
 
-def _endpoint(answer: Callable[..., bytes]) -> Callable[[Request], Response]:
+def endpoint(answer: Callable[..., bytes]) -> Callable[[Request], Response]:
     def respond(request: Request) -> Response:
         try:
             return Response(answer(**request.path_params), media_type="application/octet-stream")
