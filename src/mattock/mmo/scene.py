@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 class Setting(NamedTuple):
-    """What stays the same all episode. The tuples have an entry for each player, in the order of their ids."""
+    """What stays the same all episode. The tuples have an entry for each player, in the order of ids."""
 
     game: str
     size: int  # tiles along a side, with the border of void

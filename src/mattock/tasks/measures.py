@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.errors import InputError
-from mattock.tasks.step import Step
+from mattock.tasks.seats import Seats
 
 Values = NDArray[Any]
 
@@ -32,10 +32,11 @@ class Measure:
     momentary = False  # if true, it is 0 in a step with no event
     selective = False  # if true, it chooses in which steps its parts are measured
 
-    def measure(self, step: Step) -> Values:
+    def measure(self, step: Any) -> Values:
+        """`step` is that of the game which the measure is for."""
         raise NotImplementedError
 
-    def __call__(self, step: Step) -> NDArray[np.float64]:
+    def __call__(self, step: Seats) -> NDArray[np.float64]:
         if self not in step.results:  # once a step, however many expressions share it
             step.results[self] = np.asarray(self.measure(step), np.float64)
         return step.results[self]
@@ -66,7 +67,7 @@ class _Combined(Measure):
         self.parts = tuple(operand for operand in operands if isinstance(operand, Measure))
         self.steady = all(part.steady for part in self.parts)
 
-    def measure(self, step: Step) -> Values:
+    def measure(self, step: Seats) -> Values:
         return self._function(*(each(step) if isinstance(each, Measure) else each for each in self._operands))
 
 
@@ -76,7 +77,7 @@ class Everyone(Measure):
     def __init__(self, inner: Measure) -> None:
         self.parts = (_require_measure(self, inner),)
 
-    def measure(self, step: Step) -> Values:
+    def measure(self, step: Seats) -> Values:
         return np.repeat(self.parts[0](step).reshape(-1, step.players).sum(axis=1), step.players)
 
 
@@ -94,11 +95,11 @@ class Stateful(Measure):
     def __init__(self, inner: Measure) -> None:
         self.parts = (_require_measure(self, inner),)
 
-    def start(self, step: Step) -> Values:
+    def start(self, step: Any) -> Values:
         """What to keep at the beginning of an episode."""
         return self.blank
 
-    def inner(self, step: Step) -> Values:
+    def inner(self, step: Any) -> Values:
         """What it follows."""
         return self.parts[0](step)
 
@@ -106,12 +107,12 @@ class Stateful(Measure):
         """The result, and what to keep."""
         raise NotImplementedError
 
-    def kept_in(self, step: Step) -> Values:
+    def kept_in(self, step: Seats) -> Values:
         if self not in step.kept:
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
         return step.kept[self]
 
-    def measure(self, step: Step) -> Values:
+    def measure(self, step: Any) -> Values:
         kept = self.kept_in(step)
         result, to_keep = self.advance(kept, self.inner(step))
         np.copyto(kept.T, to_keep.T, where=step.world_ran)  # transposed, as a seat may keep a whole row
@@ -132,7 +133,7 @@ class Total(Stateful):
 class Change(Stateful):
     """How much a measure grew in this step."""
 
-    def start(self, step: Step) -> Values:
+    def start(self, step: Seats) -> Values:
         return self.inner(step)
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
@@ -171,7 +172,7 @@ def room_for(measures: Iterable[Measure], seats: int) -> dict[Stateful, Values]:
     }
 
 
-def start_measures(step: Step, seats: NDArray[np.bool_]) -> None:
+def start_measures(step: Seats, seats: NDArray[np.bool_]) -> None:
     """Begin an episode in some seats. `step` is one that ran no ticks."""
     for measure, kept in step.kept.items():
         value = np.asarray(measure.start(step))

@@ -10,13 +10,11 @@ from mattock.engine.batch import Batch
 from mattock.engine.sightings import ENTITY_FEATURES, NEAREST_ENTITIES, describe_entities
 from mattock.engine.state import NOBODY, EntityKind
 from mattock.jit import Pool, f32
+from mattock.tasks.seats import Seats
 
 
-class Step:
-    """Every array has a row for each seat: each player of the first world, then of the second, and so on.
-
-    With one player, that is a row for each world. `memory` always has a row for each world.
-    """
+class Step(Seats):
+    """Every array has a row for each seat, but `memory` has one for each world."""
 
     def __init__(
         self,
@@ -26,41 +24,12 @@ class Step:
         memory: NDArray[np.void],
         kept: dict[Any, NDArray[Any]],
     ) -> None:
+        super().__init__(batch.players.shape[1], ticks, kept)
         self.batch = batch
-        self.size = len(ticks)
-        self.ticks = ticks  # that this step ran; 0 for a player who has finished
         self.elapsed = elapsed  # ticks since the episode began
         self.memory = memory  # the scenario's own, by name; writable
-        self.kept = kept  # by each stateful measure
-        self.results: dict[Any, NDArray[Any]] = {}
-        self.players = batch.players.shape[1]  # in each world
         self.seats = batch.players.reshape(-1)  # the engine's own records
         self._body = self.seats["body"]
-        self.asked = np.ones(self.size, np.bool_)  # a costly measure may give anything for the other seats
-
-    def only(self, seats: NDArray[np.bool_]) -> "Step":
-        """The same step for the seats of some worlds. Stateful measures stand still in the others."""
-        narrowed = Step.__new__(Step)
-        vars(narrowed).update(vars(self), ticks=self.ticks * seats, asked=seats, results=dict(self.results))
-        return narrowed
-
-    @cached_property
-    def world(self) -> NDArray[np.int64]:
-        """The world of each seat, so `step.memory[name][step.world]` has a row for each seat."""
-        return np.arange(self.size) // self.players
-
-    @cached_property
-    def player(self) -> NDArray[np.int64]:
-        """The index of each seat's player."""
-        return np.arange(self.size) % self.players
-
-    @property
-    def world_ran(self) -> NDArray[np.bool_]:
-        """Whether each seat's world ran in this step. Things still happen to a player who has finished."""
-        ran = self.ticks > 0
-        return (
-            ran if self.players == 1 else np.repeat(ran.reshape(-1, self.players).any(axis=1), self.players)
-        )
 
     @cached_property
     def event_seats(self) -> NDArray[np.int64]:

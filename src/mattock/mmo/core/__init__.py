@@ -1,0 +1,1 @@
+"""Neural MMO's names for the env, its config, its games and its actions."""

@@ -1,0 +1,160 @@
+"""`Env`: the game as a PettingZoo parallel env, with Neural MMO 2.1.2's observations and actions."""
+
+from collections.abc import Iterable, Mapping
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import ParallelEnv
+
+from mattock import checks
+from mattock.errors import InputError, StateError
+from mattock.jit import prepare
+from mattock.mmo.core.config import Config, Default
+from mattock.mmo.core.game_api import Game
+from mattock.mmo.engine.batch import OBSERVE, TICK, run_stages
+from mattock.mmo.entity.entity import Player
+from mattock.mmo.match import MakeTasks, Match, checked_config
+from mattock.mmo.memory import make_room_for_events
+from mattock.mmo.requests import as_requests
+from mattock.mmo.spaces import Layout, Results, read_only
+
+Observations = dict[int, dict[str, Any]]
+
+
+class Env(Match, ParallelEnv):  # type: ignore[misc]
+    """Agents are the ids from 1 to PLAYER_N. Each step's observations are new arrays, which can be kept."""
+
+    metadata = {"name": "neural-mmo", "render_modes": ["rgb_array"], "render_fps": 8}
+
+    def __init__(
+        self, config: Config | None = None, seed: int | None = None, render_mode: str = "rgb_array"
+    ) -> None:
+        config = Default() if config is None else checked_config(config)
+        self.render_mode = checks.choice("render_mode", render_mode, self.metadata["render_modes"])  # type: ignore[arg-type]
+        layout = Layout(config)
+        prepare(run_stages)
+        super().__init__(config, layout, Results(1, layout.players), 0, seed)
+        self.atlas.open(1)  # so that a fault in the maps shows now
+        self.possible_agents: list[int] = config.POSSIBLE_AGENTS
+        self.agents: list[int] = []
+        self._no_market = read_only(np.zeros(layout.tables.get("Market", 0), np.int16))
+        self._needs_reset = True
+        self._diorama: Any = None
+
+    def observation_space(self, agent: int) -> spaces.Dict:
+        return self.layout.observation_space
+
+    def action_space(self, agent: int) -> spaces.Dict:
+        return self.layout.action_space
+
+    def reset(
+        self,
+        seed: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        map_id: int | None = None,
+        make_task_fn: MakeTasks | None = None,
+        game: Game | None = None,
+    ) -> tuple[Observations, dict[int, dict[str, Any]]]:
+        """The last three may also come in `options`. With no task source, the last tasks restart."""
+        self.seed(seed)
+        given = {"map_id": map_id, "make_task_fn": make_task_fn, "game": game}
+        self._needs_reset, self._diorama = True, None
+        self.begin(**{key: (options or {}).get(key, value) for key, value in given.items()})
+        self._embeddings = [read_only(each) if each.flags.writeable else each for each in self.embeddings()]
+        self._observe()
+        self._needs_reset, self.agents = False, list(self.possible_agents)
+        tasks = self.agent_task_map
+        return self._observations(self.agents), {
+            agent: {"task": tasks[agent][0].name} if agent in tasks else {} for agent in self.agents
+        }
+
+    def step(
+        self, actions: Mapping[int, Any]
+    ) -> tuple[Observations, dict[int, float], dict[int, bool], dict[int, bool], dict[int, dict[str, Any]]]:
+        """Agents act in the order of `actions`. Results are for the living and the newly dead."""
+        if self._needs_reset:
+            raise StateError("call reset before step")
+        state = self.realm.state
+        if state.tick + 1 >= self.layout.max_horizon:
+            raise StateError(
+                f"the episode ended at tick {state.rules.horizon}, and cannot go past MAX_HORIZON"
+            )
+        self._submit(actions)
+        make_room_for_events(state)
+        self._needs_reset = True  # should a game or a task raise half way
+        run_stages(state, TICK)
+        self.referee()
+        self._observe()
+        self._needs_reset = False
+
+        current = np.flatnonzero(self.alive | self.died)
+        agents, is_late = (current + 1).tolist(), state.tick >= state.rules.horizon
+        self.agents = [] if is_late else (np.flatnonzero(self.alive) + 1).tolist()
+        rewards, terminated, truncated = (
+            dict(zip(agents, each[current].tolist(), strict=True))
+            for each in (self.rewards, self.died, self.alive & is_late)
+        )
+        return self._observations(agents), rewards, terminated, truncated, self.judge.infos(agents)
+
+    def _submit(self, actions: Mapping[int, Any]) -> None:
+        if not isinstance(actions, Mapping):
+            raise InputError(f"actions must be a dict by agent id, not {type(actions).__name__}")
+        if wrong := [key for key in actions if not isinstance(key, int | np.integer)]:
+            raise InputError(f"agent ids are whole numbers from 1, not {wrong[0]!r}")
+        living = set((np.flatnonzero(self.alive) + 1).tolist())
+        chosen = {agent: action for agent, action in actions.items() if agent in living}
+        if self.scripts:
+            chosen |= self.ask_scripts()
+        requests, state = as_requests(chosen), self.realm.state
+        turns = state.turns.array[: len(chosen)]
+        turns[:], state.turn_count = list(chosen), len(chosen)
+        self.requests[turns - 1] = requests
+
+    def _observe(self) -> None:
+        self.use_tables(self.layout.new_tables())
+        run_stages(self.realm.state, OBSERVE)
+        self.conclude()
+
+    def _observations(self, agents: list[int]) -> Observations:
+        """Built a column at a time, since this is most of what a step costs."""
+        indices, tables = [agent - 1 for agent in agents], self.tables
+
+        def rows(array: NDArray[Any]) -> list[Any]:
+            return list(array) if len(agents) == len(array) else [array[index] for index in indices]
+
+        columns: dict[str, Iterable[Any]] = {"CurrentTick": repeat(self.realm.tick), "AgentId": agents}
+        columns["Task"] = [self._embeddings[index] for index in indices]
+        for key in self.layout.tables:
+            columns[key] = repeat(read_only(tables[key])) if key == "Market" else rows(tables[key])
+        if self.layout.has_masks:
+            verbs = []
+            for heads in self.layout.verbs.values():
+                first, last = heads[0].argument, heads[-1].argument
+                masks = [rows(tables["Masks"][:, head.mask]) for head in heads]
+                if len(heads) == 1:
+                    verbs.append([{first: mask} for mask in masks[0]])
+                else:
+                    verbs.append([{first: one, last: other} for one, other in zip(*masks, strict=True)])
+            columns["ActionTargets"] = map(
+                dict, map(zip, repeat(self.layout.verbs), zip(*verbs, strict=True))
+            )
+        each = map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=False)))
+        observations: Observations = dict(zip(agents, each, strict=True))
+        for index in np.flatnonzero(self.died).tolist():
+            blanks = {"CurrentTick": 0, "Task": self.blank_embedding, "Market": self._no_market}
+            observations[index + 1].update({key: blank for key, blank in blanks.items() if key in columns})
+        return observations
+
+    @property
+    def dead_this_tick(self) -> dict[int, Player]:
+        return self.realm.players.dead_this_tick
+
+    def render(self, size: tuple[int, int] = (640, 360), follow: int | None = None) -> NDArray[np.uint8]:
+        """The world in 3D, as RGB: all of it, or from behind the agent whose id is `follow`."""
+        from mattock.mmo.diorama import Diorama
+
+        self._diorama = self._diorama or Diorama(self.realm.setting())
+        return self._diorama.draw(self.realm.scene(), size, follow)  # type: ignore[no-any-return]

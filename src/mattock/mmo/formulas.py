@@ -1,0 +1,184 @@
+"""Turns predicates into programs for the engine, by calling them on a stand-in for the game's state.
+
+A built-in predicate is arithmetic over `gs.quantity(...)`. The real state answers with numbers, and the
+stand-in with a `Formula`, whose arithmetic writes itself down. So each predicate is written once.
+"""
+
+import dis
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from mattock.mmo.core.config import Config
+from mattock.mmo.engine.goals import Op
+from mattock.mmo.lib.material import Material
+from mattock.mmo.systems.item import Item
+from mattock.mmo.systems.skill import Skill
+
+F = TypeVar("F", bound=Callable[..., Any])
+TermRow = tuple[int, int, int, int, int, int, int, float]  # as the engine's `Term`
+_TRACEABLE: set[Callable[..., Any]] = set()
+_SIDE_EFFECTS = ("STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_DEREF", "DELETE_", "IMPORT_")
+
+
+def _operator(op: Op, reflected: bool = False) -> Callable[["Formula", Any], "Formula"]:
+    return lambda self, other: combine(op, other, self) if reflected else combine(op, self, other)
+
+
+class Formula:
+    __slots__ = ("arguments", "members", "op", "operands", "others", "value")
+    __array_ufunc__ = None
+
+    def __init__(
+        self,
+        op: Op,
+        operands: Sequence["Formula"] = (),
+        arguments: Sequence[int] = (),
+        members: Sequence[int] = (),
+        others: Sequence[int] = (),
+        value: float = 0.0,
+    ) -> None:
+        self.op, self.operands, self.arguments = op, operands, arguments
+        self.members, self.others, self.value = members, others, value
+
+    __add__, __radd__ = _operator(Op.ADD), _operator(Op.ADD, reflected=True)
+    __sub__, __rsub__ = _operator(Op.SUBTRACT), _operator(Op.SUBTRACT, reflected=True)
+    __mul__, __rmul__ = _operator(Op.MULTIPLY), _operator(Op.MULTIPLY, reflected=True)
+    __truediv__, __rtruediv__ = _operator(Op.DIVIDE), _operator(Op.DIVIDE, reflected=True)
+
+    def __bool__(self, *_: object) -> NoReturn:
+        raise TypeError("a formula has no value yet, so a predicate that branches on one must run in Python")
+
+    __eq__ = __ne__ = __bool__
+    __hash__ = None  # type: ignore[assignment]
+
+
+def combine(op: Op, *operands: Any) -> Formula:
+    if op == Op.DIVIDE and not isinstance(operands[1], Formula) and operands[1] == 0:
+        raise ZeroDivisionError("division by zero")
+    return Formula(op, [as_formula(each) for each in operands])
+
+
+def as_formula(value: Any) -> Formula:
+    return value if isinstance(value, Formula) else Formula(Op.CONSTANT, value=float(value))
+
+
+def _either_way(op: Op, on_numbers: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*operands: Any) -> Any:
+        return combine(op, *operands) if Formula in map(type, operands) else on_numbers(*operands)
+
+    return apply
+
+
+least, most = _either_way(Op.LEAST, min), _either_way(Op.MOST, max)
+at_least = _either_way(Op.AT_LEAST, lambda value, bound: value >= bound)
+choose = _either_way(Op.CHOOSE, lambda condition, chosen, otherwise: chosen if condition else otherwise)
+
+
+class StandIn:
+    """All of `gs` that a compiled predicate can use."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.current_tick = config, Formula(Op.TICK)
+
+    def quantity(
+        self, op: Op, members: Sequence[int], *arguments: int, others: Sequence[int] = ()
+    ) -> Formula:
+        return Formula(op, (), arguments, members, others)
+
+
+class Program:
+    """The terms and the lists of ids of all of a realm's compiled tasks."""
+
+    def __init__(self) -> None:
+        self.terms: list[TermRow] = []
+        self.ids: list[int] = []
+
+    def add_ids(self, ids: Sequence[int]) -> tuple[int, int]:
+        self.ids += ids
+        return len(self.ids) - len(ids), len(ids)
+
+    def add(self, formula: Formula) -> tuple[int, int]:
+        """Where its terms start, and how many there are. The last is the result."""
+        first, places = len(self.terms), dict[int, int]()
+        waiting = [formula]
+        while waiting:  # a stack of its own, as a sum of many predicates is too deep for Python's
+            node = waiting[-1]
+            if unplaced := [each for each in node.operands if id(each) not in places]:
+                waiting += unplaced
+                continue
+            if id(waiting.pop()) in places:
+                continue
+            arguments = self.add_ids(node.others) if node.others else node.arguments
+            one, two, three, *_ = *(places[id(each)] for each in node.operands), *arguments, 0, 0, 0
+            places[id(node)] = len(self.terms) - first
+            self.terms.append((node.op, one, two, three, *self.add_ids(node.members), 0, node.value))
+        return first, len(self.terms) - first
+
+
+def traceable(function: F) -> F:
+    """Marks a function as the same with formulas as with numbers."""
+    _TRACEABLE.add(function)
+    return function
+
+
+@functools.lru_cache(maxsize=4096)
+def is_traceable(function: Callable[..., Any]) -> bool:
+    """A user's function is, if it can neither change anything nor read anything that changes."""
+    return _is_pure(function, ())
+
+
+def _is_pure(function: Any, callers: tuple[Any, ...]) -> bool:
+    if function in _TRACEABLE:
+        return True
+    if not isinstance(function, FunctionType) or function in callers:
+        return False
+    code = function.__code__
+    if code.co_exceptiontable or any(isinstance(constant, CodeType) for constant in code.co_consts):
+        return False
+    instructions = list(dis.get_instructions(code))
+    if any(each.opname.startswith(_SIDE_EFFECTS) for each in instructions):
+        return False
+    names = {each.argval for each in instructions if each.opname == "LOAD_GLOBAL"}
+    if not names <= function.__globals__.keys():  # such as `print`
+        return False
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    used = [
+        *(function.__globals__[name] for name in names),
+        *inspect.getclosurevars(function).nonlocals.values(),
+    ]
+    return are_constants(defaults) and all(
+        _is_pure(each, (*callers, function)) if isinstance(each, FunctionType) else _is_vocabulary(each)
+        for each in used
+    )
+
+
+def _is_vocabulary(value: Any) -> bool:
+    """Items, skills and materials, tables of them, and the modules that hold them and the predicates."""
+    if isinstance(value, ModuleType):
+        return value.__name__.startswith("mattock.mmo.")
+    if isinstance(value, dict | tuple | list):
+        return len(value) > 0 and all(
+            map(_is_vocabulary, value.values() if isinstance(value, dict) else value)
+        )
+    return isinstance(value, type) and issubclass(value, Item | Skill | Material)
+
+
+def are_constants(values: Iterable[Any]) -> bool:
+    """Whether arguments can be read once for the episode. A list is let in if it is one of ids."""
+    return all(
+        value is None
+        or isinstance(value, int | float | str | Real)
+        or _is_vocabulary(value)
+        or (
+            isinstance(value, list | tuple)
+            and len(value) > 0
+            and all(isinstance(each, int | np.integer) for each in value)
+        )
+        for value in values
+    )

@@ -1,0 +1,1 @@
+"""Neural MMO's names for materials, events, spawning and teams."""

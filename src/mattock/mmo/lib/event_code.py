@@ -1,0 +1,5 @@
+"""The kinds of event."""
+
+from mattock.mmo.engine.kinds import EventKind as EventCode
+
+__all__ = ["EventCode"]

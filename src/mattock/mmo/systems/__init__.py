@@ -1,0 +1,1 @@
+"""Neural MMO's names for items and skills."""
