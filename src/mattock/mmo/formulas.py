@@ -7,6 +7,7 @@ stand-in with a `Formula`, whose arithmetic writes itself down. So each predicat
 import dis
 import functools
 import inspect
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from types import CodeType, FunctionType, ModuleType
@@ -49,7 +50,12 @@ class Formula:
     __add__, __radd__ = _operator(Op.ADD), _operator(Op.ADD, reflected=True)
     __sub__, __rsub__ = _operator(Op.SUBTRACT), _operator(Op.SUBTRACT, reflected=True)
     __mul__, __rmul__ = _operator(Op.MULTIPLY), _operator(Op.MULTIPLY, reflected=True)
-    __truediv__, __rtruediv__ = _operator(Op.DIVIDE), _operator(Op.DIVIDE, reflected=True)
+
+    def __truediv__(self, divisor: float) -> "Formula":
+        """Not by a formula, since the engine would not raise if that came to 0."""
+        if not divisor:
+            raise ZeroDivisionError("division by zero")
+        return combine(Op.DIVIDE, self, divisor)
 
     def __bool__(self, *_: object) -> NoReturn:
         raise TypeError("a formula has no value yet, so a predicate that branches on one must run in Python")
@@ -59,8 +65,6 @@ class Formula:
 
 
 def combine(op: Op, *operands: Any) -> Formula:
-    if op == Op.DIVIDE and not isinstance(operands[1], Formula) and operands[1] == 0:
-        raise ZeroDivisionError("division by zero")
     return Formula(op, [as_formula(each) for each in operands])
 
 
@@ -76,7 +80,7 @@ def _either_way(op: Op, on_numbers: Callable[..., Any]) -> Callable[..., Any]:
 
 
 least, most = _either_way(Op.LEAST, min), _either_way(Op.MOST, max)
-at_least = _either_way(Op.AT_LEAST, lambda value, bound: value >= bound)
+ratio, at_least = _either_way(Op.DIVIDE, operator.truediv), _either_way(Op.AT_LEAST, operator.ge)
 choose = _either_way(Op.CHOOSE, lambda condition, chosen, otherwise: chosen if condition else otherwise)
 
 

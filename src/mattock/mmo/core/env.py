@@ -102,10 +102,12 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
     def _submit(self, actions: Mapping[int, Any]) -> None:
         if not isinstance(actions, Mapping):
             raise InputError(f"actions must be a dict by agent id, not {type(actions).__name__}")
-        if wrong := [key for key in actions if not isinstance(key, int | np.integer)]:
-            raise InputError(f"agent ids are whole numbers from 1, not {wrong[0]!r}")
         living = set((np.flatnonzero(self.alive) + 1).tolist())
-        chosen = {agent: action for agent, action in actions.items() if agent in living}
+        chosen = dict(actions)
+        for other in chosen.keys() - living:
+            if not isinstance(other, int | np.integer):
+                raise InputError(f"agent ids are whole numbers from 1, not {other!r}")
+            del chosen[other]
         if self.scripts:
             chosen |= self.ask_scripts()
         requests, state = as_requests(chosen), self.realm.state

@@ -104,12 +104,14 @@ def _last_saw(realm: Realm, term: Term, player: Being, ids: Array[i32]) -> bool:
                 if realm.beings[slot].profile.id == identity:
                     return True
         return False
-    for row in range(sight.row - rules.vision, sight.row + rules.vision + 1):
-        middle = row * rules.size + sight.col
-        for material in realm.tiles[middle - rules.vision : middle + rules.vision + 1]:
-            if material == term.first:
-                return True
-    return False
+    if player.present:
+        here, materials = player.profile, 0
+        for row in range(here.row - rules.vision, here.row + rules.vision + 1):
+            middle = row * rules.size + here.col
+            for material in realm.tiles[middle - rules.vision : middle + rules.vision + 1]:
+                materials |= 1 << material
+        sight.materials = materials
+    return sight.materials >> term.first & 1 == 1
 
 
 @inline

@@ -124,7 +124,6 @@ def observe(realm: Realm) -> None:
         realm.output.alive[index], realm.output.died[index] = player.present, player.just_died
         if player.present:
             sight = player.sight
-            sight.row, sight.col = player.profile.row, player.profile.col
             sight.beings = filled.beings = _show_beings(realm, player)
             sight.items = filled.items = _show_items(realm, player)
             filled.voices = _show_voices(realm, player)

@@ -116,10 +116,9 @@ class History(Struct):
 class Sight(Struct):
     """A player's last observation. It outlasts them, so that dying completes no task."""
 
-    row: i16
-    col: i16
     beings: i16
     items: i16
+    materials: u16  # a bit for each, kept up only while a task asks
 
 
 class Nature(Struct):

@@ -79,8 +79,8 @@ class PlayerManager(Mapping[int, Player]):
 
 
 def _make_agent(kind: Any, config: "Config", agent_id: int) -> Agent:
-    agent = kind(config, agent_id) if callable(kind) else None
-    if not isinstance(agent, Agent) or getattr(agent, "iden", None) != agent_id:
+    agent = kind(config, agent_id) if isinstance(kind, type) and issubclass(kind, Agent) else None
+    if agent is None or getattr(agent, "iden", None) != agent_id:
         raise InputError(f"PLAYERS must hold subclasses of Agent that call its __init__, not {kind!r}")
     return agent
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from mattock.errors import InputError
+
 if TYPE_CHECKING:
     from mattock.mmo.core.agent import Agent
     from mattock.mmo.core.config import Config
@@ -33,6 +35,8 @@ class SequentialLoader:
     def __init__(
         self, config: "Config", np_random: np.random.Generator, candidate_spawn_pos: Any = None
     ) -> None:
+        if not isinstance(config.PLAYERS, list | tuple) or not config.PLAYERS:
+            raise InputError(f"PLAYERS must be a list of Agent classes, not {config.PLAYERS!r}")
         self._classes = itertools.cycle(config.PLAYERS)
         self.candidate_spawn_pos: list[Any] = list(
             candidate_spawn_pos or get_edge_tiles(config, np_random, shuffle=True)

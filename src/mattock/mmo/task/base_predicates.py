@@ -9,7 +9,7 @@ from typing import Any
 from mattock import checks
 from mattock.errors import InputError, unknown_name
 from mattock.mmo.engine.goals import Op
-from mattock.mmo.formulas import at_least, choose, least, most, traceable
+from mattock.mmo.formulas import at_least, choose, least, most, ratio, traceable
 from mattock.mmo.landscape import landmark
 from mattock.mmo.lib.event_code import EventCode
 from mattock.mmo.lib.material import Material
@@ -279,7 +279,7 @@ def AllMembersWithinRange(gs: GameState, subject: Group, dist: int) -> Progress:
     span = most(*(gs.quantity(Op.SPAN, subject.agents, axis) for axis in (0, 1)))
     closeness = (gs.config.MAP_CENTER - span) / max(gs.config.MAP_CENTER - dist, 1)
     for axis in (0, 1) if dist else ():
-        closeness += dist / most(3 * gs.quantity(Op.DEVIATION, subject.agents, axis), dist)
+        closeness += ratio(dist, most(3 * gs.quantity(Op.DEVIATION, subject.agents, axis), dist))
     return choose(
         gs.quantity(Op.LIVING, subject.agents), choose(at_least(dist, span), 1.0, closeness / 3), 0.0
     )
