@@ -15,7 +15,7 @@ from mattock.mmo.scene import Setting
 
 FOLDER = Path(__file__).parent / "art"
 STYLES = ("melee", "range", "mage")
-FOG_COLOUR = (74, 30, 112)
+FOG_COLOUR = (104, 28, 178)
 
 
 @functools.cache

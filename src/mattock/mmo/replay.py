@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock import checks
 from mattock.errors import FormatError, InputError, StateError
 from mattock.mmo import replay_file
 from mattock.mmo.replay_file import COLUMNS, MAX_ROWS, STRETCH, Document, Stretch, pack_table, unpack_table
@@ -118,6 +119,7 @@ class Replay:
 
     def tables(self, name: str, start: int = 0, stop: int | None = None) -> Iterator[NDArray[np.int32]]:
         """The rows of one table over many scenes, in parts. A last column holds the scene's index."""
+        name = checks.choice("table", name, COLUMNS)
         stop = len(self) if stop is None else min(stop, len(self))
         for number in range(max(start, 0) // STRETCH, -(-stop // STRETCH)):
             with _blaming(self._source):

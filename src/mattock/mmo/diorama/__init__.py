@@ -9,11 +9,12 @@ from PIL import Image
 from mattock import checks
 from mattock.mmo.diorama.cast import Cast
 from mattock.mmo.diorama.director import Director
-from mattock.mmo.diorama.haze import add_fog, harms_anywhere
+from mattock.mmo.diorama.haze import add_fog
 from mattock.mmo.diorama.land import Land
 from mattock.mmo.diorama.stage import Stage
 from mattock.mmo.scene import Scene, Setting
 from mattock.mmo.scene_checks import check_scene, check_setting
+from mattock.mmo.scene_fog import fog_by_line
 
 __all__ = ["Diorama"]
 
@@ -42,7 +43,7 @@ class Diorama:
         self._cast.place(scene, shot)
         # Tiles a few pixels wide would shimmer, so a frame is drawn at twice the size.
         scale = 2 if width * height <= _MOST_SMOOTHED else 1
-        is_foggy = harms_anywhere(self.setting, scene)
+        is_foggy = bool((fog := fog_by_line(self.setting, scene)).any())
         large, depth = self._stage.photograph(shot, (scale * width, scale * height), is_foggy)
         image: NDArray[Any] = np.array(Image.fromarray(large).reduce(scale))
-        return add_fog(image, depth[::scale, ::scale], shot, self.setting, scene) if is_foggy else image
+        return add_fog(image, depth[::scale, ::scale], shot, fog) if is_foggy else image

@@ -11,6 +11,7 @@ from mattock.mmo.engine.kinds import ENTITY_COLUMNS, EVENT_COLUMNS, ITEM_COLUMNS
 from mattock.mmo.replay import Replay
 from mattock.mmo.replay_file import NAMES
 from mattock.mmo.scene import Scene
+from mattock.mmo.scene_fog import fog_by_ring
 
 Rows = NDArray[np.int32]
 
@@ -59,7 +60,7 @@ class Episode:
             "index": index,
             "changed": changed.tolist(),
             "materials": scene.tiles.flat[changed].tolist(),
-            "fog": scene.fog.clip(-1, 999).tolist(),
+            "fog": fog_by_ring(self.replay.setting, scene).tolist(),
             "figures": np.column_stack(
                 [scene.entities[:, _FIGURE], scene.entities[:, LEVELS].max(1)]
             ).tolist(),

@@ -9,6 +9,7 @@ from mattock.mmo.engine.kinds import ENTITY_COLUMNS, EVENT_COLUMNS, ITEM_COLUMNS
 from mattock.mmo.replay_file import NAMES
 from mattock.mmo.scene import Scene, Setting
 from mattock.mmo.scene_checks import COLUMN, ID, ROW
+from mattock.mmo.scene_fog import fog_by_line
 from mattock.mmo.viewer.episode import ACTOR, KIND, ROUTINE, TARGET, Episode, joined, until
 
 _TRAIL, _LINES, _ROWS_READ = 48, 14, 200  # scenes, lines of the story, and rows of each table behind them
@@ -83,11 +84,8 @@ def _name(setting: Setting, entity: int) -> str:
 
 def _cause(setting: Setting, last: Scene, state: dict[str, int]) -> str:
     """The log names none, so these are the hardships of the last tick alive."""
-    place, size = (state["row"], state["col"]), setting.size
-    depth = min(*place, size - 1 - max(place), size // 2 - 1)
     hardships = {
-        "in the fog": last.fog[depth] > 0.5
-        and max(abs(at - size // 2) for at in place) > setting.safe_radius,
+        "in the fog": fog_by_line(setting, last)[[state["row"], state["col"]]].any(),
         "without food": setting.full_food and not state["food"],
         "without water": setting.full_food and not state["water"],
     }

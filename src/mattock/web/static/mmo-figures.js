@@ -6,7 +6,6 @@ import { AGENTS, CELL, CREATURES } from "./mmo-land.js";
 export const TEMPER_COLOURS = { 1: "#d9d4c0", 2: "#e6b85c", 3: "#ff5a50" };
 const LEAST_DETAILED = 13; // pixels a tile
 const INK = "#10141c";
-const HARMFUL = 0.5;
 
 export const teamColour = ({ team_colours: colours }, team) => colours[team % colours.length];
 
@@ -47,7 +46,7 @@ export const placeOf = ({ x, y, fromX, fromY }, phase) => [
 export function fogAt({ size, safe_radius: safe }, { fog }, row, column) {
   const isSafe = [row, column].every((at) => Math.abs(at - (size >> 1)) <= safe);
   const depth = fog[Math.min(row, column, size - 1 - row, size - 1 - column, fog.length - 1)];
-  return !isSafe && depth > HARMFUL ? depth : 0;
+  return isSafe ? 0 : depth;
 }
 
 export function drawFog(pen, view, { size, border, safe_radius: safe, fog_colour: tint }, { fog }) {
@@ -62,8 +61,8 @@ export function drawFog(pen, view, { size, border, safe_radius: safe, fog_colour
   pen.rect(...haven);
   pen.clip("evenodd");
   let front = 0;
-  for (let ring = Math.max(border - 1, 0); ring < fog.length && fog[ring] > HARMFUL; front = ++ring) {
-    pen.fillStyle = `rgb(${tint.join(" ")} / ${Math.min(0.43 + 0.024 * fog[ring], 0.73)})`;
+  for (let ring = Math.max(border - 1, 0); ring < fog.length && fog[ring] > 0; front = ++ring) {
+    pen.fillStyle = `rgb(${tint.join(" ")} / ${Math.min(0.41 + 0.02 * fog[ring], 0.67)})`;
     pen.beginPath();
     pen.rect(...square(ring, size - ring));
     pen.rect(...square(ring + 1, size - ring - 1));
@@ -208,10 +207,12 @@ export function drawFigures(pen, shown) {
   Object.assign(pen, { lineJoin: "round", lineCap: "round", imageSmoothingEnabled: view.scale < 14 });
   if (moment.profile) drawSubject(pen, shown, moment.profile);
   const order = isDetailed ? (a, b) => a.y - b.y : (a, b) => Math.sign(a.id) - Math.sign(b.id);
-  for (const figure of [...figures.values()].sort(order)) {
+  const fallen = isDetailed ? [...before.values()].filter(({ id }) => !figures.has(id)) : [];
+  for (const figure of [...fallen, ...figures.values()].sort(order)) {
     const [[x, y], margin] = [onScreen(figure), view.scale + 8];
     if (x < -margin || y < -margin || x > view.width + margin || y > view.height + margin) continue;
-    pen.globalAlpha = team === null || episode.team_of[figure.id - 1] === team ? 1 : 0.25;
+    const isPicked = team === null || episode.team_of[figure.id - 1] === team;
+    pen.globalAlpha = isPicked && figures.has(figure.id) ? 1 : 0.3;
     (isDetailed ? drawSprite : drawMark)(pen, shown, figure, x, y);
   }
   pen.globalAlpha = 1;

@@ -106,7 +106,7 @@ async function catchUp() {
 function show(moment) {
   const gap = moment.index - shown?.moment.index;
   if (gap !== 0) {
-    const before = Math.abs(gap) === 1 ? shown.figures : new Map();
+    const before = gap === 1 ? shown.figures : new Map();
     const figures = figuresOf(moment, before);
     shown = {
       episode,
