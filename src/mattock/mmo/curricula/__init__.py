@@ -1,0 +1,8 @@
+"""Curricula of the tile game: the built-in ones, their embeddings and their files."""
+
+from mattock.mmo.curricula.baseline import baseline_specs
+from mattock.mmo.curricula.embeddings import embed
+from mattock.mmo.curricula.heldout import heldout_specs
+from mattock.mmo.curricula.sources import load_curriculum
+
+__all__ = ["baseline_specs", "embed", "heldout_specs", "load_curriculum"]

@@ -1,0 +1,50 @@
+"""`TaskStats`: how each of a curriculum's tasks has gone in training."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from mattock.tasks.samplers import Outcome
+
+RECENT_ATTEMPTS = 50
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.attempts, self.completions, self.progress = 0, 0, 0.0
+        self.recent: deque[Outcome] = deque(maxlen=RECENT_ATTEMPTS)
+
+
+class TaskStats:
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names, self._tallies = names, [_Tally() for _ in names]
+
+    def record(self, outcomes: Sequence[Outcome]) -> None:
+        for outcome in outcomes:
+            tally = self._tallies[outcome.task]
+            tally.attempts += 1
+            tally.completions += bool(outcome.completed)
+            tally.progress += float(outcome.progress)
+            tally.recent.append(outcome)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One a task. "Recent" is its last 50 attempts, and the means of a task never tried are None."""
+        return [
+            {
+                "task": name,
+                "attempts": tally.attempts,
+                "completion_rate": _mean(tally.completions, tally.attempts),
+                "mean_progress": _mean(tally.progress, tally.attempts),
+                "recent_completion_rate": _mean(
+                    sum(bool(each.completed) for each in tally.recent), len(tally.recent)
+                ),
+                "recent_mean_progress": _mean(
+                    sum(float(each.progress) for each in tally.recent), len(tally.recent)
+                ),
+            }
+            for name, tally in zip(self._names, self._tallies, strict=True)
+        ]
+
+
+def _mean(total: float, count: int) -> float | None:
+    return round(total / count, 6) if count else None
