@@ -19,7 +19,7 @@ from mattock.mmo.rules import fill_rules
 from mattock.mmo.scripted import belongings, fights, travel
 from mattock.mmo.scripted.mind import SPAN, Mind
 from mattock.mmo.scripted.senses import perceive
-from mattock.mmo.systems.item import Item
+from mattock.mmo.systems.item import TOOL, Item
 
 Actions = dict[str, dict[str, int]]
 Materials = type[material.Material] | Iterable[type[material.Material]]
@@ -73,9 +73,11 @@ class Scripted(agent.Scripted):
         config, mind = self.config, Mind(id=self.iden)
         fill_rules(mind.rules, config)
         mind.generator.state, mind.quirk = self._np_random.integers(2**62, size=2).tolist()
-        if any(each not in action.Style.edges for each in self.style):
+        if not isinstance(self.style, Sequence) or any(each not in action.Style.edges for each in self.style):
             raise InputError(f"style must list some of action.Melee, Range and Mage, not {self.style!r}")
         mind.style = self.style[0].position if self.style else NOTHING
+        if self.tool is not None and self.tool not in TOOL:
+            raise InputError(f"tool must be one of systems.item.TOOL, such as item.Rod, not {self.tool!r}")
         mind.tool = self.tool.ITEM_TYPE_ID if self.tool else 0
         allies = [each for team in (config.TEAMS or {}).values() if self.iden in team for each in team]
         mind.allies.point_at(np.array(allies, np.int16))
@@ -190,8 +192,8 @@ class Scripted(agent.Scripted):
     def adaptive_control_and_targeting(self, explore: bool = True) -> None:
         """Survive, or else chase the weak, or else explore (or forage); and attack on the way."""
         self.target_weak()
-        if not (self.survive() or self.chase()):
-            self.explore() if explore else self.forage()
+        if not (self.survive() or self.chase() or (explore and self.explore())):
+            self.forage()
         self.attack()
 
     def use(self) -> bool:

@@ -1,5 +1,6 @@
 """Ready-made bots, under Neural MMO's names: `config.PLAYERS = [baselines.Melee, baselines.Fisher]`."""
 
+import abc
 from collections.abc import Sequence
 
 from mattock.mmo.core import action
@@ -21,15 +22,14 @@ _HUNTING, _GATHERING, _EXPLORING, _SURVIVING = range(4)  # the tokens, less 1
 class Sleeper(Scripted):
     """Does nothing."""
 
-    def __call__(self, obs: Observation) -> Actions:
-        return {}
-
 
 class Random(Scripted):
     """A random walk: north, south, east or west with equal chances, blocked or not."""
 
     def __call__(self, obs: Observation) -> Actions:
-        return {"Move": {"Direction": int(4 * self._np_random.random())}}
+        super().__call__(obs)
+        self._move(int(4 * self._np_random.random()))
+        return self.actions
 
 
 class Meander(Scripted):
@@ -38,6 +38,7 @@ class Meander(Scripted):
     _back = action.Stay.position
 
     def __call__(self, obs: Observation) -> Actions:
+        super().__call__(obs)
         ways = [
             way
             for way, step in _STEPS.items()
@@ -45,7 +46,8 @@ class Meander(Scripted):
         ]
         way = ways[int(len(ways) * self._np_random.random())] if ways else self._back
         self._back = way ^ 1 if way in _STEPS else way
-        return {"Move": {"Direction": way}}
+        self._move(way)
+        return self.actions
 
 
 class Forage(Scripted):
@@ -67,20 +69,19 @@ class Explore(Scripted):
         return self.actions
 
 
-class _Worker(Scripted):
+class _Worker(Scripted, abc.ABC):
     """Works when it is free to, fights back, trades, and says what it is doing."""
 
     _said = -1
+    _hunts_players = False
 
+    @abc.abstractmethod
     def _work(self) -> int:
-        raise NotImplementedError
-
-    def _choose_target(self) -> None:
-        raise NotImplementedError
+        """Choose a move, and say what it is for."""
 
     def __call__(self, obs: Observation) -> Actions:
         super().__call__(obs)
-        self._choose_target()
+        self.target_weak(self._hunts_players)
         doing = _SURVIVING if self.survive() else self._work()
         self.attack()
         self.use()
@@ -93,8 +94,7 @@ class _Worker(Scripted):
 class Combat(_Worker):
     """Hunts NPCs and players whom it can beat, deeper in as it grows, and fetches its own ammunition."""
 
-    def _choose_target(self) -> None:
-        self.target_weak()
+    _hunts_players = True
 
     def _work(self) -> int:
         mind = self._mind
@@ -126,9 +126,6 @@ class Gather(_Worker):
     resource: Sequence[type[material.Material]] = (
         *(material.Fish, material.Herb, material.Ore, material.Tree, material.Crystal),
     )
-
-    def _choose_target(self) -> None:
-        self.target_weak(players=False)
 
     def _work(self) -> int:
         if self.tool and not self._mind.has_tool and self.chase():

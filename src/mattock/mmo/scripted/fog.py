@@ -4,8 +4,8 @@ from mattock.jit import inline
 from mattock.mmo.engine.state import Rules
 from mattock.mmo.scripted.mind import radius_of
 
-_TICKS_PER_RING = 4.0  # with detours and meals
-_TICKS_IN_HAND = 30
+_TICKS_PER_RING = 6.0  # with detours and meals
+_TICKS_IN_HAND = 100  # the way round a chain of lakes can be this long
 
 
 @inline

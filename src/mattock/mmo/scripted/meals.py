@@ -7,6 +7,7 @@ from mattock.mmo.engine.state import NOTHING
 from mattock.mmo.scripted.mind import OPTIONS, STEP, Mind, Options, Place, has_needs
 from mattock.mmo.scripted.routes import reached, reaches
 
+_ENOUGH = 0.7  # with more than this share left, it trusts to what lies ahead
 _FARTHEST = 40.0  # all in ticks
 _WORTH_COMPARING = 3.0
 _RESERVE = 5.0  # what should be left on arrival
@@ -94,22 +95,25 @@ def _best_round(
 def plan_meals(mind: Mind) -> None:
     me, rules = mind.me, mind.rules
     mind.meal_step = NOTHING
-    if not has_needs(rules) or not reaches(mind, 0, 0):
+    if not has_needs(rules):
         return
     here = reached(mind, 0)
     eats = here.material == Material.FOLIAGE and not is_contested(mind, here)
     drinks = here.beside >> Material.WATER & 1 != 0
+    lowest = min(mind.food, mind.water)
     mind.food = min(me.food + rules.meal * eats, rules.full_food)
     mind.water = min(me.water + rules.meal * drinks, rules.full_food)
     food_lasts, water_lasts = mind.food / rules.depletion, mind.water / rules.depletion
     food, water = Options(), Options()
     _find_options(mind, food, water)
 
-    # Wounds heal only while both are high.
-    is_wounded = me.health + rules.recovery < rules.full_health
+    # Wounds heal only while both are high, but it does not turn back into the fog for a scratch.
+    is_wounded = me.health + rules.recovery < rules.full_health * (0.6 if mind.is_retreating else 1.0)
     reserve = max(_RESERVE, rules.well_fed / rules.depletion * is_wounded)
     to_spare = min(food_lasts - food.soonest, water_lasts - water.soonest)
-    mind.is_hungry = to_spare <= reserve + 2 * (mind.is_hungry and not eats and not drinks)
+    is_under_way = mind.is_hungry and min(mind.food, mind.water) <= lowest
+    is_low = min(mind.food, mind.water) <= _ENOUGH * rules.full_food
+    mind.is_hungry = is_under_way or (is_low and to_spare <= reserve)
     mind.is_starving = min(food_lasts, water_lasts) <= 2
 
     # Going back for more of what it has just had would keep it from ever reaching the other.

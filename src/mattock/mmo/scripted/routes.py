@@ -18,18 +18,6 @@ def _enqueue(search: Search, place: Place, index: int) -> None:
     search.waiting += 1
 
 
-@kernel
-def begin_search(mind: Mind) -> None:
-    search, index = mind.search, place_index(mind.me.row, mind.me.col)
-    search.number += 1
-    search.cost = search.waiting = search.count = 0
-    for bucket in range(BUCKETS):
-        search.buckets[bucket] = NOTHING
-    here = mind.places[index]
-    here.cost, here.steps, here.first_step, here.on_the_way = 0, 0, Direction.STAY.value, 0
-    _enqueue(search, here, index)
-
-
 @inline
 def _look_around(mind: Mind, here: Place) -> None:
     beside, is_frontier = 0, False
@@ -71,9 +59,22 @@ def _reach_one_more(mind: Mind) -> None:
         _enqueue(search, there, place_index(row, col))
 
 
+@kernel
+def begin_search(mind: Mind) -> None:
+    search, index = mind.search, place_index(mind.me.row, mind.me.col)
+    search.number += 1
+    search.cost = search.waiting = search.count = 0
+    for bucket in range(BUCKETS):
+        search.buckets[bucket] = NOTHING
+    here = mind.places[index]
+    here.cost, here.steps, here.first_step, here.on_the_way = 0, 0, Direction.STAY.value, 0
+    _enqueue(search, here, index)
+    _reach_one_more(mind)
+
+
 @inline
 def reaches(mind: Mind, rank: int, most_cost: int) -> bool:
-    """Whether there is a tile of this rank that costs no more. Ranks are asked for in order, from 0."""
+    """Whether there is a tile of this rank that costs no more. Rank 0 is its own; ask in order."""
     if rank == mind.search.count:
         if mind.search.waiting == 0:
             return False

@@ -44,7 +44,7 @@ def _choose_leg(mind: Mind, radius: int) -> Place:
         left = _steps_to_square(place.row, place.col, journey.row, journey.col, radius)
         score = place.cost + 2 * STEP * (left + fear_of(mind, place))
         if left and not place.is_frontier:
-            score += 40 * STEP * (1 + mind.is_retreating)
+            score += _ANY_COST if mind.is_retreating else 40 * STEP
         if score < least:
             least, best = score, place
     return best
@@ -60,7 +60,6 @@ def _travel(mind: Mind, radius: int) -> int:
             if place.steps and fear_of(mind, place) == 0:
                 return place.first_step
             break
-    reaches(mind, 0, 0)
     via = _choose_leg(mind, radius)
     journey.via_row, journey.via_col = via.row, via.col
     journey.via_until = mind.tick + max(_LEG_TICKS, via.steps - mind.rules.vision)
@@ -115,7 +114,7 @@ def _yields(place: Place, materials: int) -> bool:
 @kernel
 def step_to_gather(mind: Mind, materials: int, most_steps: int) -> int:
     """`materials` has a bit for each that will do. It gives up for a while on what it never gets to."""
-    if not reaches(mind, 0, 0) or _yields(reached(mind, 0), materials):
+    if _yields(reached(mind, 0), materials):
         mind.gathering_ticks = 0
     if mind.gathering_ticks > _GATHERING_PATIENCE:
         mind.gathering_ticks, mind.gathers_again_at = 0, mind.tick + _GATHERING_PATIENCE
