@@ -9,14 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browsing import Tab, find_chromium, launch
-from mmo_episodes import TICKS, played
+from mmo_episodes import TICKS, Crowded, played
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from processes import start_mattock
 
+import mattock.mmo as nmmo
 from mattock.cli import main
 from mattock.mmo.engine.kinds import ENTITY_COLUMNS, EventKind, ItemType, Material
+from mattock.mmo.render.replay_helper import FileReplayHelper
 from mattock.mmo.replay import Replay
+from mattock.mmo.scripted.baselines import Sleeper
 from mattock.mmo.viewer import serve_replays
 
 RECORDING = Path(__file__).parents[1] / "recording" / "format_1"
@@ -173,6 +176,22 @@ def test_the_inspector_follows_an_agent_until_after_their_death(page):
     expect(page.locator("#tick")).to_have_text(f"Tick {tick} of {TICKS}")
     page.keyboard.press("Escape")
     expect(page.locator("#leaders li")).to_have_count(len(players_of(scenes[tick])))
+
+
+def test_the_inspector_says_what_an_agent_lacked_when_nobody_killed_them(browser):
+    env, helper = nmmo.Env(type("Idle", (Crowded,), {"PLAYERS": [Sleeper], "NPC_N": 0})()), FileReplayHelper()
+    env.realm.record_replay(helper)
+    env.reset(seed=0)
+    while 1 in env.agents:
+        env.step({})
+    with serve_replays([helper.save("idle")], "127.0.0.1", 0) as server:
+        page = Tab(browser, server.url).page
+        page.select_option("#agents", "1")
+        page.fill("#scrubber", str(env.realm.tick))
+        expect(page.locator("#fate")).to_have_text(
+            f"Died without food, without water at tick {env.realm.tick}"
+        )
+        page.close()
 
 
 def test_the_market_lists_offers_and_sales(page):

@@ -103,7 +103,7 @@ function strokeTwice(pen, style, width) {
 
 /** An agent is a disc, and an NPC a diamond that grows with its level. */
 function drawMark(pen, { episode, view }, figure, x, y) {
-  const radius = Math.min(Math.max(0.8 * view.scale, 2.6), 5.5);
+  const radius = Math.min(2.4 + 0.5 * view.scale, 5.5);
   pen.beginPath();
   if (figure.id > 0) {
     pen.arc(x, y, radius, 0, 2 * Math.PI);
@@ -203,6 +203,7 @@ function drawSubject(pen, { episode, view, figures, phase }, { id, trail }) {
 export function drawFigures(pen, shown) {
   const { episode, view, moment, figures, before, phase, team } = shown;
   const isDetailed = view.scale >= LEAST_DETAILED;
+  const isPicked = (id) => team === null || episode.team_of[id - 1] === team;
   const onScreen = (figure) => view.toScreen(...placeOf(figure, figures.has(figure.id) ? phase : 1));
   Object.assign(pen, { lineJoin: "round", lineCap: "round", imageSmoothingEnabled: view.scale < 14 });
   if (moment.profile) drawSubject(pen, shown, moment.profile);
@@ -211,15 +212,15 @@ export function drawFigures(pen, shown) {
   for (const figure of [...fallen, ...figures.values()].sort(order)) {
     const [[x, y], margin] = [onScreen(figure), view.scale + 8];
     if (x < -margin || y < -margin || x > view.width + margin || y > view.height + margin) continue;
-    const isPicked = team === null || episode.team_of[figure.id - 1] === team;
-    pen.globalAlpha = isPicked && figures.has(figure.id) ? 1 : 0.3;
+    pen.globalAlpha = isPicked(figure.id) && figures.has(figure.id) ? 1 : 0.3;
     (isDetailed ? drawSprite : drawMark)(pen, shown, figure, x, y);
   }
-  pen.globalAlpha = 1;
   for (const [attacker, target, style] of moment.attacks) {
+    pen.globalAlpha = isPicked(attacker) || isPicked(target) ? 1 : 0.3;
     const ends = [attacker, target].map((id) => figures.get(id) ?? before.get(id));
     if (ends.every(Boolean)) drawAttack(pen, shown, ...ends.map(onScreen), style);
   }
+  pen.globalAlpha = 1;
   for (const figure of isDetailed ? figures.values() : []) {
     if (!figure.damage) continue;
     const [x, y] = onScreen(figure);
