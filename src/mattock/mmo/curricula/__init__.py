@@ -3,6 +3,15 @@
 from mattock.mmo.curricula.baseline import baseline_specs
 from mattock.mmo.curricula.embeddings import embed
 from mattock.mmo.curricula.heldout import heldout_specs
-from mattock.mmo.curricula.sources import load_curriculum
+from mattock.mmo.curricula.sources import absolute_source, load_curriculum, save_curriculum
+from mattock.mmo.curricula.task_encoder import TaskEncoder
 
-__all__ = ["baseline_specs", "embed", "heldout_specs", "load_curriculum"]
+__all__ = [
+    "TaskEncoder",
+    "absolute_source",
+    "baseline_specs",
+    "embed",
+    "heldout_specs",
+    "load_curriculum",
+    "save_curriculum",
+]

@@ -1,6 +1,7 @@
 """Finds the tasks that would fail in training, by judging them all in one short episode."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from mattock.errors import InputError, MattockError
 from mattock.mmo.task.task_api import Task
@@ -9,6 +10,18 @@ from mattock.mmo.task.task_spec import TaskSpec, make_task_from_spec
 _TEAMS = {0: [1, 2, 3], 1: [4, 5], 2: [6, 7], 3: [8, 9], 4: [10, 11]}
 _TICKS = 3
 _MOST_REPORTED = 5
+
+
+def checked_specs(given: Any, name: str) -> list[TaskSpec]:
+    if not isinstance(given, Iterable) or isinstance(given, str | Mapping):
+        raise InputError(f"{name} must be a list of TaskSpec, not a {type(given).__name__}")
+    specs = list(given)
+    for index, spec in enumerate(specs):
+        if not isinstance(spec, TaskSpec):
+            raise InputError(f"{name} must be a list of TaskSpec, but at index {index} it has {spec!r:.80}")
+    if not specs:
+        raise InputError(f"{name} is empty")
+    return specs
 
 
 def faults_of(specs: Sequence[TaskSpec]) -> dict[int, str]:
