@@ -127,6 +127,8 @@ class Episodes:
         self.generators = [np.random.default_rng() for _ in range(size)]
         self.started = np.zeros(size, np.bool_)
         self.scores, self.finished = np.zeros(seats), np.zeros(seats, np.bool_)
+        self.dealer = rules.variant_dealer if chosen.split == "train" else None
+        self._signals = np.zeros(seats, np.int64)  # the rewards that were not 0, for the dealer
         self.closed = False
 
     @property
@@ -161,6 +163,7 @@ class Episodes:
                 self._begin(index, self._draw_seed(index) if world_seed is None else world_seed)
                 seats = self._seats_of(index)
                 self.started[index], self.finished[seats], self.scores[seats] = True, False, 0.0
+                self._signals[seats] = 0
             self._batch.records["event_count"] = 0
             self._referee.start_measures(chosen.repeat(self.players))
             self._observe(chosen)
@@ -168,7 +171,8 @@ class Episodes:
     def _draw_seed(self, index: int) -> int:
         if self.options.split == "eval":
             return draw_eval_seed(self.generators[index])
-        return int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
+        seed = int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
+        return seed if self.dealer is None else self.dealer.deal(seed, self.generators[index])
 
     def _begin(self, index: int, seed: int) -> None:
         begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
@@ -232,6 +236,11 @@ class Episodes:
         truncated = (step.elapsed >= limit) & ~self.finished & ~terminated
         self.scores += score
         self.finished |= terminated | truncated
+        if self.dealer is not None:
+            self._signals += reward != 0
+            if ended := np.flatnonzero(terminated | truncated).tolist():
+                seeds = [self.worlds[seat // self.players].seed for seat in ended]
+                self.dealer.record(seeds, self.scores[ended].tolist(), self._signals[ended].tolist())
         return reward, terminated, truncated
 
     def seat_info(self, seat: int) -> dict[str, Any]:
@@ -276,6 +285,7 @@ class Episodes:
                 seats, self.started[index] = self._seats_of(index), True
                 self._referee.memory[index], self._referee.elapsed[index] = saved.memory[0], saved.elapsed
                 self.scores[seats], self.finished[seats] = saved.scores, saved.finished
+                self._signals[seats] = 0
                 for kept, values in zip(self._referee.kept.values(), saved.kept, strict=True):
                     kept[seats] = values
                 self.generators[index].bit_generator.state = saved.seeds

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from mattock.content.mod_folders import ModPaths
 from mattock.errors import InputError, unknown_name
 from mattock.tasks import Achievements, Measure, Step
+from mattock.tasks.dealer import Dealer
 from mattock.world import Event, World
 from mattock.world.world import MAX_PLAYERS
 
@@ -67,6 +68,7 @@ class Scenario:
 
     # The kinds of episode, each as labels like {"task": "dig"}. A world's seed modulo their number picks one.
     variants: Sequence[Mapping[str, str]] = ()
+    variant_dealer: Dealer | None = None  # chooses among them in training, in place of an even draw
 
     # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}

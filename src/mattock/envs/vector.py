@@ -75,6 +75,8 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         )
         self.num_envs, self.players, self.content = episodes.seats, episodes.players, episodes.content
         self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
+        if episodes.dealer is not None:
+            self.task_stats = episodes.dealer.task_stats
         frame_rate = max(round(20 / self.options.frame_skip), 1)
         self.metadata = {
             "autoreset_mode": autoreset_mode,

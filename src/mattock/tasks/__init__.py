@@ -2,7 +2,9 @@
 
 from mattock.tasks.achievements import Achievements
 from mattock.tasks.attempt import Attempt
+from mattock.tasks.curriculum import Curriculum
 from mattock.tasks.measures import Change, Everyone, Measure, Once, Total
+from mattock.tasks.samplers import FixedWeights, LearningProgress, Outcome, Sampler, Uniform
 from mattock.tasks.scenery import Blocks, Give, Mobs, Yard
 from mattock.tasks.step import Step
 from mattock.tasks.structures import Built, Standing
@@ -35,27 +37,33 @@ __all__ = [
     "Built",
     "Change",
     "Crafted",
+    "Curriculum",
     "Died",
     "DistanceTo",
     "Elapsed",
     "Everyone",
+    "FixedWeights",
     "Give",
     "Happened",
     "Has",
     "Health",
     "InView",
     "Killed",
+    "LearningProgress",
     "Measure",
     "Mobs",
     "Nearest",
     "NearestMob",
     "Once",
+    "Outcome",
     "PickedUp",
     "Placed",
+    "Sampler",
     "Standing",
     "Step",
     "Task",
     "Ticks",
     "Total",
+    "Uniform",
     "Yard",
 ]

@@ -32,7 +32,7 @@ class Curriculum:
         if self.embeddings is not None:
             self._keep_array("embeddings", np.float32, axes=2)
         if self.weights.min() < 0:
-            raise InputError(f"the weight of {self.names[self.weights.argmin()]} is negative")
+            raise InputError(f"the weight of {self.names[int(self.weights.argmin())]} is negative")
         if not self.weights.any():
             raise InputError("some task of the curriculum needs a weight above 0")
 
@@ -44,7 +44,7 @@ class Curriculum:
         if values.ndim != axes or len(values) != len(self) or not values.size:
             raise InputError(f"the {field} of {len(self)} tasks cannot have the shape {values.shape}")
         if not (finite := np.isfinite(values).reshape(len(self), -1).all(axis=1)).all():
-            raise InputError(f"the {field[:-1]} of {self.names[finite.argmin()]} is not finite")
+            raise InputError(f"the {field[:-1]} of {self.names[int(finite.argmin())]} is not finite")
         values.flags.writeable = False
         object.__setattr__(self, field, values)
 

@@ -71,7 +71,8 @@ class LearningProgress(Uniform):
     def __init__(self, curriculum: Curriculum, explore: float = 0.25) -> None:
         super().__init__(curriculum)
         self._even, self._explore = self.probabilities, checks.number("explore", explore, 0, 1)
-        self._half_life = max(self._HALF_LIFE_PER_TASK * np.count_nonzero(self._even), self._LEAST_HALF_LIFE)
+        in_use = int(np.count_nonzero(self._even))
+        self._half_life = max(self._HALF_LIFE_PER_TASK * in_use, self._LEAST_HALF_LIFE)
         self._mean, self._mean_mass, self._surprise, self._attempts = np.zeros((4, len(curriculum)))
         self._neighbors = np.empty((len(curriculum), 0), np.intp)
         if curriculum.embeddings is not None:

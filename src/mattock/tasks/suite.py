@@ -1,12 +1,16 @@
 """The built-in tasks. Their order is that of the "task" observation: a change needs a new id."""
 
 from collections.abc import Callable, Iterator, Mapping
+from numbers import Real
 from types import MappingProxyType
 from typing import Any
+
+import numpy as np
 
 from mattock import checks
 from mattock.errors import InputError, unknown_name
 from mattock.loading import load_object
+from mattock.tasks.curriculum import Curriculum
 from mattock.tasks.measures import Total
 from mattock.tasks.scenery import RADIUS, WALL_HEIGHT, Blocks, Give, Mobs, Wounded, Yard, sunset
 from mattock.tasks.structures import Built, Standing
@@ -265,6 +269,31 @@ def find_tasks(wanted: Any) -> tuple[Task, ...]:
     if not (tasks := tuple(dict.fromkeys(_find(wanted)))):
         raise InputError("tasks must name at least one task or category")
     return tasks
+
+
+def find_curriculum(wanted: Any) -> Curriculum:
+    """From what `find_tasks` takes, or a dict of those to weights, or a function that gives either.
+
+    Each task of a category gets the category's weight, and a later entry replaces an earlier one.
+    """
+    if isinstance(wanted, str) and ":" in wanted:
+        wanted = load_object(wanted)
+    if callable(wanted):
+        wanted = wanted()
+    if isinstance(wanted, Curriculum):
+        wanted = dict(zip(wanted.tasks, wanted.weights, strict=True))
+    if isinstance(wanted, Mapping) and any(isinstance(value, Real) for value in wanted.values()):
+        weights = {
+            task: checks.number(f"the weight of {task.name}", weight)
+            for key, weight in wanted.items()
+            for task in _find(key)
+        }
+    else:
+        weights = dict.fromkeys(_find(list(wanted) if isinstance(wanted, Iterator) else wanted), 1.0)
+    names = [task.name for task in weights]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two tasks are named {repeated[0]!r}")
+    return Curriculum(list(weights), names, np.array(list(weights.values())))
 
 
 def _find(wanted: Any) -> Iterator[Task]:

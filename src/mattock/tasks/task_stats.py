@@ -1,12 +1,16 @@
 """`TaskStats`: how each of a curriculum's tasks has gone in training."""
 
+import csv
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+from mattock.errors import FormatError, InputError
 from mattock.tasks.samplers import Outcome
 
 RECENT_ATTEMPTS = 50
+_MEANS = ("completion_rate", "mean_progress", "recent_completion_rate", "recent_mean_progress")
 
 
 class _Tally:
@@ -44,6 +48,21 @@ class TaskStats:
             }
             for name, tally in zip(self._names, self._tallies, strict=True)
         ]
+
+
+def read_task_stats(file: Path) -> list[dict[str, Any]]:
+    """The rows that a run wrote to its `tasks.csv`."""
+    if not file.is_file():
+        raise InputError(f"there is no {file}, which a run on a curriculum writes once an episode has ended")
+    try:
+        with file.open(encoding="utf-8-sig", newline="") as lines:
+            return [
+                {"task": row["task"], "attempts": (attempts := int(row["attempts"]))}
+                | {mean: float(row[mean]) if attempts else None for mean in _MEANS}
+                for row in csv.DictReader(lines)
+            ]
+    except (KeyError, TypeError, ValueError, csv.Error) as error:
+        raise FormatError(f"{file} is not a run's tasks.csv, or is damaged: {error!r:.100}") from None
 
 
 def _mean(total: float, count: int) -> float | None:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from mattock.envs.scenario import WALKING_ACTIONS, Scenario
 from mattock.errors import InputError
 from mattock.tasks import SUITE, Step, Task
-from mattock.tasks.suite import find_tasks
+from mattock.tasks.dealer import Dealer
+from mattock.tasks.suite import find_curriculum, find_tasks
 from mattock.tasks.verdict import SOLVED, Verdict, task_indices
 from mattock.world import World
 
@@ -35,6 +36,8 @@ class Tasks(Scenario):
     """Do as told: each episode is one short task of the suite, and scores 1 if it is solved in time."""
 
     tasks: Any = tuple(SUITE)  # names, categories, `Task`s, or "my_file.py:TASKS"
+    curriculum: Any = None  # in place of `tasks`: the same, or a dict of those to weights
+    sampler: Any = None  # "weights", "uniform", "progress" or "my_file.py:Class"
     terrain = "flat"
     max_ticks = max(task.max_ticks for task in SUITE.values())
     actions = {**_ACTIONS, **{name: keys for task in SUITE.values() for name, keys in task.actions.items()}}
@@ -43,6 +46,13 @@ class Tasks(Scenario):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        if "tasks" in options and options.get("curriculum") is not None:
+            raise InputError("give either tasks or a curriculum, not both")
+        if self.curriculum is not None or self.sampler is not None:
+            own = "tasks" in options or self.curriculum is None
+            self.curriculum = find_curriculum(self.tasks if own else self.curriculum)
+            self.tasks = self.curriculum.tasks
+            self.variant_dealer = Dealer(self.curriculum, "weights" if self.sampler is None else self.sampler)
         self.tasks = find_tasks(self.tasks)
         known = dict(SUITE)
         for task in self.tasks:

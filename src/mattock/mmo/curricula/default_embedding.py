@@ -113,7 +113,7 @@ def default_embedding(spec: TaskSpec) -> NDArray[np.float32]:
         hashed += _STEP * _direction(own_name)
     for key, argument in arguments.items():
         if isinstance(argument, Real) and key not in _SCALES:
-            size = math.copysign(min(math.log(1 + abs(argument), 50), _MOST), 1 - 2 * (argument < 0))  # type: ignore[arg-type]
+            size = math.copysign(min(math.log(1 + math.fabs(argument), 50), _MOST), argument)
             hashed += _STEP * size * _direction(key)
         elif isinstance(argument, str) and argument not in _PLACES and not key.startswith("target"):
             hashed += _STEP * _direction(f"{key}={argument}")

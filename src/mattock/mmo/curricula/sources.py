@@ -39,7 +39,7 @@ def load_curriculum(source: Source, encoder: str | None = None, report: Report =
     An `encoder` embeds every task anew. Without one, a task keeps the embedding that it has.
     """
     specs, own_encoder = _find(source)
-    if not _is_built_in(source):
+    if not is_built_in(source):
         refuse_invalid(specs)
     if encoder is None:
         embeddings, encoder = _completed_embeddings(specs, own_encoder, report)
@@ -63,14 +63,14 @@ def save_curriculum(source: Source, path: FilePath) -> None:
 def absolute_source(source: FilePath) -> str:
     """The same source in a form that works from any folder."""
     text = os.fspath(source)
-    if _is_built_in(source):
+    if is_built_in(source):
         return text.lower()
     if _is_reference(text):
         return absolute_reference(text)
     return "+".join(str(Path(file).resolve()) for file in files_in(text))
 
 
-def _is_built_in(source: Source) -> bool:
+def is_built_in(source: Source) -> bool:
     return isinstance(source, str) and source.lower() in _BUILT_IN
 
 
@@ -81,7 +81,7 @@ def _is_reference(text: str) -> bool:
 def _find(source: Any, name: str = "the curriculum") -> Stored:
     if isinstance(source, Curriculum):
         return Stored(_specs_of(source), source.encoder)
-    if _is_built_in(source):
+    if is_built_in(source):
         source = _BUILT_IN[source.lower()]
     elif isinstance(source, str | os.PathLike):
         text = os.fspath(source)
