@@ -111,3 +111,14 @@ def test_measures_shape_the_reward_and_start_again_with_each_episode():
     assert batch.events[["world", "kind", "actor", "object", "count", "row"]].tolist() == [
         (world, EventCode.HARVEST_ITEM, 1, 17, 1, MIDDLE) for world in range(2)
     ]
+
+
+def test_worlds_share_no_task_and_do_not_reset_alone():
+    tasks = make_same_task(StayAlive, [1])
+    with pytest.raises(InputError, match="make new ones at each call"):
+        nmmo.Batch(small(), worlds=2, make_task_fn=lambda: tasks).reset()
+    batch = nmmo.Batch(small())
+    batch.reset()
+    batch.worlds[0].begin()
+    with pytest.raises(StateError, match="reset by itself"):
+        batch.step(idle(batch))

@@ -20,6 +20,7 @@ from mattock.mmo.core.game_api import DefaultGame
         lambda: config.Default(HORIZEN=5),
         lambda: setattr(config.Default(), "HORIZEN", 5),
         lambda: type("Mine", (config.Default,), {"HORIZEN": 5}),
+        lambda: type("Mine", (config.Default,), {"horizon": 5}),
     ],
 )
 def test_an_unknown_key_is_refused_by_name(slip):
@@ -28,8 +29,11 @@ def test_an_unknown_key_is_refused_by_name(slip):
 
 
 def test_a_class_can_add_keys_of_its_own():
-    mine = type("Mine", (config.Default,), {"CURIOSITY_BONUS": 0.1})(CURIOSITY_BONUS=0.2)
-    assert mine.original["CURIOSITY_BONUS"] == 0.2
+    class Mine(config.Default):
+        CURIOSITY_BONUS = 0.1
+        HORIZON_2: int = 5
+
+    assert (Mine(CURIOSITY_BONUS=0.2).original["CURIOSITY_BONUS"], Mine().HORIZON_2) == (0.2, 5)
 
 
 @pytest.mark.parametrize(
@@ -134,3 +138,43 @@ def test_large_has_1024_players():
     env = nmmo.Env(type("Big", (config.Large, config.Combat, config.NPC), {})())
     env.reset(seed=0)
     assert len({env.realm.players[agent].pos for agent in env.agents}) == len(env.step({})[0]) == 1024
+
+
+def test_nothing_changes_the_size_of_the_arrays_behind_an_envs_back():
+    kind = type("Mine", (config.Small,), {})
+    env = nmmo.Env(kind())
+    kind.PLAYER_N = 512
+    with pytest.raises(StateError, match="PLAYER_N shapes the spaces, so it must stay 64"):
+        env.reset()
+    for key in "MAP_N_OBS", "POSSIBLE_AGENTS", "MAP_BORDER":
+        with pytest.raises(InputError, match=f"{key} follows from other keys"):
+            type("Mine", (type("Mixin", (), {key: 3}), config.Small), {})
+
+
+@pytest.mark.parametrize("make", [nmmo.Env, nmmo.Batch])
+def test_a_change_counts_from_the_next_reset(make):
+    env = make(small(MAP_RESET_FROM_FRACTAL=False))
+    realm, maps = getattr(env, "worlds", [env])[0].realm, []
+    for seed, flipped in (0, False), (1, False), (0, True):
+        env.config.TERRAIN_FLIP_SEED, env.config.HORIZON = flipped, 5 + seed
+        env.reset(seed=seed)
+        assert realm.setting().horizon == 5 + seed
+        maps.append(realm.map.materials.tolist())
+    assert maps[0] == maps[1] != maps[2]
+
+
+def test_a_system_goes_off_for_an_episode_with_one_that_it_needs():
+    mine = config.Default()
+    mine.set_for_episode("ITEM_SYSTEM_ENABLED", False)
+    assert mine.system_states == [1, 1, 1, 1, 1, 0, 0, 0, 0, 1]
+    mine.reset()
+    assert mine.system_states == [1] * 10
+
+
+def test_an_env_can_be_copied_until_it_starts():
+    env = nmmo.Env(small(), seed=4)
+    twin = copy.deepcopy(env)
+    assert len(env.realm.players) == 0 and (twin.reset()[0][1]["Tile"] == env.reset()[0][1]["Tile"]).all()
+    with pytest.raises(StateError, match="only before its first reset"):
+        copy.deepcopy(env)
+    copy.deepcopy(env.config).set("PLAYER_N", 5)

@@ -133,3 +133,11 @@ def test_each_world_of_a_batch_plays_as_an_env_does_through_several_episodes(thr
         for array, by_agent in zip(results, expected, strict=True):
             assert array[world].tolist() == pytest.approx([by_agent.get(agent, 0) for agent in range(1, 7)])
     assert episodes >= 2
+
+
+def test_without_masks_agents_can_still_die():
+    env = nmmo.Env(small(PROVIDE_ACTION_TARGETS=False, HORIZON=60))
+    assert "ActionTargets" not in env.reset(seed=0)[0][1]
+    while env.agents:
+        env.step({})
+    assert env.realm.num_players == 0

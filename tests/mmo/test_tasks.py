@@ -262,3 +262,24 @@ def test_tasks_keep_their_results_after_the_next_reset_and_can_be_pickled():
     _, env = paid(tasks)
     env.reset(make_task_fn=list)
     assert env.step({})[1] == {1: 0} and pickle.loads(pickle.dumps(tasks[0])).progress == 0.5
+
+
+def IsTrue(gs, subject):
+    return 0.5 if StayAlive(gs, subject) is True else 0.0
+
+
+def Remembering(gs, subject, seen):
+    seen.append(1)
+    return seen.count(1) / 10
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "expected"), [(IsTrue, {}, [0.5, 0]), (Remembering, {"seen": [0]}, [0.1, 0.1])]
+)
+def test_what_the_engine_could_not_follow_stays_in_python(function, arguments, expected):
+    assert paid(make_same_task(function, [1], arguments), ticks=2)[0] == pytest.approx(expected)
+
+
+def test_a_constant_that_is_no_number_is_reported():
+    with pytest.raises(nmmo.TaskError, match="NaN"):
+        paid(make_same_task(TickGE, [1], {"num_tick": float("nan")}))

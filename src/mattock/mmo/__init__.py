@@ -26,3 +26,4 @@ __all__ = [
     "material",
     "spawn",
 ]
+__version__ = "2.1.2"  # of the game that this is, for scripts that ask

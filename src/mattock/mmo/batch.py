@@ -63,7 +63,7 @@ class Batch:
         self.layout = layout = Layout(config)
         worlds = checks.integer("worlds", worlds, 1, max(MOST_AGENTS // layout.players, 1))
         self.shape, self.heads = (worlds, layout.players), tuple(layout.heads)
-        self._threads = min(
+        self.threads = min(
             available_cores() if threads is None else checks.integer("threads", threads, 1, 1024), worlds
         )
         self._survivors = checks.integer("survivors", survivors, 0, layout.players - 1)
@@ -82,7 +82,8 @@ class Batch:
         self._dice = Generator()
         self._seed_dice(seed)
 
-        self._work, self._pool = Work(), ThreadPoolExecutor(max(self._threads - 1, 1), "mattock")
+        self._work, self._pool = Work(), ThreadPoolExecutor(max(self.threads - 1, 1), "mattock")
+        self._realms: list[state.Realm | None] = [None] * worlds  # which the jobs point at
         self._work.jobs.resize(worlds)
         self._work.stages.resize(worlds)
         self._work.taken.resize(1)
@@ -110,6 +111,7 @@ class Batch:
         observations: dict[str, Any] = {key: read_only(array) for key, array in arrays.items()}
         observations["AgentId"] = np.broadcast_to(np.arange(1, self.shape[1] + 1), self.shape)
         if self.layout.has_masks:
+            observations["Masks"] = self.masks
             observations["ActionTargets"] = self.layout.by_verb(lambda head: self.masks[..., head.mask])
         return observations
 
@@ -196,8 +198,15 @@ class Batch:
 
     def _begin(self, world: Any) -> None:
         match = self.worlds[world]
+        match.config.reset()
+        vars(match.config).update(vars(copy.copy(self.config)), env_initialized=True)
         match.begin(make_task_fn=self._make_task_fn)
-        realm = match.realm.state
+        own = set(map(id, match.tasks)) if self._make_task_fn else set()
+        if own and any(
+            other is not match and not own.isdisjoint(map(id, other.tasks)) for other in self.worlds
+        ):
+            raise InputError("a Task follows one world, so make_task_fn must make new ones at each call")
+        self._realms[world] = realm = match.realm.state
         self._work.jobs.array["realm"][world] = ctypes.addressof(realm)
         self._horizons[world], self._events_needed[world] = (
             realm.rules.horizon,
@@ -219,8 +228,12 @@ class Batch:
         return row
 
     def _run(self, stages: NDArray[np.int64]) -> None:
+        if any(
+            match.realm.state is not realm for match, realm in zip(self.worlds, self._realms, strict=True)
+        ):
+            raise StateError("one world was reset by itself; only the batch's own reset may do that")
         self._work.stages.array[:], self._work.taken.array[0] = stages, 0
-        helpers = [self._pool.submit(run_work, self._work) for _ in range(self._threads - 1)]
+        helpers = [self._pool.submit(run_work, self._work) for _ in range(self.threads - 1)]
         try:
             run_work(self._work)
         finally:
@@ -254,7 +267,7 @@ class Batch:
 
     def close(self) -> None:
         self._pool.shutdown()
-        self._threads = 1
+        self.threads = 1
 
     def __enter__(self) -> Self:
         return self

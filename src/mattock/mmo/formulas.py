@@ -7,13 +7,12 @@ stand-in with a `Formula`, whose arithmetic writes itself down. So each predicat
 import dis
 import functools
 import inspect
+import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn, TypeVar
-
-import numpy as np
 
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine.goals import Op
@@ -24,7 +23,7 @@ from mattock.mmo.systems.skill import Skill
 F = TypeVar("F", bound=Callable[..., Any])
 TermRow = tuple[int, int, int, int, int, int, int, float]  # as the engine's `Term`
 _TRACEABLE: set[Callable[..., Any]] = set()
-_SIDE_EFFECTS = ("STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_DEREF", "DELETE_", "IMPORT_")
+_UNTRACEABLE = ("IS_OP", "STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_DEREF", "DELETE_", "IMPORT_")
 
 
 def _operator(op: Op, reflected: bool = False) -> Callable[["Formula", Any], "Formula"]:
@@ -69,7 +68,11 @@ def combine(op: Op, *operands: Any) -> Formula:
 
 
 def as_formula(value: Any) -> Formula:
-    return value if isinstance(value, Formula) else Formula(Op.CONSTANT, value=float(value))
+    if isinstance(value, Formula):
+        return value
+    if not math.isfinite(value):
+        raise ValueError("only Python reports what comes of a number that is not finite")
+    return Formula(Op.CONSTANT, value=float(value))
 
 
 def _either_way(op: Op, on_numbers: Callable[..., Any]) -> Callable[..., Any]:
@@ -93,6 +96,8 @@ class StandIn:
     def quantity(
         self, op: Op, members: Sequence[int], *arguments: int, others: Sequence[int] = ()
     ) -> Formula:
+        if op <= Op.TICK:
+            raise ValueError(f"{op!r} is not a quantity")
         return Formula(op, (), arguments, members, others)
 
 
@@ -131,32 +136,37 @@ def traceable(function: F) -> F:
     return function
 
 
-@functools.lru_cache(maxsize=4096)
-def is_traceable(function: Callable[..., Any]) -> bool:
+def is_traceable(function: Callable[..., Any], arguments: Iterable[Any]) -> bool:
     """A user's function is, if it can neither change anything nor read anything that changes."""
-    return _is_pure(function, ())
+    return function in _TRACEABLE or (all(map(_is_constant, arguments)) and _is_pure(function, ()))
 
 
-def _is_pure(function: Any, callers: tuple[Any, ...]) -> bool:
+@functools.lru_cache(maxsize=4096)
+def _globals_read_by(code: CodeType) -> frozenset[str] | None:
+    """None if the code could do more than read."""
+    instructions = list(dis.get_instructions(code))
+    is_nested = any(isinstance(constant, CodeType) for constant in code.co_consts)
+    if (
+        is_nested
+        or code.co_exceptiontable
+        or any(each.opname.startswith(_UNTRACEABLE) for each in instructions)
+    ):
+        return None
+    return frozenset(each.argval for each in instructions if each.opname == "LOAD_GLOBAL")
+
+
+def _is_pure(function: FunctionType | Callable[..., Any], callers: tuple[Any, ...]) -> bool:
     if function in _TRACEABLE:
         return True
     if not isinstance(function, FunctionType) or function in callers:
         return False
-    code = function.__code__
-    if code.co_exceptiontable or any(isinstance(constant, CodeType) for constant in code.co_consts):
-        return False
-    instructions = list(dis.get_instructions(code))
-    if any(each.opname.startswith(_SIDE_EFFECTS) for each in instructions):
-        return False
-    names = {each.argval for each in instructions if each.opname == "LOAD_GLOBAL"}
-    if not names <= function.__globals__.keys():  # such as `print`
+    names = _globals_read_by(function.__code__)
+    if names is None or not names <= function.__globals__.keys():  # such as `print`
         return False
     defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    used = [
-        *(function.__globals__[name] for name in names),
-        *inspect.getclosurevars(function).nonlocals.values(),
-    ]
-    return are_constants(defaults) and all(
+    used = [function.__globals__[name] for name in names]
+    used += inspect.getclosurevars(function).nonlocals.values() if function.__closure__ else ()
+    return all(map(_is_constant, defaults)) and all(
         _is_pure(each, (*callers, function)) if isinstance(each, FunctionType) else _is_vocabulary(each)
         for each in used
     )
@@ -166,23 +176,16 @@ def _is_vocabulary(value: Any) -> bool:
     """Items, skills and materials, tables of them, and the modules that hold them and the predicates."""
     if isinstance(value, ModuleType):
         return value.__name__.startswith("mattock.mmo.")
-    if isinstance(value, dict | tuple | list):
+    if isinstance(value, dict | tuple):
         return len(value) > 0 and all(
             map(_is_vocabulary, value.values() if isinstance(value, dict) else value)
         )
-    return isinstance(value, type) and issubclass(value, Item | Skill | Material)
+    return isinstance(value, type) and issubclass(value, (Item, Skill, Material))
 
 
-def are_constants(values: Iterable[Any]) -> bool:
-    """Whether arguments can be read once for the episode. A list is let in if it is one of ids."""
-    return all(
-        value is None
-        or isinstance(value, int | float | str | Real)
-        or _is_vocabulary(value)
-        or (
-            isinstance(value, list | tuple)
-            and len(value) > 0
-            and all(isinstance(each, int | np.integer) for each in value)
-        )
-        for value in values
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return (
+        value is None or isinstance(value, (str, Real)) or (isinstance(value, type) and _is_vocabulary(value))
     )

@@ -90,6 +90,7 @@ class Judge:
         ]
         for place in self._in_python:
             task = self._tasks[place]
+            task.goal = self._realm.goals[place]  # again, in case another env was given this task since
             try:
                 paid, self._infos[place] = task.compute_rewards(game_state)
             except Exception as error:

@@ -1,6 +1,5 @@
 """One world's episodes: its map, its game, its tasks and its scripted players. `Env` and `Batch` step it."""
 
-import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -69,7 +68,7 @@ class Match:
         self.rewards, self.filled = results.rewards[world], results.filled[world]
         self.alive, self.died = results.alive[world], results.died[world]
         self.realm = Realm(config, layout, self._output, self.requests)
-        self.atlas = Atlas(copy.copy(config), int(self._np_random.integers(2**63)))
+        self.atlas = Atlas(config)
         self.blank_embedding = read_only(np.zeros(layout.embedding_size, np.float16))
         self.default_game: Game = DefaultGame(self)
         self.game_packs = self._make_games()
@@ -108,6 +107,7 @@ class Match:
     ) -> None:
         """Set up an episode, short of observing it."""
         random = self._np_random
+        self.atlas.follow(self.config)
         map_dict = self.atlas.open(int(random.integers(self.atlas.count)) + 1 if map_id is None else map_id)
         if game is not None and (not isinstance(game, Game) or game.realm is not self.realm):
             raise InputError(

@@ -55,8 +55,6 @@ def _fill_basics(rules: Rules, read: Reader) -> None:
     rules.size = read.whole("MAP_SIZE", 8, MOST_MAP_SIDE)
     rules.center = read.whole("MAP_CENTER", 4, rules.size)
     rules.border, rules.vision = (rules.size - rules.center) // 2, read.whole("PLAYER_VISION_RADIUS", 1, 63)
-    if rules.border != read.config.MAP_BORDER:
-        raise InputError("MAP_BORDER follows from MAP_SIZE and MAP_CENTER, so set those")
     if rules.border <= rules.vision:
         raise InputError(
             f"MAP_SIZE ({rules.size}) must exceed MAP_CENTER ({rules.center}) by at least "

@@ -27,7 +27,9 @@ class Scene(NamedTuple):
 
     tick: int
     tiles: NDArray[np.uint8]  # (size, size) materials
-    fog: NDArray[np.float32]  # (size // 2,) by distance from the array's edge; above 0.5 it harms
+    fog: NDArray[
+        np.float32
+    ]  # (size // 2,) by distance from the array's edge; from its onset, above 0.5 harms
     entities: NDArray[np.int16]  # (living players and NPCs, 31)
     items: NDArray[np.int16]  # (items, 16); those with a price are the market
     attacks: NDArray[np.int16]  # (attacks in this tick, 3): attacker's id, target's id, the style's skill id

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, ValuesView
 from difflib import get_close_matches
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from mattock.errors import InputError, StateError, unknown_name
 
@@ -22,7 +22,7 @@ _NAMES_IN_2_0 = {
     "PLAYER_DEATH_FOG_FINAL_SIZE": "DEATH_FOG_FINAL_SIZE",
     "EXCHANGE_N_OBS": "MARKET_N_OBS",
 }
-_SHAPING = {
+SHAPING = {
     *("MAX_HORIZON", "PLAYER_N", "PLAYER_N_OBS", "PLAYER_VISION_RADIUS", "TASK_EMBED_DIM", "MAP_SIZE"),
     *("ITEM_INVENTORY_CAPACITY", "MARKET_N_OBS", "PRICE_N_OBS", "COMMUNICATION_NUM_TOKENS"),
     *("COMMUNICATION_N_OBS", "PROVIDE_ACTION_TARGETS", "PROVIDE_DEATH_FOG_OBS", "PROVIDE_NOOP_ACTION_TARGET"),
@@ -38,19 +38,26 @@ class Settings:
     """A system that is not mixed in is off, and its keys have their usual values."""
 
     _system_defaults: ClassVar[type]
+    _derived: ClassVar[list[str]]
     env_initialized = False
 
     def __init_subclass__(cls) -> None:
-        """A class may add keys of its own, but one that is nearly a known key is taken for a slip."""
+        """A class may add keys of its own. One that is nearly a known key needs a type annotation."""
         if cls.__bases__ == (Settings,):
+            cls._derived = [key for key, value in vars(cls).items() if isinstance(value, property)]
             return
         known = {*_keys_of(cls._system_defaults), *(key for base in cls.__bases__ for key in _keys_of(base))}
-        for name in list(vars(cls)):
+        for name in vars(cls).keys() - known - vars(cls).get("__annotations__", {}).keys():
             if name in _NAMES_IN_2_0:
                 setattr(cls, _NAMES_IN_2_0[name], vars(cls)[name])
                 delattr(cls, name)
-            elif name.isupper() and name not in known and get_close_matches(name, known, cutoff=0.85):
-                raise unknown_name("config key", name, known)
+            elif near := get_close_matches(name.upper(), known, n=1, cutoff=0.85 if name.isupper() else 1):
+                raise InputError(
+                    f"unknown config key {name!r}; did you mean {near[0]!r}? A new one needs a type"
+                )
+        for key in cls._derived:
+            if getattr(cls, key) is not getattr(cls.__mro__[cls.__mro__.index(Settings) - 1], key):
+                raise InputError(f"{key} follows from other keys, and cannot be set")
 
     def __init__(self, **values: Any) -> None:
         self.override(**values)
@@ -73,11 +80,9 @@ class Settings:
             self._usual.pop(name, None)
         object.__setattr__(self, name, value)
 
-    def __copy__(self) -> Self:
-        """With the values that the episode began from."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), **self._usual, _usual={})
-        return twin
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the values that the episode began from, and no env holds it."""
+        return vars(self) | self._usual | {"_usual": {}, "env_initialized": False}
 
     @functools.cached_property
     def _usual(self) -> dict[str, Any]:
@@ -93,14 +98,12 @@ class Settings:
 
     def _check_change(self, key: str, value: Any) -> None:
         if key not in _keys_of(self._class) and key not in _keys_of(self._system_defaults):
-            raise (
-                unknown_name("config key", key, self._keys() + list(_NAMES_IN_2_0))
-                if key.isupper()
-                else (InputError(f"unknown config key {key!r}; did you mean {key.upper()!r}?"))
-            )
+            if key.isupper():
+                raise unknown_name("config key", key, self._keys() + list(_NAMES_IN_2_0))
+            raise InputError(f"unknown config key {key!r}; did you mean {key.upper()!r}?")
         if isinstance(getattr(type(self), key, None), property):
             raise InputError(f"{key} follows from other keys, and cannot be set")
-        if self.env_initialized and key in _SHAPING and value != getattr(self, key):
+        if self.env_initialized and key in SHAPING and value != getattr(self, key):
             raise StateError(f"{key} shapes the spaces, so it cannot change once an env holds the config")
 
     def set(self, k: str, v: Any) -> None:
@@ -124,6 +127,9 @@ class Settings:
             )
         self._usual.setdefault(key, getattr(self, key))
         vars(self)[key] = v
+        for name, needs in _NEEDS.items():  # a system goes off with one that it needs
+            if not v and key.removesuffix(_ENABLED) in needs:
+                self.set_for_episode(name + _ENABLED, False)
 
     def reset(self) -> None:
         vars(self).update(self._usual)

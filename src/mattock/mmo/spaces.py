@@ -8,12 +8,14 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from mattock.errors import StateError
 from mattock.jit import as_numpy
 from mattock.mmo.core import action
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine import state
 from mattock.mmo.engine.kinds import ENTITY_COLUMNS, ITEM_COLUMNS, TILE_COLUMNS
 from mattock.mmo.rules import Reader, fill_rules
+from mattock.mmo.settings import GAME_SYSTEMS, SHAPING
 
 # As the fields of the engine's `Request`.
 ALL_HEADS = [(verb, argument) for verb in action.VERBS for argument in verb.edges]
@@ -53,7 +55,7 @@ class Layout:
         shape.tile_columns = len(TILE_COLUMNS) + read.flag("PROVIDE_DEATH_FOG_OBS")
         shape.beings, shape.no_op = read.whole("PLAYER_N_OBS", 1), read.flag("PROVIDE_NOOP_ACTION_TARGET")
         self.tables = {
-            "Tile": (config.MAP_N_OBS, shape.tile_columns),
+            "Tile": ((2 * rules.vision + 1) ** 2, shape.tile_columns),
             "Entity": (shape.beings, len(ENTITY_COLUMNS)),
         }
         if rules.systems.item:
@@ -64,8 +66,19 @@ class Layout:
         if rules.systems.communication:
             shape.voices = read.whole("COMMUNICATION_N_OBS", 1)
             self.tables["Communication"] = (shape.voices, len(state.Voice.dtype.names or ()))
-        self.systems = config.system_states
+        self._systems, self._shaping = config.system_states, {key: getattr(config, key) for key in SHAPING}
         self._lay_out_heads(config)
+
+    def require_fit(self, config: Config) -> None:
+        """The arrays keep their sizes, whatever has become of the config or its class."""
+        for key, value in self._shaping.items():
+            if getattr(config, key) != value:
+                raise StateError(f"{key} shapes the spaces, so it must stay {value} for this env")
+        for name, is_on, was_on in zip(GAME_SYSTEMS, config.system_states, self._systems, strict=True):
+            if is_on and not was_on:
+                raise StateError(
+                    f"the {name} system was off when the env was made, so it cannot be turned on"
+                )
 
     def _lay_out_heads(self, config: Config) -> None:
         self.heads: list[Head] = []
@@ -79,7 +92,7 @@ class Layout:
             blank += [0] * (size - 1) + [self.format.no_op] if can_idle else [1] * size
         as_numpy(self.format.mask_at)[...] = starts.view(state.Request.dtype)[0]
         self.format.blank_mask.point_at(np.array(blank, np.uint8))
-        self.mask_size = len(blank) if self.has_masks else 0
+        self.mask_size = self.format.mask_size = len(blank) if self.has_masks else 0
 
     @functools.cached_property
     def verbs(self) -> dict[str, list[Head]]:

@@ -30,10 +30,10 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
     metadata = {"name": "neural-mmo", "render_modes": ["rgb_array"], "render_fps": 8}
 
     def __init__(
-        self, config: Config | None = None, seed: int | None = None, render_mode: str = "rgb_array"
+        self, config: Config | None = None, seed: int | None = None, render_mode: str | None = None
     ) -> None:
         config = Default() if config is None else checked_config(config)
-        self.render_mode = checks.choice("render_mode", render_mode, self.metadata["render_modes"])  # type: ignore[arg-type]
+        self.render_mode = checks.choice("render_mode", render_mode or "rgb_array", ["rgb_array"])
         layout = Layout(config)
         prepare(run_stages)
         super().__init__(config, layout, Results(1, layout.players), 0, seed)
@@ -43,6 +43,12 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         self._no_market = read_only(np.zeros(layout.tables.get("Market", 0), np.int16))
         self._needs_reset = True
         self._diorama: Any = None
+        self.curriculum_file_path, self._first_seed = config.CURRICULUM_FILE_PATH, seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.realm.players or self.tasks:
+            raise StateError("an env can be copied or pickled only before its first reset")
+        return type(self), (self.config, self._first_seed)
 
     def observation_space(self, agent: int) -> spaces.Dict:
         return self.layout.observation_space

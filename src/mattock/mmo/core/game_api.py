@@ -63,9 +63,7 @@ class Game(ABC):
 
     @property
     def is_over(self) -> bool:
-        return (
-            self.winners is not None or self.realm.num_players == 0 or self.realm.tick >= self.config.HORIZON
-        )
+        return self.winners is not None or self.realm.num_players == 0 or self.realm.is_at_horizon
 
     def set_next_tasks(self, tasks: list[Task]) -> None:
         self._next_tasks = tasks
@@ -122,7 +120,7 @@ class Game(ABC):
         """The last one alive, the last ones to die, or all who reach the horizon."""
         if self.realm.num_players == 0:
             return list(terminated)
-        is_decided = self.realm.num_players == 1 or self.realm.tick >= self.config.HORIZON
+        is_decided = self.realm.num_players == 1 or self.realm.is_at_horizon
         return list(self.realm.players) if is_decided else None
 
     def get_episode_stats(self) -> dict[str, float]:
@@ -251,7 +249,7 @@ class TeamBattle(TeamGameTemplate):
 
     def _check_winners(self, terminated: dict[int, bool]) -> list[int] | None:
         remaining = self._check_remaining_teams()
-        if len(remaining) == 1 or self.realm.tick >= self.config.HORIZON:
+        if len(remaining) == 1 or self.realm.is_at_horizon:
             return [agent for team in remaining for agent in self.config.TEAMS[team]] or None
         return self._who_completed_task()
 

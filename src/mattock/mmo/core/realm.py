@@ -18,14 +18,13 @@ from mattock.mmo.lib.event_log import EventLogger
 from mattock.mmo.memory import make_room
 from mattock.mmo.rules import fill_rules
 from mattock.mmo.scene import Scene, Setting
-from mattock.mmo.settings import GAME_SYSTEMS
 from mattock.mmo.spaces import Layout
 
 if TYPE_CHECKING:
     from mattock.mmo.render.replay_helper import ReplayHelper
 
 Helper = TypeVar("Helper", bound="ReplayHelper")
-_MADE_BY_RESET = ("state", "players", "npcs", "map", "event_log")
+_MADE_BY_RESET = ("state", "map", "event_log")
 
 
 class Realm:
@@ -41,6 +40,7 @@ class Realm:
         self.config, self._layout, self._output, self._requests = config, layout, output, requests
         self.replay_helper: ReplayHelper | None = None
         self.game_name = ""
+        vars(self).update(players={}, npcs={})  # until the first reset
 
     if not TYPE_CHECKING:
 
@@ -59,11 +59,7 @@ class Realm:
         """With `custom_spawn`, the game goes on to call `players.spawn` and `npcs.default_spawn`."""
         config, fresh = self.config, engine.Realm()
         fill_rules(fresh.rules, config)
-        for name, is_on, was_on in zip(GAME_SYSTEMS, config.system_states, self._layout.systems, strict=True):
-            if is_on and not was_on:
-                raise InputError(
-                    f"the {name} system was off when the env was made, so it cannot be turned on"
-                )
+        self._layout.require_fit(config)
         make_room(fresh, self._layout.format, self._output, self._requests)
         fresh.generator.state, fresh.regrowth_seed = np_random.integers(2**63, size=2).tolist()
         claimed = [landmark(config, name) for name in dict.fromkeys(seize_targets or ())]
@@ -86,6 +82,10 @@ class Realm:
     @property
     def tick(self) -> int:
         return self.state.tick
+
+    @property
+    def is_at_horizon(self) -> bool:
+        return self.state.tick >= self.state.rules.horizon
 
     @property
     def num_players(self) -> int:

@@ -1,5 +1,6 @@
 """`MapGenerator`, which users subclass for maps of their own."""
 
+import copy
 import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from mattock.mmo.core.config import Config
 
 MOST_MAPS = 1_000_000
+_MAP_KEYS = ("MAP_", "TERRAIN_", "PATH_", "PROGRESSION_SPAWN_", "PROFESSION_SYSTEM_")
 
 
 class Terrain:
@@ -78,12 +80,20 @@ def map_files(config: "Config", map_id: int) -> tuple[Path, Path]:
 
 
 class Atlas:
-    """An env's maps: from files, from the user's generator, or from ours."""
+    """An env's maps: from files, from the user's generator, or from ours. No seed changes them."""
 
-    def __init__(self, config: "Config", seed: int) -> None:
-        self.count = checks.integer("MAP_N", config.MAP_N, 1, MOST_MAPS)
-        self._config, self._seed, self._generator = config, seed, config.MAP_GENERATOR(config)
-        self._made = functools.lru_cache(maxsize=1024)(self._make)
+    def __init__(self, config: "Config") -> None:
+        self._keys = [key for key in config if key.startswith(_MAP_KEYS)]
+        self._values: list[Any] = []
+        self.follow(config)
+
+    def follow(self, config: "Config") -> None:
+        """Start again if the config has changed, other than for one episode."""
+        usual = copy.copy(config)
+        if (values := [getattr(usual, key) for key in self._keys]) != self._values:
+            self.count = checks.integer("MAP_N", usual.MAP_N, 1, MOST_MAPS)
+            self._config, self._generator = usual, usual.MAP_GENERATOR(usual)
+            self._made, self._values = functools.lru_cache(maxsize=1024)(self._make), values
 
     def open(self, map_id: int) -> dict[str, Any]:
         """The "fractal" and the "map", which a game may replace. The map is None if it is not needed."""
@@ -97,7 +107,9 @@ class Atlas:
             return _load(heights) if config.MAP_RESET_FROM_FRACTAL else None, _load(tiles)
         if config.MAP_RESET_FROM_FRACTAL and type(generator).generate_map is MapGenerator.generate_map:
             return generator.generate_heights(map_id - 1), None
-        made = generator.generate_map(map_id - 1, np.random.default_rng([self._seed, map_id]))
+        made = generator.generate_map(
+            map_id - 1, np.random.default_rng([map_id, bool(config.TERRAIN_FLIP_SEED)])
+        )
         heights, tiles = checks.parts("the result of generate_map", made, "heights, tiles")
         return np.asarray(heights, np.float16), np.array(tiles)
 

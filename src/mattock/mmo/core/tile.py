@@ -36,7 +36,10 @@ class _Tiles:
     def __init__(self, realm: state.Realm) -> None:
         self._realm, self.shape = realm, (realm.rules.size, realm.rules.size)
 
-    def __getitem__(self, position: tuple[int, int]) -> Tile:
+    def __getitem__(self, position: tuple[int, int] | int) -> Any:
+        """A tile, or a row of them."""
+        if not isinstance(position, tuple):
+            return [self[position, col] for col in range(self.shape[1])]
         row, col = (range(side)[place] for side, place in zip(self.shape, position, strict=True))
         return Tile(self._realm, row, col)
 

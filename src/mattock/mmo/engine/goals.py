@@ -100,7 +100,7 @@ def _last_saw(realm: Realm, term: Term, player: Being, ids: Array[i32]) -> bool:
     if term.op == Op.SEEING_BEING:
         first_seen = player.profile.id * realm.format.beings
         for slot in realm.seen[first_seen : first_seen + sight.beings]:
-            for identity in ids[term.first : term.first + term.second]:
+            for identity in ids[min(max(term.first, 0), len(ids)) : term.first + term.second]:
                 if realm.beings[slot].profile.id == identity:
                     return True
         return False
@@ -131,9 +131,9 @@ def _share_of(realm: Realm, term: Term, being: Being) -> int:
     if term.op == Op.GOLD:
         return profile.gold
     if term.op == Op.LEVELS:
-        return profile.skills[term.first].level
+        return profile.skills[term.first & 7].level
     if term.op == Op.EXPERIENCE:
-        return profile.skills[term.first].exp
+        return profile.skills[term.first & 7].exp
     if term.op == Op.TRAVEL:
         return distance_to(profile, being.history.spawn_row, being.history.spawn_col)
     if term.op == Op.ARMED:

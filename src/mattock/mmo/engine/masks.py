@@ -20,9 +20,9 @@ _GOLD_WORTH_GIVING = 3
 
 @kernel
 def blank_masks(realm: Realm, index: int) -> Array[u8]:
-    blank = realm.format.blank_mask
-    masks = realm.output.masks[index * len(blank) : (index + 1) * len(blank)]
-    for place in range(len(blank)):
+    blank, size = realm.format.blank_mask, realm.format.mask_size
+    masks = realm.output.masks[index * size : (index + 1) * size]
+    for place in range(len(masks)):
         masks[place] = blank[place]
     return masks
 

@@ -321,7 +321,7 @@ class Format(Struct):
     listings: int
     voices: int
     no_op: int
-    mask_size: int
+    mask_size: int  # 0 if the config wants no masks
     mask_at: Request
     blank_mask: Pool[u8]
 

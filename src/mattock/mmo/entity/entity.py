@@ -1,7 +1,7 @@
 """Read-only views of a player, an NPC or an item. They follow the game until its episode ends."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -55,6 +55,9 @@ class Equipment:
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._worn)
+
+    def total(self, getter: Callable[[Any], int]) -> int:
+        return sum(map(getter, self._worn))
 
 
 class Inventory:
@@ -152,6 +155,10 @@ class Entity:
     def resources(self) -> SimpleNamespace:
         being = self._being
         vitals = {name: Reading(getattr(being.profile, name)) for name in ("health", "food", "water")}
+        for name, reading in vitals.items():
+            vars(reading)["max"] = (
+                self._realm.rules.full_health if name == "health" else self._realm.rules.full_food
+            )
         return SimpleNamespace(
             **vitals, health_restore=being.history.health_restore, resilient=being.resilient
         )

@@ -59,11 +59,11 @@ class PlayerManager(Mapping[int, Player]):
         loader = agent_loader or config.PLAYER_LOADER(config, self._np_random)
         share = checks.number("RESOURCE_RESILIENT_POPULATION", config.RESOURCE_RESILIENT_POPULATION, 0, 1)
         arrivals = np.zeros((rules.players, 4), np.int32)
-        arrivals[:, 0] = config.POSSIBLE_AGENTS
+        arrivals[:, 0] = np.arange(1, rules.players + 1)
         if share and rules.systems.resource:
             arrivals[:, 3] = self._np_random.permutation(rules.players) < round(share * rules.players)
         places, agents = [], []
-        for agent_id in config.POSSIBLE_AGENTS:
+        for agent_id in range(1, rules.players + 1):
             places.append(loader.get_spawn_position(agent_id))
             agents.append(_make_agent(next(loader), config, agent_id))
         arrivals[:, 1:3] = _checked_places(places, rules)

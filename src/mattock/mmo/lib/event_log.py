@@ -44,7 +44,10 @@ class EventLogger:
         self._realm = realm
 
     def get_data(
-        self, event_code: int | None = None, agents: Iterable[int] | None = None, tick: int | None = None
+        self,
+        event_code: int | None = None,
+        agents: Iterable[int] | int | None = None,
+        tick: int | None = None,
     ) -> NDArray[np.int16]:
         """A tick of -1 is the latest, and None is the whole episode."""
         events = self._realm.events.array[: self._realm.event_count]
@@ -53,7 +56,7 @@ class EventLogger:
             events = events[bisect.bisect_left(ticks, wanted) : bisect.bisect_right(ticks, wanted)]
         if event_code is not None:
             events = events[events["kind"] == event_code]
-        if actors := [] if agents is None else list(agents):
+        if actors := [] if agents is None else list(agents) if isinstance(agents, Iterable) else [agents]:
             events = events[
                 events["actor"] == actors[0] if len(actors) == 1 else np.isin(events["actor"], actors)
             ]

@@ -56,6 +56,8 @@ class Group:
 
     def __getitem__(self, key: int) -> "Group":
         """A group of that one member."""
+        if len(self) == 1 and key == 0:
+            return self
         member = Group(self.agents[key], f"{self.name}.{key}")
         if self._view is not None:
             member.update(self._view.gs)

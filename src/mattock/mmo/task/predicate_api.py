@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mattock.errors import InputError
-from mattock.mmo.formulas import Formula, StandIn, are_constants, as_formula, is_traceable, least, most
+from mattock.mmo.formulas import Formula, StandIn, as_formula, is_traceable, least, most
 from mattock.mmo.task.base_predicates import norm
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.group import Group, union
@@ -130,9 +131,9 @@ class FunctionPredicate(Predicate):
         return type(self).function(gs, *self._args, **self._kwargs)
 
     def formula(self, stand_in: StandIn) -> Formula | None:
-        function, arguments = type(self).function, (*self._args, *self._kwargs.values())
-        is_plain = type(self).__bases__ == (FunctionPredicate,) and is_traceable(function)
-        if not is_plain or not are_constants(each for each in arguments if not isinstance(each, Group)):
+        function = type(self).function
+        arguments = (each for each in (*self._args, *self._kwargs.values()) if not isinstance(each, Group))
+        if type(self).__bases__ != (FunctionPredicate,) or not is_traceable(function, arguments):
             return None
         for group in self._groups:
             group._view = None  # so that a look at an earlier episode fails
@@ -174,7 +175,10 @@ class PredicateOperator(Predicate):
 
     def __init__(self, *predicates: Predicate | float, subject: Group | None = None) -> None:
         self._parts = [each for each in predicates if isinstance(each, Predicate)]
-        are_sound = all(isinstance(each, Predicate | Real) for each in predicates)
+        are_sound = all(
+            isinstance(each, Predicate) or (isinstance(each, Real) and math.isfinite(each))
+            for each in predicates
+        )
         if not (self._parts and are_sound) or self.operand_count not in (None, len(predicates)):
             raise InvalidPredicateDefinition(f"{type(self).__name__} cannot combine {predicates!r}")
         super().__init__(

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -131,8 +131,8 @@ class Task:
         return self.predicate.subject.agents if self.predicate else self._assignee
 
     @property
-    def args(self) -> tuple[Any, ...]:
-        return self.predicate.args if self.predicate else ()
+    def args(self) -> Sequence[Any]:
+        return self.predicate.args if self.predicate else []
 
     @property
     def kwargs(self) -> dict[str, Any]:
