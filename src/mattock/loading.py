@@ -16,7 +16,7 @@ def load_object(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     if not source or not name:
         raise InputError(f"{reference!r} should look like my_file.py:Name")
-    module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    module = load_module(Path(source)) if source.endswith(".py") else _import_module(source)
     if not hasattr(module, name):
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise unknown_name(f"name in {source}:", name, public)
@@ -38,7 +38,7 @@ def _import_module(name: str) -> ModuleType:
         raise InputError(f"there is no module {name!r}; a file's name must end in .py") from None
 
 
-def _import_file(path: Path) -> ModuleType:
+def load_module(path: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(f"there is no file {path}")
     # Two files of one name in different folders must not replace each other, or a real package.

@@ -52,7 +52,7 @@ def test_every_value_follows_from_its_whole_episode_and_nothing_else(mode):
         assert not torch.allclose(expected, ppo.network([episode])[1], atol=0.01)  # The past matters.
     for _ in range(4):
         rollout = ppo.collect(stepper)
-        counts = rollout.inputs[0][rollout.active, 0].long()
+        counts = rollout.inputs[0][:, 0].long()
         returns, advantages = rollout.returns[rollout.active], rollout.advantages[rollout.active]
         torch.testing.assert_close(returns - advantages, expected[counts])
         # With these settings a return is the next value, also past a truncation or the rollout's end.

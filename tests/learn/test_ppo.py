@@ -62,7 +62,7 @@ def collect(envs, steps):
 def test_advantages_match_a_calculation_by_hand(mode, ending, advantages, copy):
     envs = SyncVectorEnv([lambda: Counter(ending)], copy=copy, autoreset_mode=mode)
     rollout = collect(envs, steps=4 if mode is AutoresetMode.NEXT_STEP else 3)
-    assert rollout.inputs[0][rollout.active].flatten().tolist() == [1, 2, 1]
+    assert rollout.inputs[0].flatten().tolist() == [1, 2, 1]
     assert rollout.advantages[rollout.active].tolist() == advantages
     assert rollout.returns[rollout.active].tolist() == np.add(advantages, [10, 20, 10]).tolist()
     assert rollout.episodes == [Episode(reward=2, score=21, length=2)]

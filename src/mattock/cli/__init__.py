@@ -12,22 +12,26 @@ from functools import wraps
 from importlib import import_module
 from importlib.metadata import version
 from inspect import BoundArguments, getdoc, signature
+from types import FunctionType
 from typing import Any
 
 import tyro
 
+from mattock.envs.registry import is_mmo
 from mattock.errors import InputError, MattockError, unknown_name
+from mattock.learn.config import TrainConfig, default_config
 
 __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("maze", "plan", "compare", "sweep", "bench", "check"),
+    *("maze", "plan", "curriculum", "compare", "tournament", "sweep", "bench", "check"),
 )
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
     **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
-    **{"matplotlib": "plots", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
+    **dict.fromkeys(("huggingface_hub", "transformers"), "llm"),
+    **{"matplotlib": "plots", "openskill": "train", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
 }
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
 _BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
@@ -45,6 +49,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             command = _command(verb)
             parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
+            if is_mmo(env := parsed.arguments.get("env")) and "config" in parsed.arguments:
+                parsed = _parse(
+                    _starting_from(default_config(str(env)), command),
+                    verb,
+                    _with_bare_flags_filled(arguments),
+                )
             return command(*parsed.args, **parsed.kwargs) or 0
     except (MattockError, *_BAD_PATHS) as error:
         return _fail(str(error))
@@ -67,7 +77,7 @@ def _command(verb: str) -> Callable[..., int | None]:
 
 
 def _overview() -> str:
-    verbs = [f"  {verb:<7} {(getdoc(_command(verb)) or ' ').splitlines()[0]}" for verb in _VERBS]
+    verbs = [f"  {verb:<10} {(getdoc(_command(verb)) or ' ').splitlines()[0]}" for verb in _VERBS]
     head = ["usage: mattock COMMAND [OPTIONS]", "", "Voxel worlds for agent research.", ""]
     return "\n".join([*head, *verbs, "", "`mattock COMMAND --help` lists a command's options."])
 
@@ -80,6 +90,16 @@ def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
         else argument
         for argument, follower in zip(arguments, followers, strict=False)
     ]
+
+
+def _starting_from(config: TrainConfig, command: Any) -> Callable[..., int | None]:
+    """The same command, with other defaults for its training flags to change."""
+    twin = FunctionType(command.__code__, command.__globals__, argdefs=command.__defaults__)
+    twin.__annotations__, twin.__kwdefaults__ = (
+        command.__annotations__,
+        command.__kwdefaults__ | {"config": config},
+    )
+    return twin
 
 
 def _parse(command: Callable[..., int | None], verb: str, arguments: list[str]) -> BoundArguments:

@@ -44,11 +44,11 @@ Settings = Annotated[
 ]
 
 
-def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+def parse_settings(settings: Iterable[str], env: str | None = None) -> dict[str, Any]:
     """Env options, checked."""
     from mattock.envs.options import parse_options
 
-    checked = parse_options(given := split_settings(settings))
+    checked = parse_options(given := split_settings(settings), env)
     return {name: getattr(checked, name) for name in given}
 
 

@@ -3,7 +3,7 @@ from inspect import getdoc
 import msgspec
 
 from mattock.cli.common import Json, print_json, print_table
-from mattock.envs.registry import SCENARIOS, load_scenario
+from mattock.envs.registry import MMO, SCENARIOS, load_scenario
 
 
 def run(*, json: Json = False) -> None:
@@ -26,7 +26,9 @@ def run(*, json: Json = False) -> None:
         print_json({"envs": envs, "options": options})
         return
     rows = [(name, f"{env['max_ticks']:,}", str(env["summary"])) for name, env in envs.items()]
-    print_table(("Env", "Ticks", "Task"), rows)
+    print_table(
+        ("Env", "Ticks", "Task"), [*rows, (MMO, "1,024", "Or mmo: the tile game, with options of its own.")]
+    )
     print()
     defaults = [(name, msgspec.json.encode(value).decode()) for name, value in options.items()]
     print_table(("Option for --set", "Default"), defaults)

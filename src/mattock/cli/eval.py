@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 from mattock.cli.common import (
     Json,
@@ -6,9 +7,9 @@ from mattock.cli.common import (
     Settings,
     Threads,
     format_score,
-    parse_settings,
     print_json,
     print_table,
+    split_settings,
 )
 from mattock.errors import InputError
 from mattock.files import write_csv
@@ -20,24 +21,26 @@ def run(
     /,
     *,
     env: str | None = None,
-    episodes: int = 100,
+    episodes: int | None = None,
     seed: int = 0,
     settings: Settings,
     worlds: int = 64,
     threads: Threads = None,
     ray: Ray = None,
     out: Path | None = None,
+    replays: Path | None = None,
     json: Json = False,
 ) -> None:
     """Score a policy on worlds that training never sees.
 
     Args:
         policy: A run folder, a checkpoint, random, scripted, plan:GOAL, or my_file.py:factory.
-        env: An id or my_file.py:Scenario. A run defaults to the env that it was trained on.
-        episodes: Exactly this many are played, each to its end.
+        env: An id, mmo, or my_file.py:Scenario. A run defaults to the env that it was trained on.
+        episodes: Exactly this many are played, each to its end: by default 100, or 32 of the tile game.
         seed: Episode i is played with this seed plus i.
         worlds: The most episodes to play at once. On a cluster, each such batch is one job.
         out: A CSV file for a row for each episode; for a run on its own task, episodes.csv in it by default.
+        replays: For the tile game, a folder in which to save each episode.
     """
     from mattock.experiments.evaluation import evaluate
 
@@ -51,10 +54,11 @@ def run(
             env,
             episodes=episodes,
             seed=seed,
-            env_options=parse_settings(settings),
+            env_options=split_settings(settings),
             worlds=worlds,
             threads=threads,
             ray=ray,
+            replays=replays,
             report=report,
         )
     if out:
@@ -63,9 +67,11 @@ def run(
         print_json(result.summary() | {"rows": result.rows()})
     else:
         score = format_score(result.score, result.standard_error)
-        print(f"{policy} scores {score} on {result.env}, over {episodes} episodes")
+        print(f"{policy} scores {score} on {result.env}, over {len(result.episodes)} episodes")
         if out:
             print(f"Each episode: {out}")
+        if hasattr(result, "categories"):
+            _print_held_out(result)
         for label in result.episodes[0].labels:
             rows = [
                 (name, str(len(group.episodes)), format_score(group.score, group.standard_error))
@@ -77,3 +83,13 @@ def run(
             print()
             print_table(("Achievement", "Episodes"), [(name, f"{rate:.1f}%") for name, rate in rates.items()])
             print(f"\nAchievement score (the geometric mean of these): {result.achievement_score:.2f}%")
+
+
+def _print_held_out(result: Any) -> None:
+    print()
+    print_table(
+        ("Category", "Points"), [(name, f"{points:.2f}") for name, points in result.categories.items()]
+    )
+    print(f"\nAn agent lives for {result.lifetime:.0f} ticks on average.")
+    if shared := [name for name, task in result.tasks.items() if task.in_training]:
+        print(f"{len(shared)} of the {len(result.tasks)} tasks were also in training:", *shared, sep="\n  ")

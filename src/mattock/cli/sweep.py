@@ -86,7 +86,7 @@ def run(
         subject = _maze_learner(mazes, budget, settings)
     else:
         subject = learner or PPOLearner(
-            env or "", budget or Budget(minutes=1), config, parse_settings(settings), episodes, device
+            env or "", budget or Budget(minutes=1), config, parse_settings(settings, env), episodes, device
         )
     with progress_bars() as report:
         options = {"trials": trials, "seed": config.seed, "resume": resume, "ray": ray, "threads": threads}

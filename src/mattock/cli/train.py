@@ -18,7 +18,7 @@ from mattock.cli.common import (
     print_json,
     with_network,
 )
-from mattock.envs.registry import canonical_name
+from mattock.envs.registry import canonical_name, is_mmo
 from mattock.errors import InputError, StateError
 from mattock.learn.config import TrainConfig
 from mattock.learn.runs import Run
@@ -48,7 +48,7 @@ def run(
     """Train an agent with PPO.
 
     Args:
-        env: An id from `mattock envs`, or my_file.py:Scenario.
+        env: An id from `mattock envs`, mmo, or my_file.py:Scenario.
         steps: Stop after this many steps, summed over the worlds; 1e6 works too.
         minutes: Stop after this much training; 3 if there is no other limit.
         out: The run folder; by default runs/ and the env's name.
@@ -58,9 +58,15 @@ def run(
         wandb: Also log to Weights & Biases.
     """
     budget = parse_budget(steps, minutes)
-    out = out or Path("runs", re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower())
+    out = out or Path(
+        "runs", "mmo" if is_mmo(env) else re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower()
+    )
     config = with_network(config, own_network, recurrent)
-    options: dict[str, Any] = {"env_options": parse_settings(settings), "resume": resume, "device": device}
+    options: dict[str, Any] = {
+        "env_options": parse_settings(settings, env),
+        "resume": resume,
+        "device": device,
+    }
     options |= {"threads": threads, "ray": ray, "wandb": wandb}
 
     if seeds is None:
@@ -73,7 +79,10 @@ def run(
         if json:
             print_json(latest)
         else:
-            print(f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock video {out}")
+            other = "tournament" if is_mmo(env) else "video"
+            print(
+                f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock {other} {out}"
+            )
         return
 
     from mattock.experiments.seeds import parse_seeds, train_seeds

@@ -8,6 +8,7 @@ import msgspec
 from mattock import checks
 from mattock.content.folders import user_path
 from mattock.content.mod_folders import find_mods
+from mattock.envs.registry import options_of
 from mattock.errors import InputError, unknown_name
 
 OBSERVATIONS = (
@@ -84,11 +85,13 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return checked
 
 
-def parse_options(options: Mapping[str, Any]) -> EnvOptions:
+def parse_options(options: Mapping[str, Any], env: object = None) -> EnvOptions:
+    """The tile game, as `env`, has options of its own."""
+    kind: type[EnvOptions] = options_of(env)
     for name in options:
-        if name not in EnvOptions.__struct_fields__:
-            raise unknown_name("env option", name, EnvOptions.__struct_fields__)
-    return EnvOptions(**options)
+        if name not in kind.__struct_fields__:
+            raise unknown_name("env option", name, kind.__struct_fields__)
+    return kind(**options)
 
 
 def reset_option(options: Mapping[str, Any] | None, name: str, valid: tuple[str, ...]) -> Any:
@@ -99,7 +102,7 @@ def reset_option(options: Mapping[str, Any] | None, name: str, valid: tuple[str,
     return (options or {}).get(name)
 
 
-def portable_options(given: Mapping[str, Any] | None) -> dict[str, Any]:
+def portable_options(given: Mapping[str, Any] | None, env: object = None) -> dict[str, Any]:
     """Only those given, checked and with absolute paths, for a process that may be in another folder."""
-    checked = parse_options(given or {})
+    checked = parse_options(given or {}, env)
     return {name: getattr(checked, name) for name in given or ()}

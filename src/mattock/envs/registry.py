@@ -32,6 +32,9 @@ _FOR_SEVERAL = {
     "mattock/Duel-v0": "mattock.envs.scenarios.duel:Duel",
 }
 SCENARIOS |= _FOR_SEVERAL
+MMO = "mattock/NeuralMMO-v0"  # the tile game's competition, which is no scenario
+_MMO_ENVS = "mattock.mmo.competition.vector:CompetitionEnvs"
+_MMO_OPTIONS = "mattock.mmo.competition.options:CompetitionOptions"
 
 
 def register_scenarios() -> None:
@@ -54,12 +57,31 @@ def canonical_name(env: str) -> str:
     short = env.removeprefix("mattock:").removeprefix("mattock/").lower()
     if ":" in short or short.endswith(".py"):
         return absolute_reference(env)
+    if is_mmo(env):
+        return MMO
     for name in reversed(SCENARIOS):  # so that a bare name means its latest version
         versioned = name.removeprefix("mattock/").lower()
         if short.replace("_", "") in (versioned, versioned.rpartition("-v")[0]):
             return name
     prefix = "mattock/" if "/" in env else ""
-    raise unknown_name("env", env, [prefix + name.removeprefix("mattock/") for name in SCENARIOS])
+    raise unknown_name(
+        "env", env, [*(prefix + name.removeprefix("mattock/") for name in [*SCENARIOS, MMO]), "mmo"]
+    )
+
+
+def is_mmo(env: object) -> bool:
+    names = ("mmo", "neuralmmo", "neuralmmo-v0")
+    return isinstance(env, str) and env.lower().removeprefix("mattock/").replace("_", "") in names
+
+
+def options_of(env: object) -> Any:
+    """The struct of an env's options."""
+    return load_object(_MMO_OPTIONS if is_mmo(env) else "mattock.envs.options:EnvOptions")
+
+
+def training_options(env: str) -> dict[str, Any]:
+    """The options that an env is trained with, unless others are given."""
+    return {} if is_mmo(env) else dict(load_scenario(env).training_options)
 
 
 def load_scenario(env: "str | type[Scenario]") -> "type[Scenario]":
@@ -67,6 +89,11 @@ def load_scenario(env: "str | type[Scenario]") -> "type[Scenario]":
 
     if not isinstance(env, type):
         env = canonical_name(env)
+    if env == MMO:
+        raise InputError(
+            "that is for the voxel game. To watch the tile game, save replays with "
+            "`mattock eval RUN --replays FOLDER`, and open them with `mattock replay FOLDER`"
+        )
     found = env if isinstance(env, type) else load_object(SCENARIOS.get(env, env))
     if not (isinstance(found, type) and issubclass(found, Scenario)):
         raise InputError(f"{env} is not a subclass of mattock.Scenario")
@@ -93,11 +120,17 @@ def make_vec(
 
     `threads` defaults to the number of cores.
     """
-    from mattock.envs.vector import VoxelVectorEnv
-
-    return VoxelVectorEnv(
+    kind = load_object(_MMO_ENVS if is_mmo(env) else "mattock.envs.vector:VoxelVectorEnv")
+    envs: VoxelVectorEnv = kind(
         env, num_envs, worlds=worlds, threads=threads, autoreset_mode=autoreset_mode, **options
     )
+    return envs
+
+
+def make_training_vec(env: str, worlds: int, threads: int | None, **options: Any) -> "VoxelVectorEnv":
+    """Resetting within the step wastes no step of a rollout. The tile game skips its idle seats anyway."""
+    mode = AutoresetMode.NEXT_STEP if is_mmo(env) else AutoresetMode.SAME_STEP
+    return make_vec(env, worlds=worlds, threads=threads, autoreset_mode=mode, **options)
 
 
 def parallel_env(

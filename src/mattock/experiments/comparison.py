@@ -8,13 +8,13 @@ from typing import Any
 
 from mattock import checks
 from mattock.cluster import ray_cluster
-from mattock.envs.registry import canonical_name
+from mattock.envs.registry import canonical_name, is_mmo
 from mattock.errors import InputError
 from mattock.experiments.curves import Curve, combine_curves, draw_curves, draw_scores
 from mattock.experiments.evaluation import Evaluation, evaluate
 from mattock.experiments.intervals import Estimate, estimate_score
 from mattock.experiments.methods import find_methods, task_options
-from mattock.experiments.policies import Entrant, PolicySource
+from mattock.experiments.policies import Entrant, PolicySource, name_of
 from mattock.files import write_csv
 from mattock.progress import Report, silent
 
@@ -158,7 +158,7 @@ def compare(
     task = task_options(methods[0].runs[0]) if methods else {}
     # Mistakes show now, not after the evaluations.
     for baseline in baselines:
-        Entrant.find(baseline, env, task)
+        _find(baseline, env, task)
     for name, policies in others.items():
         _check_other(name, policies, env, task, baselines)
     if out is not None:
@@ -201,11 +201,20 @@ def _check_other(
     if name in baselines:
         raise InputError(f"{name!r} names both a method and a baseline")
     for policy in policies:
-        entrant = Entrant.find(policy, env, task)
-        if (home := getattr(entrant.factory, "env", None)) not in (None, env):
+        if (home := _find(policy, env, task)) not in (None, env):
             raise InputError(
-                f"{entrant.source} was trained on {home}, but scores on {env} do not compare with that"
+                f"{name_of(policy)} was trained on {home}, but scores on {env} do not compare with that"
             )
+
+
+def _find(policy: PolicySource, env: str, task: dict[str, Any]) -> str | None:
+    """Raises if it cannot play. Returns the env that it was trained on, if any."""
+    if not is_mmo(env):
+        return getattr(Entrant.find(policy, env, task).factory, "env", None)
+    from mattock.experiments.mmo.contestants import Contestant
+
+    Contestant.find(policy)
+    return None
 
 
 def _score(*evaluations: Evaluation) -> Estimate:

@@ -14,11 +14,12 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from mattock.envs.options import portable_options
+from mattock.envs.registry import is_mmo
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError, unknown_name
 from mattock.experiments.jobs import Failure, open_workers
-from mattock.experiments.policies import PLAN, Entrant, PolicySource, act
+from mattock.experiments.policies import PLAN, Entrant, PolicySource, act, home_of
 from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
@@ -122,22 +123,35 @@ def evaluate(
     policy: PolicySource,
     env: str | type[Scenario] | None = None,
     *,
-    episodes: int = 100,
+    episodes: int | None = None,
     seed: int = 0,
     env_options: Mapping[str, Any] | None = None,
     worlds: int = 64,
     threads: int | None = None,
     ray: str | None = None,
+    replays: str | Path | None = None,
     report: Report = silent,
 ) -> Evaluation:
     """Play exactly `episodes` episodes, each to its end. Episode i has seed `seed + i`.
 
     Taking the first episodes to finish would favour short ones, so each slot plays one episode a round.
     With a `ray` address, the rounds are spread over that cluster.
+    By default there are 100 episodes, or 32 of the tile game, which can save them in the folder `replays`.
     """
+    in_tile_game = is_mmo(env or home_of(policy))
+    episodes = (32 if in_tile_game else 100) if episodes is None else episodes
     for name, value, least in (("episodes", episodes, 1), ("worlds", worlds, 1), ("seed", seed, 0)):
         if value < least:
             raise InputError(f"{name} must be at least {least}, not {value}")
+    if in_tile_game:
+        from mattock.experiments.mmo.heldout import evaluate_held_out
+
+        if ray is not None:
+            raise InputError("the tile game is scored on this computer alone, so leave out --ray")
+        folder = None if replays is None else Path(replays)
+        return evaluate_held_out(policy, episodes, seed, env_options or {}, worlds, threads, folder, report)
+    if replays is not None:
+        raise InputError("replays are for the tile game; `mattock record` saves episodes of the voxel game")
     entrant = Entrant.find(policy, env, env_options)
     rounds = math.ceil(episodes / worlds)
     worlds = math.ceil(episodes / rounds)  # Even rounds leave the fewest slots idle in the last.
@@ -151,7 +165,7 @@ def evaluate(
 
     batches = [range(seed, seed + episodes)[first : first + worlds] for first in range(0, episodes, worlds)]
     if ray is None:
-        with closing(entrant.make_envs(worlds, threads)) as envs, _one_torch_thread():
+        with closing(entrant.make_envs(worlds, threads)) as envs, one_torch_thread():
             player = entrant.make_policy(envs)
             for seeds in batches:
                 results += play_round(envs, player, seeds, show)
@@ -189,12 +203,12 @@ def _play_elsewhere(
     seeds: range,
 ) -> list[EpisodeResult]:
     entrant = Entrant.find(policy, env, options)
-    with closing(entrant.make_envs(worlds, threads)) as envs, _one_torch_thread():
+    with closing(entrant.make_envs(worlds, threads)) as envs, one_torch_thread():
         return play_round(envs, entrant.make_policy(envs), seeds, lambda _: None)
 
 
 @contextmanager
-def _one_torch_thread() -> Iterator[None]:
+def one_torch_thread() -> Iterator[None]:
     """Sums that are split over threads round differently, and one changed action changes an episode."""
     if (torch := sys.modules.get("torch")) is None:
         yield

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mattock.envs.registry import load_scenario
+from mattock.envs.registry import is_mmo, load_scenario
 from mattock.errors import FormatError, InputError
 from mattock.experiments.seeds import SeedPlan
 from mattock.learn.runs import SEEDS_FILE, Run, read_versioned
@@ -40,6 +40,8 @@ def find_methods(folders: Sequence[Path], taken: Sequence[str] = ()) -> list[Met
 
 def task_options(run: Run) -> dict[str, Any]:
     """The env options that change what a score means. The others, such as `size`, are part of a method."""
+    if is_mmo(run.config.env):
+        return {}  # its score is always on the held-out tasks
     scenario, stored = load_scenario(run.config.env), run.config.env_options
     usual = {"max_ticks": scenario.max_ticks, "players": scenario.players, "mods": [], "scenario_options": {}}
     return {name: stored.get(name) or value for name, value in usual.items()}

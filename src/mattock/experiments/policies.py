@@ -13,10 +13,11 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from mattock.agents import Planning, QTable
-from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.envs.registry import canonical_name, is_mmo, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
+from mattock.learn.runs import Run
 from mattock.loading import load_object
 from mattock.policy import Appraisal, AppraisingPolicy, Policy, PolicyFactory, RandomPolicy, starting_state
 
@@ -39,7 +40,7 @@ def load_policy(source: str | Path, envs: VectorEnv[Any, Any, Any] | None = None
     source = str(source)
     if envs is not None:
         scenario = getattr(envs.unwrapped, "scenario", None)
-        return _build(source, _find_factory(source, scenario), envs)
+        return build_policy(source, _find_factory(source, scenario), envs)
     if source in _BUILT_IN or _is_reference(source):
         raise InputError(f"{source!r} is built for the envs that it plays in: load_policy({source!r}, envs)")
     return _load_trained(source)  # type: ignore[no-any-return]
@@ -73,6 +74,8 @@ class Entrant:
         env = env or getattr(policy, "env", None)
         if env is None:
             raise InputError(f"{source!r} can play in any env, so name one, such as --env Treechop-v0")
+        if is_mmo(getattr(policy, "env", None)) and not is_mmo(env):
+            raise InputError(f"{source} was trained on the tile game, whose spaces are not those of {env}")
         scenario, asked = load_scenario(env), dict(getattr(policy, "env_options", {}))
         if isinstance(env, str) and getattr(policy, "env", None) not in (None, canonical_name(env)):
             asked.pop("players", None)  # That number belongs to the env that it was trained on.
@@ -93,7 +96,17 @@ class Entrant:
         return make_vec(self.scenario, worlds=worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> AppraisingPolicy:
-        return _Checked(self.source, _build(self.source, self.factory, envs), envs.single_action_space)
+        return _Checked(self.source, build_policy(self.source, self.factory, envs), envs.single_action_space)
+
+
+def home_of(policy: PolicySource) -> str | None:
+    """The env that a policy was trained on, found without loading its network."""
+    if not isinstance(policy, str | Path):
+        return getattr(policy, "env", None)
+    is_ours = Path(policy, "config.json").is_file() or (
+        Path(policy).suffix == ".safetensors" and Path(policy).is_file()
+    )
+    return Run.around(Path(policy)).config.env if is_ours else None
 
 
 def name_of(policy: PolicySource) -> str:
@@ -149,7 +162,7 @@ def _load_trained(source: str) -> Any:
     return TrainedPolicy(path)
 
 
-def _build(source: str, factory: PolicyFactory, envs: VectorEnv[Any, Any, Any]) -> Policy:
+def build_policy(source: str, factory: PolicyFactory, envs: VectorEnv[Any, Any, Any]) -> Policy:
     try:
         with suppress(ValueError):  # Compiled callables may have no signature.
             inspect.signature(factory).bind(envs)

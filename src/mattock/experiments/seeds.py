@@ -14,10 +14,10 @@ import msgspec
 
 from mattock import checks
 from mattock.envs.options import parse_options, portable_options
-from mattock.envs.registry import canonical_name, load_scenario
+from mattock.envs.registry import canonical_name, training_options
 from mattock.errors import InputError, MattockError
 from mattock.experiments.jobs import Failure, Pending, open_workers
-from mattock.learn.config import Budget, TrainConfig
+from mattock.learn.config import Budget, TrainConfig, default_config
 from mattock.learn.runs import FORMAT, SEEDS_FILE, Run, read_versioned, require_unused, write_json
 from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.loading import load_object
@@ -72,7 +72,7 @@ def train_seeds(
     out: str | Path,
     seeds: Iterable[int],
     budget: Budget | None = None,
-    config: TrainConfig = TrainConfig(),
+    config: TrainConfig | None = None,
     *,
     env_options: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -89,8 +89,14 @@ def train_seeds(
         sorted({checks.integer("a seed", each, 0, 2**63 - 1) for each in seeds}),
     )
     checks.integer("the number of seeds", len(chosen), 1, MAX_SEEDS)
-    asked = as_json(portable_options(env_options))
-    plan = SeedPlan(seeds=chosen, env=canonical_name(env), env_options=asked, budget=budget, training=config)
+    asked = as_json(portable_options(env_options, env))
+    plan = SeedPlan(
+        seeds=chosen,
+        env=canonical_name(env),
+        env_options=asked,
+        budget=budget,
+        training=config or default_config(env),
+    )
     if (out / "config.json").exists():
         raise InputError(f"{out} holds a single run; choose another --out for several seeds")
     if resume and (out / SEEDS_FILE).exists():
@@ -98,7 +104,7 @@ def train_seeds(
     else:
         require_unused(out)
     # A mistake that every seed would meet is better shown once.
-    load_scenario(plan.env)
+    training_options(plan.env)
     if plan.training.network.source:
         load_object(plan.training.network.source)
     if ray is None and device != "cpu":
@@ -125,7 +131,7 @@ def train_seeds(
 
 def _continued(out: Path, asked: SeedPlan) -> SeedPlan:
     plan = read_versioned(out / SEEDS_FILE, SeedPlan)
-    options = parse_options({**load_scenario(plan.env).training_options, **plan.env_options})
+    options = parse_options({**training_options(plan.env), **plan.env_options}, plan.env)
     stored = flat_settings(plan.env, as_json(options), plan.training)
     require_same_settings(out, stored, asked.env, asked.env_options, asked.training)
     return msgspec.structs.replace(

@@ -18,7 +18,7 @@ from optuna.trial import TrialState
 
 from mattock import checks
 from mattock.envs.options import portable_options
-from mattock.envs.registry import canonical_name, load_scenario
+from mattock.envs.registry import canonical_name, training_options
 from mattock.errors import InputError
 from mattock.experiments.evaluation import evaluate
 from mattock.experiments.jobs import Failure, Pending, open_workers
@@ -63,9 +63,9 @@ class PPOLearner:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "env", canonical_name(self.env))
-        object.__setattr__(self, "env_options", portable_options(self.env_options))
+        object.__setattr__(self, "env_options", portable_options(self.env_options, self.env))
         checks.integer("episodes", self.episodes, 1, 10**6)
-        load_scenario(self.env)
+        training_options(self.env)
 
     def __call__(self, settings: dict[str, Any], folder: Path, threads: int | None = None) -> float:
         config, options = apply_settings(settings, self.config, self.env_options)

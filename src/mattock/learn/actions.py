@@ -30,7 +30,8 @@ class ActionDistribution:
         """Turn (batch, choices + reals) uniform numbers into actions. The caller owns the randomness."""
         for_choices, for_reals = self._split(uniform)
         cumulative = self.log_probabilities.exp().cumsum(-1)
-        choices = (cumulative < for_choices.unsqueeze(-1) * cumulative[..., -1:]).sum(-1)
+        above_zero = for_choices.clamp_min(1e-9).unsqueeze(-1)  # or a masked first option could be drawn
+        choices = (cumulative < above_zero * cumulative[..., -1:]).sum(-1)
         normal = _normal_quantile(for_reals.clamp(1e-7, 1 - 1e-7))
         return torch.cat([choices.float(), self.mean + self.log_std.exp() * normal], dim=-1)
 
@@ -53,6 +54,7 @@ class ActionHead(nn.Module):
     """From features to an `ActionDistribution` over `space`."""
 
     padding: Tensor
+    places: Tensor
 
     def __init__(self, features: int, space: Space[Any]) -> None:
         super().__init__()
@@ -65,11 +67,19 @@ class ActionHead(nn.Module):
         # Padding every choice to the widest lets a whole keyboard share one softmax.
         unused = torch.arange(max(options, default=1)) >= torch.tensor(options).view(-1, 1)
         self.register_buffer("padding", unused * _IMPOSSIBLE, persistent=False)
+        self.register_buffer("places", (~unused).flatten().nonzero().squeeze(-1), persistent=False)
         self.linear = nn.Linear(features, unused.numel() + reals)
         self.log_std = nn.Parameter(torch.zeros(reals))
 
-    def forward(self, features: Tensor) -> ActionDistribution:
+    def forward(
+        self, features: Tensor, scores: Tensor | None = None, allowed: Tensor | None = None
+    ) -> ActionDistribution:
+        """`scores` are added to the logits. It and `allowed` have the options of all choices side by side."""
         logits, mean = self.linear(features).split([self.padding.numel(), len(self.log_std)], dim=-1)
+        if allowed is not None:
+            scores = torch.where(allowed.bool(), 0.0 if scores is None else scores, _IMPOSSIBLE)
+        if scores is not None:
+            logits = logits.index_add(1, self.places, scores)
         logits = logits.reshape(len(features), *self.padding.shape) + self.padding
         return ActionDistribution(logits.log_softmax(-1), mean, self.log_std)
 
@@ -97,6 +107,11 @@ class ActionHead(nn.Module):
             arrays.append(part.reshape(len(table), *leaf.shape or (), -1) if counts else None)
             first += len(counts)
         return join(self.space, iter(arrays))
+
+
+def count_options(space: Space[Any]) -> int:
+    """Over all of an action space's choices."""
+    return sum(count for leaf in leaf_spaces(space) if not _is_real(leaf) for count in _option_counts(leaf))
 
 
 def _normal_quantile(uniform: Tensor) -> Tensor:

@@ -48,8 +48,10 @@ class Checkpoint:
     def steps(self) -> int:
         return int(self.tensors["steps"])
 
-    def write(self, path: Path) -> None:
-        write_atomically(path, safetensors.torch.save(self.tensors, {"sha256": self._digest()}))
+    def write(self, path: Path, config: str | None = None) -> None:
+        """With its run's `config` as JSON, it can be played wherever it is copied to."""
+        metadata = {"sha256": self._digest()} | ({"config": config} if config else {})
+        write_atomically(path, safetensors.torch.save(self.tensors, metadata))
 
     def restore_network(self, network: nn.Module) -> None:
         try:

@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from mattock.envs.registry import is_mmo
 from mattock.errors import InputError
 from mattock.loading import absolute_reference
 
-__all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig"]
+__all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig", "default_config"]
 
 _MAX_WIDTH = 8192
 
@@ -54,9 +55,18 @@ class PPOConfig:
     """Auto is bfloat16 where the device has instructions for it."""
     overlap: Literal["auto", "on", "off"] = "auto"
     """Collect the next rollout during this update, with the weights from before it. Auto is on with CUDA."""
+    opponent_share: float = 0.0
+    """With several players: the share of teams that an earlier network plays. They are not learned from."""
+    opponent_pool: int = 4
+    """How many earlier networks are kept for that."""
+    opponent_interval: int = 25
+    """Updates from one that is kept to the next."""
 
     def __post_init__(self) -> None:
-        _require_positive(self, "rollout_steps", "epochs", "minibatch_size")
+        _require_positive(
+            self, "rollout_steps", "epochs", "minibatch_size", "opponent_pool", "opponent_interval"
+        )
+        _require_between(self, 0, 0.9, "opponent_share")
         _require_positive(self, "learning_rate", "clip", "max_gradient_norm")
         _require_between(self, 0, 1, "discount", "gae_lambda")
         _require_between(self, 0, 1000, "entropy_weight", "value_weight")
@@ -109,6 +119,18 @@ class TrainConfig:
     def __post_init__(self) -> None:
         _require_positive(self, "worlds")
         _require_between(self, 0, 2**63 - 1, "seed")
+
+
+def default_config(env: str) -> TrainConfig:
+    """The settings that training on `env` starts from."""
+    if not is_mmo(env):
+        return TrainConfig()
+    ppo = PPOConfig(
+        minibatch_size=1024, discount=0.99, gae_lambda=0.9, entropy_weight=0.005, opponent_share=0.1
+    )
+    return TrainConfig(
+        worlds=16, ppo=ppo, network=NetworkConfig(source="mattock.learn.mmo_network:TileNetwork")
+    )
 
 
 @dataclass(frozen=True)

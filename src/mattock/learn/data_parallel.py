@@ -12,14 +12,13 @@ from typing import Any
 
 import ray
 import torch
-from gymnasium.vector import AutoresetMode
 from ray.train import TrainingFailedError
 from ray.train.torch import get_device
 from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
 from ray.train.v2.torch.torch_trainer import TorchTrainer
 
 from mattock.cluster import node_resources
-from mattock.envs.registry import make_vec
+from mattock.envs.registry import make_training_vec
 from mattock.errors import InputError, MattockError, StateError
 from mattock.learn import runs
 from mattock.learn.checkpoints import Checkpoint
@@ -175,8 +174,9 @@ def _work(
             raise KeyboardInterrupt
 
     try:
-        options = {"threads": threads, "autoreset_mode": AutoresetMode.SAME_STEP, **config.env_options}
-        with closing(make_vec(config.env, worlds=config.training.worlds, **options)) as envs:
+        with closing(
+            make_training_vec(config.env, config.training.worlds, threads, **config.env_options)
+        ) as envs:
             device = str(get_device())
             work(
                 config,

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import msgspec
 
+from mattock.files import write_csv
 from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.metrics import metrics_log
 from mattock.learn.runs import Run
@@ -28,6 +29,8 @@ class Journal:
             self._start(record)
         elif isinstance(record, Checkpoint):
             self._save(record)
+        elif isinstance(record, list):
+            write_csv(self.run.tasks_path, record)
         else:
             self._log(record)
 
@@ -44,7 +47,7 @@ class Journal:
     def _save(self, checkpoint: Checkpoint) -> None:
         # A checkpoint is never rewritten: an interrupted update leaves weights between two step counts.
         if not (path := self.run.checkpoint_path(checkpoint.steps)).exists():
-            checkpoint.write(path)
+            checkpoint.write(path, msgspec.json.encode(self.run.config).decode())
             self.run.prune_checkpoints()
 
     def _log(self, row: dict[str, float]) -> None:

@@ -1,18 +1,19 @@
 """The actor-critic network, and the `Policy` that plays with one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from gymnasium import Space
+from gymnasium.spaces import Dict
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from mattock.errors import InputError
-from mattock.learn.actions import ActionDistribution, ActionHead
+from mattock.learn.actions import ActionDistribution, ActionHead, count_options
 from mattock.learn.config import NetworkConfig
 from mattock.learn.devices import seeded, upload
 from mattock.learn.encoders import make_encoder
@@ -23,11 +24,17 @@ from mattock.policy import Appraisal
 
 __all__ = ["ActorCritic", "NetworkPolicy"]
 
+MASK = "action_mask"
+ALL = slice(None)
+Rows: TypeAlias = slice | NDArray[np.intp]
+"""ALL of a batch, or some of it."""
+
 
 class ActorCritic(nn.Module):
     """Features, a memory if it is recurrent, and heads for the action and the value.
 
     The features are the sum of an encoder for each array of the observation, or the user's own.
+    An "action_mask" in a dict of observations rules options out: those of all choices, side by side.
     """
 
     def __init__(
@@ -41,10 +48,16 @@ class ActorCritic(nn.Module):
         self.observation_space = observation_space
         leaves = leaf_spaces(observation_space)
         self._shapes = [leaf.shape for leaf in leaves]
+        self._mask_place = _find_mask(observation_space, action_space)
+        self._encoded = [place for place in range(len(leaves)) if place != self._mask_place]
         self._memory_width = config.hidden if config.recurrent else 0
         with seeded(seed, torch.device("cpu")):
-            self.own = None if config.source is None else OwnNetwork(config.source, observation_space)
-            self.encoders = nn.ModuleList([] if self.own else [make_encoder(leaf, config) for leaf in leaves])
+            self.own = (
+                None if config.source is None else OwnNetwork(config.source, observation_space, action_space)
+            )
+            self.encoders = nn.ModuleList(
+                [] if self.own else [make_encoder(leaves[place], config) for place in self._encoded]
+            )
             features = self.own.width if self.own else config.hidden
             self.memory = Memory(features, self._memory_width) if config.recurrent else None
             self.actor = ActionHead(features + self._memory_width, action_space)
@@ -61,13 +74,13 @@ class ActorCritic(nn.Module):
     def device(self) -> torch.device:
         return self.critic.weight.device
 
-    def to_inputs(self, observations: Any) -> list[Tensor]:
+    def to_inputs(self, observations: Any, rows: Rows = ALL) -> list[Tensor]:
         """A batch of observations as tensors on the device. They are copies, so an env may reuse its own."""
         arrays = split(self.observation_space, observations)
         for array, shape in zip(arrays, self._shapes, strict=True):
             if array.shape[1:] != shape:
                 raise InputError(f"the network takes a batch of shape {shape} arrays, not {array.shape}")
-        return [upload(array, self.device) for array in arrays]
+        return [upload(array[rows], self.device) for array in arrays]
 
     def blank_memory(self, batch_size: int) -> Tensor:
         """A row for each env. Unless the network is recurrent, the rows are empty."""
@@ -75,43 +88,75 @@ class ActorCritic(nn.Module):
 
     def forward(self, inputs: Sequence[Tensor]) -> tuple[ActionDistribution, Tensor]:
         """Actions and values, with nothing remembered."""
-        features = self._features(inputs)
         if self.memory is None:
-            return self._heads(features)
-        starts = torch.ones(1, len(features), dtype=torch.bool, device=self.device)
-        return self._heads(self._remember(features, self.blank_memory(len(features)), starts)[0])
+            return self._heads(inputs, *self._features(inputs))
+        starts = torch.ones(1, len(inputs[0]), dtype=torch.bool, device=self.device)
+        return self.unroll(inputs, self.blank_memory(len(inputs[0])), starts)[:2]
 
     def unroll(
-        self, inputs: Sequence[Tensor], memory: Tensor, starts: Tensor
+        self, inputs: Sequence[Tensor], memory: Tensor, starts: Tensor, present: Tensor | None = None
     ) -> tuple[ActionDistribution, Tensor, Tensor]:
         """Actions and values over consecutive steps, and the memory after the last.
 
-        `starts` is (steps, envs), true at an episode's first observation. `inputs` has a row for each entry.
+        `starts` is (steps, envs), true at an episode's first observation. `inputs` has a row for each entry,
+        or only for those that are `present`, if the others lie between episodes.
         """
         if self.memory is None:
             distribution, values = self(inputs)
             return distribution, values, memory
-        features, memory = self._remember(self._features(inputs), memory, starts)
-        return *self._heads(features), memory
-
-    def _features(self, inputs: Sequence[Tensor]) -> Tensor:
-        if self.own is not None:
-            features: Tensor = self.own(inputs)
-        else:
-            encoded = [encoder(array) for encoder, array in zip(self.encoders, inputs, strict=True)]
-            features = sum(encoded[1:], encoded[0]).relu()
-        return features.to(torch.float32)
-
-    # What follows stays in float32: bfloat16's three digits would blur memories, ratios and advantages.
-    def _remember(self, features: Tensor, memory: Tensor, starts: Tensor) -> tuple[Tensor, Tensor]:
-        assert self.memory is not None
-        with torch.autocast(self.device.type, enabled=False):
+        features, scores = self._features(inputs)
+        if present is not None:
+            features = features.new_zeros(starts.numel(), features.shape[1]).index_put((present,), features)
+        with self._in_float32():
             features, memory = self.memory(features, memory, starts)
-        return features, memory
+        return *self._heads(inputs, features if present is None else features[present], scores), memory
 
-    def _heads(self, features: Tensor) -> tuple[ActionDistribution, Tensor]:
-        with torch.autocast(self.device.type, enabled=False):
-            return self.actor(features), self.critic(features).squeeze(-1)
+    def step(
+        self, inputs: Sequence[Tensor], memory: Tensor, starts: NDArray[np.bool_], rows: Rows = ALL
+    ) -> tuple[ActionDistribution, Tensor, Tensor]:
+        """One step in some of the envs. `inputs`, the actions and the values have only their rows."""
+        begins = upload(starts[None, rows], self.device)
+        if isinstance(rows, slice):
+            return self.unroll(inputs, memory, begins)
+        places = torch.from_numpy(rows).to(self.device)
+        distribution, values, remembered = self.unroll(inputs, memory[places], begins)
+        return distribution, values, memory.index_copy(0, places, remembered)
+
+    def _features(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
+        if self.own is not None:
+            features, scores = self.own(inputs)
+            return features.to(torch.float32), scores
+        encoded = [
+            encoder(inputs[place]) for encoder, place in zip(self.encoders, self._encoded, strict=True)
+        ]
+        return sum(encoded[1:], encoded[0]).relu().to(torch.float32), None
+
+    def _heads(
+        self, inputs: Sequence[Tensor], features: Tensor, scores: Tensor | None
+    ) -> tuple[ActionDistribution, Tensor]:
+        allowed = None if self._mask_place is None else inputs[self._mask_place]
+        with self._in_float32():
+            return self.actor(features, scores, allowed), self.critic(features).squeeze(-1)
+
+    def _in_float32(self) -> torch.autocast:
+        """The three digits of bfloat16 would blur memories, ratios and advantages."""
+        return torch.autocast(self.device.type, enabled=False)
+
+
+def _find_mask(observation_space: Space[Any], action_space: Space[Any]) -> int | None:
+    """Its place among the arrays of an observation."""
+    if not isinstance(observation_space, Dict) or MASK not in observation_space.keys():  # noqa: SIM118
+        return None
+    mask, options = observation_space[MASK], count_options(action_space)
+    if mask.shape != (options,):
+        raise InputError(
+            f"{MASK} needs an entry for each of the {options} options, not the shape {mask.shape}"
+        )
+    return next(place for place, leaf in enumerate(leaf_spaces(observation_space)) if leaf is mask)
+
+
+def as_rows(chosen: NDArray[np.bool_]) -> Rows:
+    return ALL if chosen.all() else np.flatnonzero(chosen)
 
 
 @dataclass(frozen=True)
@@ -138,10 +183,17 @@ class NetworkPolicy:
 
     @torch.no_grad()
     def act(self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]) -> tuple[Any, PolicyState]:
+        """Where an "action_mask" allows nothing, as for the dead, the network is spared the work."""
         network, generators = self.network, state.generators
-        distribution, _, memory = self._think(observations, state, reset)
-        uniform = np.stack([generator.random(network.actor.width, np.float32) for generator in generators])
-        actions = distribution.sample(upload(uniform, network.device))
+        actions = torch.zeros(len(generators), network.actor.width, device=network.device)
+        has_mask = isinstance(observations, Mapping) and MASK in observations
+        rows = as_rows(observations[MASK].any(axis=1)) if has_mask else ALL
+        drawing = generators if isinstance(rows, slice) else [generators[row] for row in rows.tolist()]
+        if not drawing:
+            return network.actor.to_env(actions), state
+        distribution, _, memory = self._think(observations, state, reset, rows)
+        uniform = np.stack([generator.random(network.actor.width, np.float32) for generator in drawing])
+        actions[rows] = distribution.sample(upload(uniform, network.device))
         return network.actor.to_env(actions), PolicyState(generators, memory)
 
     @torch.no_grad()
@@ -150,12 +202,12 @@ class NetworkPolicy:
         return Appraisal(self.network.actor.probabilities(distribution), values.cpu().numpy())
 
     def _think(
-        self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]
+        self, observations: Any, state: PolicyState, reset: NDArray[np.bool_], rows: Rows = ALL
     ) -> tuple[ActionDistribution, Tensor, Tensor]:
         network, size = self.network, len(state.generators)
-        inputs = network.to_inputs(observations)
-        if len(inputs[0]) != size:
-            raise InputError(f"the state is for a batch of {size}, not of {len(inputs[0])}")
+        inputs = network.to_inputs(observations, rows)
+        if (given := len(split(network.observation_space, observations)[0])) != size:
+            raise InputError(f"the state is for a batch of {size}, not of {given}")
         if np.shape(reset) != (size,):
             raise InputError(f"reset must have shape ({size},), not {np.shape(reset)}")
-        return network.unroll(inputs, state.memory, upload(np.asarray([reset], bool), network.device))
+        return network.step(inputs, state.memory, np.asarray(reset, bool), rows)

@@ -1,4 +1,7 @@
-"""Builds the user's own module, and holds it to its contract: observations in, features out."""
+"""Builds the user's own module, and holds it to its contract: observations in, features out.
+
+One whose constructor also takes the `action_space` returns scores too, which are added to the logits.
+"""
 
 import inspect
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ from gymnasium import Space
 from torch import Tensor, nn
 
 from mattock.errors import InputError
+from mattock.learn.actions import count_options
 from mattock.learn.devices import upload
 from mattock.learn.spaces import Leaf, bounds, join, leaf_spaces
 from mattock.loading import load_object
@@ -21,17 +25,18 @@ _TRIAL_BATCH = 5  # An unlikely size for any other axis.
 class OwnNetwork(nn.Module):
     """The module that `source` builds from the observation space. One trial batch finds its `width`."""
 
-    def __init__(self, source: str, space: Space[Any]) -> None:
+    def __init__(self, source: str, space: Space[Any], action_space: Space[Any]) -> None:
         super().__init__()
         self._source, self._space = source, space
         self._dtypes = [_dtype_of(leaf) for leaf in leaf_spaces(space)]
-        self.module = _build(source, space)
+        self.module, gives_scores = _build(source, space, action_space)
+        self._options = count_options(action_space) if gives_scores else None
         self.width = 0
         self.eval()  # The trial must not move BatchNorm's statistics.
         with torch.no_grad():
-            self.width = self([_trial_batch(leaf) for leaf in leaf_spaces(space)]).shape[1]
+            self.width = self([_trial_batch(leaf) for leaf in leaf_spaces(space)])[0].shape[1]
 
-    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+    def forward(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
         # Copies, so that `image /= 255` cannot spoil the stored rollout.
         tensors = [array.to(dtype, copy=True) for array, dtype in zip(inputs, self._dtypes, strict=True)]
         observations = join(self._space, iter(tensors))
@@ -40,7 +45,15 @@ class OwnNetwork(nn.Module):
         except Exception as error:
             error.add_note(f"{self._source} was given {_sketch(observations)}")
             raise
-        batch = len(inputs[0])
+        batch, scores = len(inputs[0]), None
+        if self._options is not None:
+            is_pair = isinstance(features, tuple) and len(features) == 2
+            if not is_pair or getattr(features[1], "shape", None) != (batch, self._options):
+                raise InputError(
+                    f"{self._source} takes the action_space, so it must return features and scores of shape "
+                    f"({batch}, {self._options}), not {_sketch(features)}"
+                )
+            features, scores = features[0], features[1].float()
         if not (
             isinstance(features, Tensor)
             and features.is_floating_point()
@@ -52,20 +65,23 @@ class OwnNetwork(nn.Module):
                 f"{self._source} must return floats of shape ({batch}, {self.width or 'features'}) "
                 f"for a batch of {batch}, not {_sketch(features)}"
             )
-        return features
+        return features, scores
 
 
-def _build(source: str, space: Space[Any]) -> nn.Module:
+def _build(source: str, space: Space[Any], action_space: Space[Any]) -> tuple[nn.Module, bool]:
     factory = load_object(source)
     usage = f"{source} must be a torch.nn.Module class with `__init__(self, observation_space)`"
+    extra = {}
     try:
         with suppress(ValueError):  # Compiled callables may have no signature.
-            inspect.signature(factory).bind(space)
+            signature = inspect.signature(factory)
+            extra = {"action_space": action_space} if "action_space" in signature.parameters else {}
+            signature.bind(space, **extra)
     except TypeError:
         raise InputError(usage) from None
-    if isinstance(factory, nn.Module) or not isinstance(module := factory(space), nn.Module):
+    if isinstance(factory, nn.Module) or not isinstance(module := factory(space, **extra), nn.Module):
         raise InputError(usage)
-    return module
+    return module, bool(extra)
 
 
 def _dtype_of(leaf: Leaf) -> torch.dtype:

@@ -11,6 +11,7 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from statistics import fmean
 from typing import Any
 
@@ -22,7 +23,8 @@ from torch import Tensor, nn
 from mattock.errors import InputError, StateError
 from mattock.learn.config import Budget, PPOConfig
 from mattock.learn.devices import find_device, free_bytes, has_bfloat16, seeded, upload
-from mattock.learn.networks import ActorCritic
+from mattock.learn.networks import ActorCritic, as_rows
+from mattock.learn.opponents import LEARNER, Opponents
 from mattock.learn.overlap import collect_ahead
 from mattock.learn.spaces import bounds, leaf_spaces
 from mattock.learn.stepping import Episode, Stepper
@@ -36,12 +38,13 @@ class Rollout:
     """Experience, with one row for each step of each env."""
 
     inputs: list[Tensor]
+    """Only the `active` rows, as most of a crowded world may be dead."""
     actions: Tensor
     log_probabilities: Tensor
     advantages: Tensor
     returns: Tensor
     active: Tensor
-    """Rows to learn from. In the others the env ignored the action."""
+    """Rows to learn from. In the others the env ignored the action, or an opponent took it."""
     memory: Tensor
     """What the network remembered in each env before the first step."""
     starts: Tensor
@@ -99,6 +102,7 @@ class PPO:
         self.steps = 0
         self.seconds = 0.0
         self._memory = network.blank_memory(envs.num_envs)
+        self._opponents = Opponents(envs, config)
         self._for_minibatches = torch.Generator()
         # Two threads would draw from one generator in no fixed order.
         self._for_actions = torch.Generator() if self._overlap else self._for_minibatches
@@ -111,6 +115,7 @@ class PPO:
         env_seed, minibatch_seed, action_seed, dropout_seed = seeds.generate_state(4).tolist()
         self._for_actions.manual_seed(action_seed)
         self._for_minibatches.manual_seed(minibatch_seed)
+        self._opponents.random = np.random.default_rng(action_seed)
 
         with closing(self._rollouts(Stepper(self.envs, env_seed))) as rollouts:
             while (spent := budget.spent(self.steps, self.seconds)) < 1:
@@ -121,7 +126,7 @@ class PPO:
                     losses = self.update(rollout, learning_rate)
 
                 # Workers share one count and one clock, so they agree on the rate and on when to stop.
-                own = len(rollout.actions), time.perf_counter() - started, rollout.episodes, losses
+                own = self._steps_in(rollout), time.perf_counter() - started, rollout.episodes, losses
                 steps, seconds, episodes, all_losses = zip(*self.team.gather(own), strict=True)
                 self.steps += sum(steps)
                 self.seconds += max(seconds)
@@ -133,6 +138,10 @@ class PPO:
                     **_episode_metrics([episode for each in episodes for episode in each]),
                     **{name: fmean(each[name] for each in all_losses) for name in losses},
                 }
+
+    def _steps_in(self, rollout: Rollout) -> int:
+        """Among several players, the dead and the opponents take none."""
+        return len(rollout.active if getattr(self.envs.unwrapped, "players", 1) > 1 else rollout.actions)
 
     def _rollouts(self, stepper: Stepper) -> Generator[Rollout, None, None]:
         if self._overlap:
@@ -147,47 +156,59 @@ class PPO:
         config, network = self.config, player or self.network
         shape = (config.rollout_steps, self.envs.num_envs)
         uniform = torch.rand(*shape, network.actor.width, generator=self._for_actions).to(self.device)
-        final_values = torch.zeros(shape, device=self.device)
+        actions, learning = torch.zeros_like(uniform), np.zeros(shape, bool)
+        log_probabilities, final_values = torch.zeros(2, *shape, device=self.device)
+        values = torch.zeros(shape[0] + 1, shape[1], device=self.device)
         memory = first_memory = self._memory
-        inputs, starts, actions, log_probabilities, values, steps = [], [], [], [], [], []
-
-        def value_of(observations: Any, memory: Tensor, starts: Any) -> Tensor:
-            return network.unroll(network.to_inputs(observations), memory, self._tensor([starts]))[1]
+        inputs, starts, steps, episodes, opponents = [], [], [], list[Episode](), self._opponents
+        opponents.refresh(network)
 
         # One context for the whole rollout casts the weights once.
         with self._autocast():
             for index in range(config.rollout_steps):
-                inputs.append(network.to_inputs(stepper.observations))
-                starts.append(self._tensor([stepper.starts]))
-                distribution, value, memory = network.unroll(inputs[-1], memory, starts[-1])
-                action = distribution.sample(uniform[index])
-                step = stepper.step(network.actor.to_env(action))
+                starts.append(stepper.starts)
+                opponents.deal(stepper.starts & stepper.active)
+                learning[index] = stepper.active & (opponents.drivers == LEARNER)
+                if learning[index].any():
+                    rows = as_rows(learning[index])
+                    inputs.append(network.to_inputs(stepper.observations, rows))
+                    distribution, values[index, rows], memory = network.step(
+                        inputs[-1], memory, stepper.starts, rows
+                    )
+                    actions[index, rows] = action = distribution.sample(uniform[index, rows])
+                    log_probabilities[index, rows] = distribution.log_probability(action)
+                for opponent, rows in opponents.seats(stepper.active):
+                    seen = opponent.to_inputs(stepper.observations, rows)
+                    distribution, _, memory = opponent.step(seen, memory, stepper.starts, rows)
+                    actions[index, rows] = distribution.sample(uniform[index, rows])
+                step = stepper.step(network.actor.to_env(actions[index]))
                 if step.last_observations is not None:
-                    cut, goes_on = self._tensor(step.cut_short), np.zeros(step.cut_short.sum(), bool)
-                    final_values[index, cut] = value_of(step.last_observations, memory[cut], goes_on)
-                actions.append(action)
-                log_probabilities.append(distribution.log_probability(action))
-                values.append(value)
+                    seen, goes_on = network.to_inputs(step.last_observations), np.zeros(shape[1], bool)
+                    rows = np.flatnonzero(step.cut_short)
+                    final_values[index, rows] = network.step(seen, memory, goes_on, rows)[1]
+                episodes += compress(step.episodes, learning[index][step.ended])
                 steps.append(step)
-            values.append(value_of(stepper.observations, memory, stepper.starts))
+            if stepper.active.any():
+                rows = as_rows(stepper.active)
+                seen = network.to_inputs(stepper.observations, rows)
+                values[-1, rows] = network.step(seen, memory, stepper.starts, rows)[1]
         self._memory = memory
 
         rewards = self._tensor([step.rewards for step in steps]).float()
-        ended = self._tensor([step.ended for step in steps])
-        active = self._tensor([step.active for step in steps])
+        ended, active = self._tensor([step.ended for step in steps]), self._tensor(learning)
         advantages = estimate_advantages(
-            rewards, torch.stack(values), final_values, ended, active, config.discount, config.gae_lambda
+            rewards, values, final_values, ended, active, config.discount, config.gae_lambda
         ).flatten()
         return Rollout(
             inputs=[torch.cat(arrays) for arrays in zip(*inputs, strict=True)],
-            actions=torch.cat(actions),
-            log_probabilities=torch.cat(log_probabilities),
+            actions=actions.flatten(0, 1),
+            log_probabilities=log_probabilities.flatten(),
             advantages=advantages,
-            returns=advantages + torch.cat(values[:-1]),
+            returns=advantages + values[:-1].flatten(),
             active=active.flatten().nonzero().squeeze(-1),
             memory=first_memory,
-            starts=torch.cat(starts),
-            episodes=[episode for step in steps for episode in step.episodes],
+            starts=self._tensor(starts),
+            episodes=episodes,
         )
 
     def update(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
@@ -223,20 +244,20 @@ class PPO:
 
     def _replay(self, rollout: Rollout, minibatch: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The minibatch's active rows, with their log-probabilities, entropies and values as they are now."""
-        kept: Tensor | slice
+        rows, present = minibatch, None
+        if self.network.memory is not None:
+            grid = torch.arange(len(rollout.actions), device=self.device).view(rollout.starts.shape)
+            present = torch.isin(grid[:, minibatch].flatten(), rollout.active)
+            rows = grid[:, minibatch].flatten()[present]
+        places = torch.searchsorted(rollout.active, rows)
+        inputs = [array.index_select(0, places) for array in rollout.inputs]
         with self._autocast():
-            if self.network.memory is None:
-                rows, kept = minibatch, slice(None)
-                distribution, values = self.network([array.index_select(0, rows) for array in rollout.inputs])
+            if present is None:
+                distribution, values = self.network(inputs)
             else:
-                grid = torch.arange(len(rollout.actions), device=self.device).view(rollout.starts.shape)
-                rows = grid[:, minibatch].flatten()
-                kept = torch.isin(rows, rollout.active)
-                inputs = [array.index_select(0, rows) for array in rollout.inputs]
                 memory, starts = rollout.memory[minibatch], rollout.starts[:, minibatch]
-                distribution, values, _ = self.network.unroll(inputs, memory, starts)
-        log_probabilities = distribution.log_probability(rollout.actions[rows])
-        return rows[kept], log_probabilities[kept], distribution.entropy()[kept], values[kept]
+                distribution, values, _ = self.network.unroll(inputs, memory, starts, present)
+        return rows, distribution.log_probability(rollout.actions[rows]), distribution.entropy(), values
 
     def _loss(
         self, rollout: Rollout, rows: Tensor, log_probabilities: Tensor, entropies: Tensor, values: Tensor

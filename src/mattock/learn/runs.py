@@ -38,12 +38,14 @@ class _Header(msgspec.Struct):
     format: int
 
 
-def read_versioned(path: Path, kind: type[T]) -> T:
+def read_versioned(path: Path, kind: type[T], text: str | None = None) -> T:
+    """From the file, or from a `text` that is part of it."""
     try:
-        version = msgspec.json.decode(path.read_bytes(), type=_Header).format
+        data = path.read_bytes() if text is None else text
+        version = msgspec.json.decode(data, type=_Header).format
         if version > FORMAT:
             raise FormatError(f"{path} has format {version}, and this mattock reads {FORMAT}; upgrade it")
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        return msgspec.json.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise FormatError(f"{path} is damaged: {error}") from None
 
@@ -69,8 +71,12 @@ class Run:
     @classmethod
     def around(cls, path: Path) -> Self:
         """The run that `path` is the folder of, or a checkpoint of."""
-        is_checkpoint = path.suffix == ".safetensors" and path.is_file()
-        return cls.open(path.resolve().parent.parent if is_checkpoint else path)
+        if path.suffix != ".safetensors" or not path.is_file():
+            return cls.open(path)
+        home = path.resolve().parent
+        if home.name == "checkpoints" and (home.parent / "config.json").is_file():
+            return cls.open(home.parent)
+        return cls(path, read_versioned(path, RunConfig, _config_in(path)))  # copied out of its run
 
     def write_config(self) -> None:
         write_json(self.folder / "config.json", self.config)
@@ -82,6 +88,10 @@ class Run:
     @property
     def system_path(self) -> Path:
         return self.folder / "system.jsonl"
+
+    @property
+    def tasks_path(self) -> Path:
+        return self.folder / "tasks.csv"
 
     def metrics(self) -> list[dict[str, float]]:
         """A row for each update."""
@@ -112,8 +122,18 @@ class Run:
         """Remove what training wrote, and nothing else."""
         for name in "checkpoints", "tensorboard", "wandb":
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        for path in self.metrics_path, self.system_path, self.folder / "config.json":
+        for path in self.metrics_path, self.system_path, self.tasks_path, self.folder / "config.json":
             path.unlink(missing_ok=True)
+
+
+def _config_in(checkpoint: Path) -> str:
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(checkpoint, "np") as file:
+            return str((file.metadata() or {})["config"])
+    except (SafetensorError, KeyError):
+        raise FormatError(f"{checkpoint} is damaged, or is not a checkpoint of mattock's") from None
 
 
 def _seconds_of(checkpoint: Path) -> float:

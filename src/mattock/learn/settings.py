@@ -8,7 +8,7 @@ import msgspec
 
 from mattock.envs.options import parse_options
 from mattock.errors import InputError
-from mattock.learn.config import TrainConfig
+from mattock.learn.config import TrainConfig, default_config
 
 
 def as_json(value: object) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def require_same_settings(
     folder: Path, stored: Mapping[str, Any], env: str, env_options: Mapping[str, Any], training: TrainConfig
 ) -> None:
     """Refuse to resume with a setting that was asked for, but would be ignored."""
-    checked, defaults = as_json(parse_options(env_options)), flat_settings("", {}, TrainConfig())
+    checked, defaults = as_json(parse_options(env_options, env)), flat_settings("", {}, default_config(env))
     for name, value in flat_settings(env, {name: checked[name] for name in env_options}, training).items():
         if (name not in defaults or value != defaults[name]) and value != stored.get(name):
             raise InputError(f"{folder} has {name}={stored.get(name)}, so it cannot resume with {value}")

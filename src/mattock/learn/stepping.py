@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import concatenate, create_empty_array, iterate
+from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
+
+from mattock.learn.spaces import join, split
 
 Mask = NDArray[np.bool_]
 
@@ -32,6 +34,7 @@ class Step:
     last_observations: Any
     """A batch with a row for each true entry of `cut_short`, or None."""
     episodes: list[Episode]
+    """One for each true entry of `ended`."""
 
 
 class Stepper:
@@ -45,14 +48,15 @@ class Stepper:
         self.envs = envs
         self._mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self.observations, info = envs.reset(seed=seed)
-        self._active: Mask = _read(info, "active", np.ones(envs.num_envs, bool))
+        self.active: Mask = _read(info, "active", np.ones(envs.num_envs, bool))
+        """Where the next action counts."""
         self.starts: Mask = np.ones(envs.num_envs, bool)
         """Where an episode has yet to take its first step, so nothing seen before belongs to it."""
         self._rewards = np.zeros(envs.num_envs)
         self._lengths = np.zeros(envs.num_envs, int)
 
     def step(self, actions: Any) -> Step:
-        active = self._active
+        active = self.active
         self.observations, rewards, terminated, truncated, info = self.envs.step(actions)
         rewards = np.where(active, rewards, 0.0)
         ended = active & (terminated | truncated)
@@ -65,12 +69,12 @@ class Stepper:
         episodes = self._finish(ended, last_info) if ended.any() else []
         last_observations = self._last_observations(cut_short, info) if cut_short.any() else None
 
-        self._active = _read(info, "active", np.ones_like(active))
+        self.active = _read(info, "active", np.ones_like(active))
         if self._mode is AutoresetMode.NEXT_STEP:
-            self._active &= ~ended
+            self.active &= ~ended
         elif self._mode is AutoresetMode.DISABLED and ended.any():
             self.observations, info = self.envs.reset(options={"reset_mask": ended.copy()})
-            self._active = _read(info, "active", self._active | ended)
+            self.active = _read(info, "active", self.active | ended)
         return Step(active, rewards, ended, cut_short, last_observations, episodes)
 
     def _finish(self, ended: Mask, info: dict[str, Any]) -> list[Episode]:
@@ -83,12 +87,10 @@ class Stepper:
         return episodes
 
     def _last_observations(self, mask: Mask, info: dict[str, Any]) -> Any:
-        if self._mode is AutoresetMode.SAME_STEP:
-            each = info["final_obs"]
-        else:
-            each = list(iterate(self.envs.observation_space, self.observations))
-        rows = [each[slot] for slot in np.flatnonzero(mask)]
         space = self.envs.single_observation_space
+        if self._mode is not AutoresetMode.SAME_STEP:
+            return join(space, (array[mask] for array in split(space, self.observations)))
+        rows = [info["final_obs"][slot] for slot in np.flatnonzero(mask)]
         batch: Any = create_empty_array(space, len(rows))
         return concatenate(space, rows, batch)
 

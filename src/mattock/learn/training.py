@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from gymnasium.vector import AutoresetMode
 
 from mattock import checks
 from mattock.cluster import LOCAL, ray_cluster
-from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.envs.registry import canonical_name, make_training_vec, training_options
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
-from mattock.learn.config import Budget, TrainConfig
+from mattock.learn.config import Budget, TrainConfig, default_config
 from mattock.learn.devices import find_device
 from mattock.learn.journal import Journal
 from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
@@ -33,7 +32,7 @@ def train(
     env: str,
     out: str | Path,
     budget: Budget | None = None,
-    config: TrainConfig = TrainConfig(),
+    config: TrainConfig | None = None,
     *,
     env_options: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -57,6 +56,7 @@ def train(
     if isinstance(env, type):
         raise InputError(f"a run must find its scenario again, so name it as 'my_file.py:{env.__name__}'")
     env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
+    config = config or default_config(env)
     # Fail before compiling anything.
     on_ray = checks.integer("workers", workers, 1, _MAX_WORKERS) > 1 or ray is not None
     if on_ray:
@@ -75,11 +75,11 @@ def train(
         budget = budget or previous.config.budget
     else:
         require_unused(out)
-        env_options = {**load_scenario(env).training_options, **env_options}
+        env_options = {**training_options(env), **env_options}
 
-    # Resetting within the step wastes no step of a rollout. Ray's workers make their own worlds.
-    worlds, same_step = 1 if on_ray else config.worlds, AutoresetMode.SAME_STEP
-    envs = make_vec(env, worlds=worlds, threads=threads, autoreset_mode=same_step, **env_options)
+    envs = make_training_vec(
+        env, 1 if on_ray else config.worlds, threads, **env_options
+    )  # workers have their own
     with closing(envs), sole_writer(out), ExitStack() as stack:
         if previous:
             require_same_spaces(previous, envs)

@@ -22,8 +22,8 @@ class Start:
     systems: list[dict[str, Any]]
 
 
-Record: TypeAlias = Start | Checkpoint | dict[str, float]
-"""The dict is a row of metrics."""
+Record: TypeAlias = Start | Checkpoint | dict[str, float] | list[dict[str, Any]]
+"""The dict is a row of metrics, and the list has a row for each task of a curriculum."""
 
 
 def work(
@@ -44,6 +44,8 @@ def work(
 
     def save() -> tuple[int, float]:
         keep(Checkpoint.capture(ppo))
+        if (task_stats := getattr(envs, "task_stats", None)) is not None and (rows := task_stats.rows()):
+            keep(rows)
         return budget.tenths_spent(ppo.steps, ppo.seconds), ppo.seconds
 
     keep(Start(ppo.steps, ppo.team.gather(describe_system(ppo.device, envs.threads))))

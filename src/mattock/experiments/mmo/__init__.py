@@ -1,0 +1,1 @@
+"""Scores and tournaments in the tile game."""

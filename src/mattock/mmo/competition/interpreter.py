@@ -1,0 +1,70 @@
+"""Stands between a policy and the game: features and the task one way, and actions the other."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from mattock.errors import InputError, unknown_name
+from mattock.mmo.competition.features import load_features
+from mattock.mmo.core.config import Config
+from mattock.mmo.engine.state import NOTHING
+from mattock.mmo.spaces import Layout
+
+_CONTRACT = ("observation_space", "action_space", "observe", "act")
+
+
+class Interpreter:
+    """It holds a user's features to their contract."""
+
+    def __init__(self, source: str, config: Config, worlds: int, embeddings: NDArray[np.float32]) -> None:
+        self._source, self._embeddings = source, embeddings
+        self._features = features = load_features(source)(config, worlds)
+        if missing := [name for name in _CONTRACT if not hasattr(features, name)]:
+            raise InputError(
+                f"the features {source} have no {missing[0]}; see mattock.mmo.competition.Features"
+            )
+        if not isinstance(features.observation_space, spaces.Dict) or not isinstance(
+            features.action_space, spaces.Dict
+        ):
+            raise InputError(f"the features {source} need a Dict as their observation_space and action_space")
+        task = spaces.Box(-np.inf, np.inf, embeddings.shape[1:], np.float32)
+        self.observation_space = spaces.Dict([*features.observation_space.items(), ("task", task)])
+        self.action_space: spaces.Dict = features.action_space
+        self._columns = {(head.verb, head.argument): place for place, head in enumerate(Layout(config).heads)}
+        self._shape = (worlds, config.PLAYER_N, len(self._columns))
+        self._tasks = np.zeros((worlds, config.PLAYER_N, embeddings.shape[1]), np.float32)
+
+    def begin(self, world: int, tasks: NDArray[np.int64]) -> None:
+        """With the index of each agent's task."""
+        self._tasks[world] = self._embeddings[tasks]
+
+    def observe(self, observations: Mapping[str, Any], needed: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+        described = dict(self._features.observe(observations, np.flatnonzero(needed)))
+        described["task"] = self._tasks.reshape(needed.size, -1)
+        for key, space in self.observation_space.items():
+            shape, wanted = np.shape(described.get(key, 0)), (needed.size, *(space.shape or ()))
+            if shape != wanted:
+                raise InputError(f"{self._source} must observe {key!r} with the shape {wanted}, not {shape}")
+        return described
+
+    def actions(self, choices: Mapping[str, Any]) -> NDArray[np.int32]:
+        """As a batch takes them."""
+        worlds, players, _ = self._shape
+        if not isinstance(choices, Mapping) or any(
+            np.shape(choices.get(head, 0))[:1] != (worlds * players,) for head in self.action_space
+        ):
+            raise InputError(
+                f"actions must be a dict of {', '.join(self.action_space)}, with {worlds * players} of each"
+            )
+        actions = np.full((worlds * players, len(self._columns)), NOTHING, np.int32)
+        for verb, arguments in self._features.act(
+            {head: np.asarray(choices[head]) for head in self.action_space}
+        ).items():
+            for name, indices in arguments.items():
+                if (verb, name) not in self._columns:
+                    raise unknown_name("head", f"{verb}.{name}", map(".".join, self._columns))
+                actions[:, self._columns[verb, name]] = indices
+        return actions.reshape(self._shape)
