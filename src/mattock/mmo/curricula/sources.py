@@ -120,7 +120,7 @@ def _completed_embeddings(
         if encoder is None:
             raise InputError(
                 f"the task {specs[missing[0]].name} has no embedding, and what made those of the others is "
-                "unknown; embed all of the tasks, or none"
+                "unknown; embed them all anew, as `mattock curriculum --encoder default` does"
             )
         rows.update(zip(missing, embed([specs[index] for index in missing], encoder, report), strict=True))
     width = len(rows[missing[0]]) if missing else Counter(map(len, rows.values())).most_common(1)[0][0]
