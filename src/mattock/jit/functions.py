@@ -59,7 +59,8 @@ class Function:
     @functools.cached_property
     def uses(self) -> dict[str, Any]:
         scope = self.source.__globals__
-        return {name: scope[name] for name in self.source.__code__.co_names if name in scope}
+        names = self.source.__code__.co_names  # of fields too, one of which may be the function's own
+        return {name: scope[name] for name in names if scope.get(name, self) is not self}
 
     @functools.cached_property
     def interface(self) -> str:

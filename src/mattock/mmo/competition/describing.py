@@ -19,6 +19,7 @@ from mattock.mmo.competition.routes import (
     measure_routes,
 )
 from mattock.mmo.engine.basics import combat_level, distance_to, offset_towards
+from mattock.mmo.engine.combat import favourite_style_of
 from mattock.mmo.engine.items import level_for_item, slot_for
 from mattock.mmo.engine.kinds import ItemType, Material, Temper
 from mattock.mmo.engine.state import NOTHING, Label, Profile, Request
@@ -160,15 +161,6 @@ def _byte(value: float) -> int:
     return int(min(max(value * UNIT + 0.5, 0.0), 255.0))
 
 
-@inline
-def _favourite_style(profile: Profile) -> int:
-    """NOTHING if all are practised alike."""
-    melee, ranged, mage = profile.skills[0].exp, profile.skills[1].exp, profile.skills[2].exp
-    if melee == ranged == mage:
-        return NOTHING
-    return 0 if melee >= max(ranged, mage) else 1 if ranged >= mage else 2
-
-
 @kernel
 def _describe_status(seen: Seen, me: Profile, tick: int, status: Status) -> None:
     vitals = (me.health, me.food, me.water)
@@ -179,8 +171,8 @@ def _describe_status(seen: Seen, me: Profile, tick: int, status: Status) -> None
         )
     for skill in range(8):
         status.levels[skill] = _byte((me.skills[skill].level - 1) / 4)
-    if _favourite_style(me) != NOTHING:
-        status.favourite_style[_favourite_style(me)] = UNIT
+    if favourite_style_of(me) != NOTHING:
+        status.favourite_style[favourite_style_of(me)] = UNIT
     status.gold, status.gear = _byte(math.sqrt(max(me.gold, 0)) / 4), _byte(me.item_level / 8)
     status.damage = _byte(me.damage / 15)
     status.in_combat = UNIT * (me.latest_combat_tick != 0 and tick - me.latest_combat_tick < 3)
@@ -285,8 +277,8 @@ def _describe_neighbours(
         if is_teammate:
             continue
         allowed.attack[place] = masks[at.attack_target + chosen[place]]
-        if allowed.attack[place] and not can_attack and _favourite_style(other) != NOTHING:
-            out.styles[(_favourite_style(other) + 2) % 3].beats_nearest = UNIT
+        if allowed.attack[place] and not can_attack and favourite_style_of(other) != NOTHING:
+            out.styles[(favourite_style_of(other) + 2) % 3].beats_nearest = UNIT
         can_attack |= allowed.attack[place] != 0
         is_strong = other.npc_type == Temper.HOSTILE or (other.npc_type == Temper.NEUTRAL and lead > 0)
         kind = 0 if other.id > 0 else 1 + int(is_strong)

@@ -133,4 +133,9 @@ class Features:
 
 
 def load_features(source: str) -> Any:
-    return Features if source == "default" else load_object(source)
+    found = Features if source == "default" else load_object(source)
+    if not all(callable(getattr(found, method, None)) for method in ("observe", "act")):
+        raise InputError(
+            f"{source} must be a class with observe and act, like mattock.mmo.competition.Features"
+        )
+    return found

@@ -13,8 +13,6 @@ from mattock.mmo.core.config import Config
 from mattock.mmo.engine.state import NOTHING
 from mattock.mmo.spaces import Layout
 
-_CONTRACT = ("observation_space", "action_space", "observe", "act")
-
 
 class Interpreter:
     """It holds a user's features to their contract."""
@@ -22,14 +20,9 @@ class Interpreter:
     def __init__(self, source: str, config: Config, worlds: int, embeddings: NDArray[np.float32]) -> None:
         self._source, self._embeddings = source, embeddings
         self._features = features = load_features(source)(config, worlds)
-        if missing := [name for name in _CONTRACT if not hasattr(features, name)]:
-            raise InputError(
-                f"the features {source} have no {missing[0]}; see mattock.mmo.competition.Features"
-            )
-        if not isinstance(features.observation_space, spaces.Dict) or not isinstance(
-            features.action_space, spaces.Dict
-        ):
-            raise InputError(f"the features {source} need a Dict as their observation_space and action_space")
+        for name in "observation_space", "action_space":
+            if not isinstance(getattr(features, name, None), spaces.Dict):
+                raise InputError(f"the features {source} need a Dict as their {name}")
         task = spaces.Box(-np.inf, np.inf, embeddings.shape[1:], np.float32)
         self.observation_space = spaces.Dict([*features.observation_space.items(), ("task", task)])
         self.action_space: spaces.Dict = features.action_space

@@ -56,13 +56,13 @@ class CompetitionEnvs(VectorEnv[Any, Any, Any]):
             config, 1 if worlds is None else worlds, threads=threads, reward=reward, survivors=survivors
         )
         (worlds, self.players), self.threads = self.batch.shape, self.batch.threads
-        self._interpreter = Interpreter(given.features, config, worlds, curriculum.embeddings)
+        self.interpreter = Interpreter(given.features, config, worlds, curriculum.embeddings)
 
         self.num_envs = worlds * self.players
         self.teams = np.arange(self.num_envs) // given.team_size
         self.learning = np.ones(self.num_envs, bool)  # the sampler hears only of these seats
-        self.single_observation_space = self._interpreter.observation_space
-        self.single_action_space = self._interpreter.action_space
+        self.single_observation_space = self.interpreter.observation_space
+        self.single_action_space = self.interpreter.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -81,7 +81,7 @@ class CompetitionEnvs(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
         observations, rewards, terminated, truncated, info = self.batch.step(
-            self._interpreter.actions(actions)
+            self.interpreter.actions(actions)
         )
         scores = np.zeros(self.batch.shape)
         for world in np.flatnonzero((terminated | truncated).any(axis=1)).tolist():
@@ -94,8 +94,8 @@ class CompetitionEnvs(VectorEnv[Any, Any, Any]):
 
     def _observe(self, observations: dict[str, Any], info: dict[str, Any], needed: NDArray[np.bool_]) -> Any:
         for world in np.flatnonzero(info["first"]).tolist():
-            self._interpreter.begin(world, self._game(world).dealt)
-        return self._interpreter.observe(observations, needed)
+            self.interpreter.begin(world, self._game(world).dealt)
+        return self.interpreter.observe(observations, needed)
 
     def _record(self, world: int) -> None:
         game, counted = self._game(world), self.learning.reshape(self.batch.shape)[world]

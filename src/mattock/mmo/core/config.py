@@ -87,7 +87,7 @@ class Resource:
 class Combat:
     COMBAT_SYSTEM_ENABLED = True
     COMBAT_SPAWN_IMMUNITY = 20
-    COMBAT_ALLOW_FLEXIBLE_STYLE = True
+    COMBAT_ALLOW_FLEXIBLE_STYLE = True  # without effect, as in Neural MMO
     COMBAT_STATUS_DURATION = 3  # ticks after a blow in which neither side can use, give or trade
     COMBAT_WEAKNESS_MULTIPLIER = 1.5
     COMBAT_MINIMUM_DAMAGE_PROPORTION = 0.25

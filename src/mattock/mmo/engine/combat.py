@@ -22,18 +22,23 @@ from mattock.mmo.engine.items import (
 )
 from mattock.mmo.engine.kinds import EventKind, Skill, Slot
 from mattock.mmo.engine.skills import practise
-from mattock.mmo.engine.state import LARGEST, NO_ITEM, NOBODY, Being, Profile, Realm, Rules
+from mattock.mmo.engine.state import LARGEST, NO_ITEM, NOBODY, NOTHING, Being, Profile, Realm, Rules
 
 
 @inline
-def _is_weak_to(victim: Profile, style: int) -> bool:
-    """Mage beats melee, melee beats range and range beats mage, by where the most experience is."""
-    melee, ranged = victim.skills[Skill.MELEE].exp, victim.skills[Skill.RANGE].exp
-    mage = victim.skills[Skill.MAGE].exp
+def favourite_style_of(profile: Profile) -> int:
+    """The one with the most experience, or NOTHING if all have the same."""
+    melee, ranged = profile.skills[Skill.MELEE].exp, profile.skills[Skill.RANGE].exp
+    mage = profile.skills[Skill.MAGE].exp
     if melee == ranged == mage:
-        return False
-    favourite = 0 if melee >= max(ranged, mage) else 1 if ranged >= mage else 2
-    return favourite == (style + 1) % 3
+        return NOTHING
+    return 0 if melee >= max(ranged, mage) else 1 if ranged >= mage else 2
+
+
+@inline
+def is_weak_to(victim: Profile, style: int) -> bool:
+    """Mage beats melee, melee beats range and range beats mage."""
+    return favourite_style_of(victim) == (style + 1) % 3
 
 
 @inline
@@ -61,7 +66,7 @@ def _defense(realm: Realm, victim: Being, style: int) -> int:
 
 
 @inline
-def _damage(rules: Rules, offense: int, defense: int, is_weak: bool) -> int:
+def damage_dealt(rules: Rules, offense: int, defense: int, is_weak: bool) -> int:
     if len(rules.damages):
         return rules.damages[2 * (max(offense, 0) * rules.defenses + max(defense, 0)) + int(is_weak)]
     multiplier = rules.weakness if is_weak else 1.0
@@ -141,7 +146,7 @@ def attack(realm: Realm, slot: int, style: int, victim: Being) -> None:
     victim.attacker, victim.profile.attacker_id = slot, attacker.profile.id
     attacker.profile.latest_combat_tick = victim.profile.latest_combat_tick = realm.tick + 1
     offense, defense = _offense(realm, attacker, style), _defense(realm, victim, style)
-    damage = _damage(rules, offense, defense, _is_weak_to(victim.profile, style))
+    damage = damage_dealt(rules, offense, defense, is_weak_to(victim.profile, style))
     attacker.history.damage_inflicted += damage
     if is_player(attacker):
         if rules.systems.equipment:

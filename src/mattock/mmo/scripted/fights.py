@@ -2,7 +2,7 @@
 
 from mattock.jit import inline, kernel
 from mattock.mmo.engine.basics import combat_level, distance_to, overall_level
-from mattock.mmo.engine.combat import _damage, _is_weak_to
+from mattock.mmo.engine.combat import damage_dealt, is_weak_to
 from mattock.mmo.engine.items import ITEM_TYPES
 from mattock.mmo.engine.kinds import ItemType, Temper
 from mattock.mmo.engine.state import NOTHING, Profile, Rules
@@ -20,7 +20,7 @@ def _bounded(rules: Rules, offense: int, defense: int, is_weak: bool) -> int:
     if len(rules.damages):
         offense = min(offense, len(rules.damages) // (2 * rules.defenses) - 1)
         defense = min(defense, rules.defenses - 1)
-    return _damage(rules, offense, defense, is_weak)
+    return damage_dealt(rules, offense, defense, is_weak)
 
 
 @inline
@@ -44,7 +44,7 @@ def _damage_dealt(mind: Mind, other: Profile, style: int) -> int:
             defense += min(other.item_level, 3) * gear[ItemType.HAT].defense + gear[ItemType.ROD].defense
     elif rules.systems.equipment:  # an NPC's item level is five times its strength
         defense = int(rules.npc_base_defense + rules.npc_level_defense * (other.item_level + 1) / 5)
-    return _bounded(rules, mind.offense[style], defense, _is_weak_to(other, style))
+    return _bounded(rules, mind.offense[style], defense, is_weak_to(other, style))
 
 
 @kernel
@@ -65,7 +65,7 @@ def _damage_taken(mind: Mind, other: Profile) -> int:
             continue
         elif rules.systems.equipment:
             offense = int(rules.npc_base_damage + rules.npc_level_damage * (other.item_level + 1) / 5)
-        most = max(most, _bounded(rules, offense, mind.defense, _is_weak_to(mind.me, style)))
+        most = max(most, _bounded(rules, offense, mind.defense, is_weak_to(mind.me, style)))
     return most
 
 
