@@ -3,6 +3,7 @@
     python benchmarks/mmo_transfer.py runs/mmo --peer /tmp/peer/bin/python  # see mmo_oracle.py
 
 The peer runs in its own process, with its own maps, chance and predicates. Only its observations come here.
+Maps differ much in difficulty, so both sides play those of the same numbers.
 """
 
 import argparse
@@ -43,10 +44,10 @@ def serve(answers):
         config.override(PATH_MAPS=folder, **keys)
         env = nmmo.Env(config, seed=0)
         while episode := pickle.load(sys.stdin.buffer):
-            seed, dealt = episode
+            seed, map_id, dealt = episode
             env.realm.map.pathfinding_cache.clear()  # or its NPCs follow the paths of the last map
             tasks = make_task_from_spec(env.possible_agents, [specs[index] for index in dealt])
-            observations, _ = env.reset(seed=seed, make_task_fn=lambda tasks=tasks: tasks)
+            observations, _ = env.reset(seed=seed, map_id=map_id, make_task_fn=lambda tasks=tasks: tasks)
             while env.agents:
                 living = [observations[agent] for agent in env.agents]
                 arrays = {key: b"".join(each[key].tobytes() for each in living) for key in TABLES}
@@ -65,6 +66,7 @@ def play_in_peer(run, python, episodes, seed):
 
     import mattock
     from mattock.experiments.mmo.heldout import deal_evenly, episode_progress, weigh
+    from mattock.mmo import Env
     from mattock.mmo.competition import Competition
     from mattock.mmo.competition.interpreter import Interpreter
     from mattock.mmo.curricula import load_curriculum
@@ -82,18 +84,20 @@ def play_in_peer(run, python, episodes, seed):
     policy, config = mattock.load_policy(run), Competition(TERRAIN_FLIP_SEED=True)
     tasks, layout = load_curriculum("heldout", policy.env_options["encoder"]), Layout(config)
     reader = Interpreter(policy.env_options["features"], config, 1, tasks.embeddings)
+    here = Env(Competition(TERRAIN_FLIP_SEED=True))  # to learn which map mattock plays with each seed
     heads, players = [(head.verb, head.argument) for head in layout.heads], config.PLAYER_N
     keys = ("COMMUNICATION_SYSTEM_ENABLED", "NPC_N", "MAP_N", "TERRAIN_FLIP_SEED", "TASK_EMBED_DIM")
     described = [
         (spec.eval_fn.__name__, {key: portable(value) for key, value in spec.eval_fn_kwargs.items()})
         for spec in tasks.tasks
     ]
-    pipe, scores, lifetimes = subprocess.PIPE, [], []
+    pipe, points, lifetimes, (categories, weights) = subprocess.PIPE, [], [], weigh(tasks)
     with subprocess.Popen([python, __file__, "--serve"], stdin=pipe, stdout=pipe) as peer:
         send(peer.stdin, ({key: getattr(config, key) for key in keys}, described, heads))
         for episode in range(seed, seed + episodes):
             dealt = deal_evenly(len(tasks), players, np.random.default_rng(episode))
-            send(peer.stdin, (episode, dealt.tolist()))
+            here.reset(seed=episode)
+            send(peer.stdin, (episode, here.map_id, dealt.tolist()))
             reader.begin(0, dealt)
             state, steps = starting_state(policy, [episode], players), 0
             while True:
@@ -113,14 +117,17 @@ def play_in_peer(run, python, episodes, seed):
                     peer.stdin,
                     {agent: nested(row, heads) for agent, row in zip(agents, actions, strict=True)},
                 )
-            scores.append(episode_progress(dealt, np.array(arrays)) @ weigh(tasks)[1])
+            earned = episode_progress(dealt, np.array(arrays)) * weights
+            points.append(
+                {name: earned[np.equal(categories, name)].sum() for name in dict.fromkeys(categories)}
+            )
             lifetimes.append(steps / players)
             print(
-                f"Episode {episode}: {scores[-1]:.2f}, with a mean life of {lifetimes[-1]:.0f} ticks",
+                f"Episode {episode}: {earned.sum():.2f}, with a mean life of {lifetimes[-1]:.0f} ticks",
                 flush=True,
             )
         send(peer.stdin, None)
-    return np.array(scores), np.mean(lifetimes)
+    return points, np.mean(lifetimes)
 
 
 def nested(row, heads):
@@ -135,24 +142,23 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("run", help="a run folder or a checkpoint")
     parser.add_argument("--peer", required=True, help="a Python that has nmmo 2.1.2")
-    parser.add_argument(
-        "--episodes", type=int, default=8, help="in the peer, where each takes a minute or two"
-    )
+    parser.add_argument("--episodes", type=int, default=12, help="each takes the peer a minute or two")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     import mattock
 
-    scores, lifetime = play_in_peer(args.run, args.peer, args.episodes, args.seed)
-    here = mattock.evaluate(args.run, threads=1)
-    error = scores.std(ddof=1) / np.sqrt(len(scores)) if len(scores) > 1 else np.nan
-    print(
-        f"Neural MMO {scores.mean():.2f} ± {error:.2f} over {len(scores)} episodes, mean life {lifetime:.0f}"
+    points, lifetime = play_in_peer(args.run, args.peer, args.episodes, args.seed)
+    scores, here = (
+        np.array([sum(each.values()) for each in points]),
+        mattock.evaluate(args.run, episodes=args.episodes, seed=args.seed, threads=1),
     )
-    print(
-        f"mattock    {here.score:.2f} ± {here.standard_error:.2f} over {len(here.episodes)}, "
-        f"mean life {here.lifetime:.0f}"
-    )
-    print(f"The difference is {100 * (scores.mean() / here.score - 1):+.1f}%")
+    rows = {name: (np.mean([each[name] for each in points]), ours) for name, ours in here.categories.items()}
+    rows["score"], rows["mean life"] = (scores.mean(), here.score), (lifetime, here.lifetime)
+    rows["standard error"] = scores.std(ddof=1) / np.sqrt(len(scores)), here.standard_error
+    print(f"{'':16}{'Neural MMO':>12}{'mattock':>12}")
+    for name, (theirs, ours) in rows.items():
+        print(f"{name:16}{theirs:12.2f}{ours:12.2f}")
+    print(f"The scores differ by {100 * (scores.mean() / here.score - 1):+.1f}%")
 
 
 if __name__ == "__main__":

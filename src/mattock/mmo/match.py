@@ -108,7 +108,8 @@ class Match:
         """Set up an episode, short of observing it."""
         random = self._np_random
         self.atlas.follow(self.config)
-        map_dict = self.atlas.open(int(random.integers(self.atlas.count)) + 1 if map_id is None else map_id)
+        self.map_id = int(random.integers(self.atlas.count)) + 1 if map_id is None else map_id
+        map_dict = self.atlas.open(self.map_id)
         if game is not None and (not isinstance(game, Game) or game.realm is not self.realm):
             raise InputError(
                 f"game must be a Game that was made for this env, as in TeamBattle(env), not {game!r}"

@@ -41,10 +41,11 @@ class Step(Seats):
     @cached_property
     def entities(self) -> NDArray[np.int16]:
         """Each player's own row of the Entity table. The dead keep their last."""
-        rows = [
-            world.realm.state.beings.array["profile"][1 : self.players + 1] for world in self.batch.worlds
-        ]
-        return np.concatenate(rows).view(np.int16).reshape(self.size, len(ENTITY_COLUMNS))
+        beings = [world.realm.state.beings.array for world in self.batch.worlds]
+        rows = [each.view(np.int16).reshape(len(each), -1)[1 : self.players + 1] for each in beings]
+        return np.concatenate(
+            [each[:, : len(ENTITY_COLUMNS)] for each in rows]
+        )  # a record starts with that row
 
 
 class TaskReward(Measure):
