@@ -12,6 +12,8 @@ from openskill.models import PlackettLuce
 import mattock
 from mattock.cli import main
 from mattock.experiments.mmo.tournament import match_by_rating
+from mattock.experiments.search_space import apply_settings
+from mattock.experiments.sweeps import PPOLearner
 from mattock.learn.runs import Run
 from mattock.mmo.replay import Replay
 
@@ -170,3 +172,12 @@ def test_mistakes(trained, tmp_path, complaint, mattock_json):
     assert "needs two entries" in complaint("tournament", tmp_path / "run" / "tensorboard", "--add", "random")
     mattock_json("train", "treechop", "--steps", 1, "--worlds", 1, "--out", tmp_path / "entries" / "voxel")
     assert "trained on mattock/Treechop-v0" in complaint("tournament", tmp_path / "entries")
+
+
+def test_a_sweep_varies_the_tile_games_options():
+    learner = PPOLearner("mmo", mattock.Budget(steps=1), env_options={"survivors": 4})
+    assert learner.config.worlds == 16
+    config, options = apply_settings(
+        {"env.sampler": "uniform"}, learner.config, learner.env_options, learner.env
+    )
+    assert config == learner.config and options == {"survivors": 4, "sampler": "uniform"}

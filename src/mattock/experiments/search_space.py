@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-from mattock.envs.options import EnvOptions, parse_options
+from mattock.envs.options import parse_options
+from mattock.envs.registry import options_of
 from mattock.errors import InputError, unknown_name
 from mattock.experiments.lava_maze.tuning import MazeTrial
 from mattock.learn.config import TrainConfig
@@ -67,18 +68,18 @@ def extremes(distribution: BaseDistribution) -> list[Any]:
 
 
 def apply_settings(
-    settings: Mapping[str, Any], config: TrainConfig, env_options: Mapping[str, Any]
+    settings: Mapping[str, Any], config: TrainConfig, env_options: Mapping[str, Any], env: str | None = None
 ) -> tuple[TrainConfig, dict[str, Any]]:
     """Names are those of `train`'s flags, such as "ppo.clip", or an env option after "env."."""
     tables, options = dataclasses.asdict(config), dict(env_options)
-    known = ["worlds", *(f"env.{name}" for name in EnvOptions.__struct_fields__)]
+    known = ["worlds", *(f"env.{name}" for name in options_of(env).__struct_fields__)]
     known += [f"{table}.{key}" for table in ("ppo", "network") for key in tables[table]]
     for name, value in settings.items():
         if name.replace("-", "_") not in known:
             raise unknown_name("setting", name, known)
         table, _, key = name.replace("-", "_").rpartition(".")
         (options if table == "env" else tables[table] if table else tables)[key] = value
-    parse_options(options)
+    parse_options(options, env)
     try:
         return msgspec.convert(tables, TrainConfig), options
     except msgspec.ValidationError as error:
@@ -86,13 +87,17 @@ def apply_settings(
 
 
 def fit_to_ppo(
-    name: str, distribution: BaseDistribution, config: TrainConfig, env_options: Mapping[str, Any]
+    name: str,
+    distribution: BaseDistribution,
+    config: TrainConfig,
+    env_options: Mapping[str, Any],
+    env: str | None = None,
 ) -> BaseDistribution:
     """Refuses a range that PPO cannot use, and makes "0:1" real where the setting is."""
     if name.replace("-", "_") in ("env.max_ticks", "env.players"):
         raise InputError(f"{name} changes what a score means, so trials that differ in it do not compare")
     for value in extremes(distribution):
-        apply_settings({name: value}, config, env_options)
+        apply_settings({name: value}, config, env_options, env)
     return _real_if(flat_settings("", {}, config).get(name.replace("-", "_")), distribution)
 
 

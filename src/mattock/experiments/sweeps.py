@@ -33,7 +33,7 @@ from mattock.experiments.search_space import (
 )
 from mattock.experiments.seeds import train_job
 from mattock.files import write_csv
-from mattock.learn.config import Budget, TrainConfig
+from mattock.learn.config import Budget, TrainConfig, default_config
 from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
@@ -44,6 +44,7 @@ Learner: TypeAlias = Callable[[dict[str, Any], Path], float]
 """From a trial's settings and its folder to a score. After a crash it gets the same folder again."""
 
 MAX_TRIALS = 100_000
+_FOR_THE_ENV = TrainConfig()  # stands for that env's defaults
 _VALIDATION_SEED = (
     10**9
 )  # far from those of `eval`, so that the winner's final score is not the one it won by
@@ -56,7 +57,7 @@ class PPOLearner:
 
     env: str
     budget: Budget
-    config: TrainConfig = TrainConfig()
+    config: TrainConfig = _FOR_THE_ENV
     env_options: dict[str, Any] = field(default_factory=dict)
     episodes: int = 50
     device: str = "cpu"
@@ -64,11 +65,13 @@ class PPOLearner:
     def __post_init__(self) -> None:
         object.__setattr__(self, "env", canonical_name(self.env))
         object.__setattr__(self, "env_options", portable_options(self.env_options, self.env))
+        if self.config is _FOR_THE_ENV:
+            object.__setattr__(self, "config", default_config(self.env))
         checks.integer("episodes", self.episodes, 1, 10**6)
         training_options(self.env)
 
     def __call__(self, settings: dict[str, Any], folder: Path, threads: int | None = None) -> float:
-        config, options = apply_settings(settings, self.config, self.env_options)
+        config, options = apply_settings(settings, self.config, self.env_options, self.env)
         train_job(
             self.env, folder, self.budget, config, env_options=options, threads=threads, device=self.device
         )
@@ -152,7 +155,8 @@ def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> 
     space = {name: parse_range(name, text) for name, text in ranges.items()}
     if isinstance(learner, PPOLearner):
         return {
-            name: fit_to_ppo(name, each, learner.config, learner.env_options) for name, each in space.items()
+            name: fit_to_ppo(name, each, learner.config, learner.env_options, learner.env)
+            for name, each in space.items()
         }
     if isinstance(learner, MazeTrial):
         return {name: fit_to_maze(name, each, learner) for name, each in space.items()}

@@ -14,6 +14,8 @@ from mattock.mmo.formulas import Program, StandIn
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.task_api import Task
 
+_IN_PYTHON = Payment.IN_PYTHON.value
+
 
 class TaskError(MattockError):
     """A task's predicate raised. That error is the cause of this one."""
@@ -123,6 +125,3 @@ class Judge:
                 )
             infos[agent] = {"task": by_name}
         return infos
-
-
-_IN_PYTHON = Payment.IN_PYTHON.value

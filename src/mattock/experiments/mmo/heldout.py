@@ -1,7 +1,7 @@
 """The competition's score: progress on 63 held-out tasks, in six categories of equal worth."""
 
+import functools
 import math
-import statistics
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing
@@ -90,77 +90,65 @@ def evaluate_held_out(
     report: Report = silent,
 ) -> HeldOutEvaluation:
     """All 128 agents are the policy's, on maps that training never sees."""
-    for name in options.keys() - _OPTIONS.keys():
-        raise unknown_name("option for scoring the tile game:", name, _OPTIONS)
+    if unknown := options.keys() - _OPTIONS.keys():
+        raise unknown_name("option for scoring the tile game:", min(unknown), _OPTIONS)
     given: dict[str, Any] = _OPTIONS | dict(options)
     contestant, tasks = Contestant.find(policy), load_curriculum(given["curriculum"])
-    shuffle, (categories, weights) = checks.flag("shuffle_tasks", given["shuffle_tasks"]), weigh(tasks)
-    rounds = math.ceil(episodes / min(worlds, _MOST_WORLDS))
-    worlds, stage = math.ceil(episodes / rounds), f"Evaluating {Path(contestant.source).name}"
-    lobby = Lobby(
-        tasks,
-        lambda agents, random: deal_evenly(len(tasks), agents, random),
-        1,
-        given["config"],
-        worlds,
-        threads,
-    )
-    rows: list[Played] = []
+    shuffle, name = checks.flag("shuffle_tasks", given["shuffle_tasks"]), Path(contestant.source).name
+    worlds = math.ceil(episodes / math.ceil(episodes / min(worlds, _MOST_WORLDS)))  # in even rounds
+    lobby = Lobby(tasks, functools.partial(deal_evenly, len(tasks)), 1, given["config"], worlds, threads)
+    rounds: list[Played] = []
+
+    def show(fraction: float) -> None:
+        done = len(rounds) * worlds
+        report(
+            f"Evaluating {name}",
+            min((done + worlds * fraction) / episodes, 0.99),
+            f"{done} of {episodes} episodes",
+        )
+
     with closing(lobby.batch), one_torch_thread():
-        side = contestant.join(lobby.batch, tasks)
-        for first in range(0, episodes, worlds):
-            count, seating = min(worlds, episodes - first), np.full(lobby.batch.shape, -1)
-            seating[:count] = 0
-
-            def show(fraction: float, first: int = first, count: int = count) -> None:
-                report(
-                    stage, min((first + count * fraction) / episodes, 0.99), f"{first} of {episodes} episodes"
-                )
-
-            files = (
-                [replays / f"episode_{seed + first + world:06}" for world in range(count)] if replays else []
+        sides = [contestant.join(lobby.batch, tasks)]
+        for first in range(seed, seed + episodes, worlds):
+            seeds, seating = (
+                range(first, min(first + worlds, seed + episodes)),
+                np.full(lobby.batch.shape, -1),
             )
-            names = [Path(contestant.source).name]
-            played = lobby.play(
-                [side], seating, seed + first, names=names, replays=files, shuffle_tasks=shuffle, on_tick=show
-            )
-            rows += [
-                Played(
-                    *(
-                        array[world]
-                        for array in (played.tasks, played.progress, played.rewards, played.lifetimes)
-                    )
+            seating[: len(seeds)] = 0
+            files = [replays / f"episode_{each:06}" for each in seeds] if replays else []
+            rounds.append(
+                lobby.play(
+                    sides, seating, first, names=[name], replays=files, shuffle_tasks=shuffle, on_tick=show
                 )
-                for world in range(count)
-            ]
+            )
+    evaluation = _tally(contestant, tasks, rounds, range(seed, seed + episodes))
+    report(f"Evaluating {name}", 1, f"score {evaluation.score:.2f}")
+    return evaluation
 
-    means = np.stack([episode_progress(row.tasks, row.progress) for row in rows])
-    dealt, progress = (
-        np.concatenate([row.tasks for row in rows]),
-        np.concatenate([row.progress for row in rows]),
+
+def _tally(
+    contestant: Contestant, tasks: Curriculum, rounds: list[Played], seeds: range
+) -> HeldOutEvaluation:
+    dealt, progress, rewards, lifetimes = (
+        np.concatenate([getattr(played, part) for played in rounds])[: len(seeds)]
+        for part in ("tasks", "progress", "rewards", "lifetimes")
     )
-    trained_on = _training_tasks(contestant)
+    (categories, weights), trained_on = weigh(tasks), _training_tasks(contestant)
+    means = np.stack(list(map(episode_progress, dealt, progress)))
     by_task = {
         name: TaskResult(
-            categories[index],
-            float(weights[index]),
-            float(means[:, index].mean()),
-            float((progress[dealt == index] >= 1).mean()),
-            int((dealt == index).sum()),
-            None if trained_on is None else name in trained_on,
+            category=categories[index],
+            weight=float(weights[index]),
+            progress=float(means[:, index].mean()),
+            completion_rate=float((progress[dealt == index] >= 1).mean()),
+            attempts=int((dealt == index).sum()),
+            in_training=None if trained_on is None else name in trained_on,
         )
         for index, name in enumerate(tasks.names)
     }
-    results = [
-        EpisodeResult(
-            seed + index, float(mean @ weights), float(row.rewards.mean()), int(row.lifetimes.max())
-        )
-        for index, (mean, row) in enumerate(zip(means, rows, strict=True))
-    ]
-    lifetime = statistics.fmean(row.lifetimes.mean() for row in rows)
-    evaluation = HeldOutEvaluation(contestant.source, MMO, results, by_task, lifetime)
-    report(stage, 1, f"score {evaluation.score:.2f}")
-    return evaluation
+    columns = means @ weights, rewards.mean(axis=1), lifetimes.max(axis=1)
+    episodes = list(map(EpisodeResult, seeds, *(column.tolist() for column in columns)))
+    return HeldOutEvaluation(contestant.source, MMO, episodes, by_task, float(lifetimes.mean()))
 
 
 def _training_tasks(contestant: Contestant) -> set[str] | None:
