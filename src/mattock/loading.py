@@ -3,7 +3,9 @@
 import hashlib
 import importlib
 import importlib.util
+import inspect
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -55,3 +57,12 @@ def load_module(path: Path) -> ModuleType:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def require_arguments(source: str, function: Any, usage: str, *arguments: Any) -> None:
+    """Refuse a user's function or class that cannot be called with these, and say how it should look."""
+    try:
+        with suppress(ValueError):  # Compiled callables may have no signature.
+            inspect.signature(function).bind(*arguments)
+    except TypeError:
+        raise InputError(f"{source} {usage}") from None

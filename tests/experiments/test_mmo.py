@@ -11,7 +11,7 @@ from openskill.models import PlackettLuce
 
 import mattock
 from mattock.cli import main
-from mattock.experiments.mmo.tournament import match_by_rating
+from mattock.experiments.mmo.ratings import Ratings
 from mattock.experiments.search_space import apply_settings
 from mattock.experiments.sweeps import PPOLearner
 from mattock.learn.runs import Run
@@ -120,9 +120,13 @@ def test_ones_own_features_network_and_reward_train_resume_and_score(tmp_path, m
 def test_a_tournament_ranks_by_strength_and_outlasts_a_forfeit(trained, tmp_path, mattock_json):
     (tmp_path / "bots.py").write_text(BOTS)
     shutil.copy(Run.open(trained).checkpoints()[-1], tmp_path / "=mine.safetensors")
-    game = ["--set", "HORIZON=80", "--set", "MAP_N=1"]
+    (tmp_path / "quitter.py").write_text("def policy(envs):\n    raise SystemExit")
+    (tmp_path / "tournament").mkdir()
+    (tmp_path / "tournament" / "match_0009.replay").write_text("of an earlier tournament")
+    game = ["--set", 'config={"HORIZON": 80, "MAP_N": 1}']
     result = mattock_json("tournament", tmp_path, "--matches", 4, "--replays", 1, *game)
     board = {each["name"]: each for each in result["leaderboard"]}
+    assert board.pop("quitter:policy")["forfeits"] == 4
     assert board.keys() == {
         "scripted",
         "random",
@@ -140,15 +144,33 @@ def test_a_tournament_ranks_by_strength_and_outlasts_a_forfeit(trained, tmp_path
     assert "ZeroDivisionError" in (out / "forfeits.txt").read_text()
     with (out / "leaderboard.csv").open() as table:
         assert "'=mine.safetensors" in [row["name"] for row in csv.DictReader(table)]
-    teams = Replay.load(out / "match_0003.replay").setting.teams
-    assert len(set(teams)) == 16 and {team.partition(" #")[0] for team in teams} == board.keys()
+    [replay] = out.glob("*.replay")
+    assert set(Replay.load(replay).setting.teams) == {*board, "quitter:policy"}
 
 
 def test_lobbies_are_of_similar_ratings_and_include_whoever_has_played_least():
-    ratings = [PlackettLuce().rating(mu=mu, sigma=0.1) for mu in (0, 50, 1, 52, 2, 51)]
-    random = np.random.default_rng(0)
-    assert sorted(match_by_rating(ratings, [1, 1, 1, 0, 1, 1], 3, random)) == [1, 3, 5]
-    assert sorted(match_by_rating(ratings, [0, 1, 1, 1, 1, 1], 3, random)) == [0, 2, 4]
+    ratings = Ratings("abcdef", np.random.default_rng(0))
+    ratings.record([0, 1, 2, 4, 5], [1, 1, 1, 1, 1])
+    ratings.ratings = [PlackettLuce().rating(mu=mu, sigma=0.1) for mu in (0, 50, 1, 52, 2, 51)]
+    assert sorted(ratings.lobby(3)) == [1, 3, 5]
+
+
+def test_joint_winners_are_rated_above_those_whom_they_beat():
+    ratings = Ratings("abcdefgh", np.random.default_rng(0))
+    ratings.record(range(8), [9, 9, 5, 4, 3, 2, 0, None])
+    assert "".join(each.name for each in ratings.leaderboard()) in ("abcdefgh", "bacdefgh")
+
+
+def test_a_checkpoint_from_elsewhere_finds_its_features_beside_it(tmp_path, mattock_json):
+    home, away = tmp_path / "home", tmp_path / "away"
+    home.mkdir()
+    shutil.copy(EXAMPLE, home / "agent.py")
+    mattock_json("train", "mmo", *TINY, "--out", home / "run", "--set", f"features={home}/agent.py:WithTiles")
+    shutil.copy(Run.open(home / "run").checkpoints()[-1], home / "mine.safetensors")
+    home.rename(away)
+    assert mattock_json("eval", away / "mine.safetensors", "--episodes", 1, "--set", 'config={"HORIZON": 4}')[
+        "score"
+    ]
 
 
 def test_mistakes(trained, tmp_path, complaint, mattock_json):
@@ -167,6 +189,10 @@ def test_mistakes(trained, tmp_path, complaint, mattock_json):
         "eval", tmp_path / "run", "--set", f"{tasks}:wide"
     )
     assert "trained on the tile game" in complaint("eval", trained, "--env", "treechop")
+    assert "must be a dict" in complaint("eval", trained, "--set", "config=60")
+    assert "has no entry" in complaint("tournament", tmp_path / "run" / "tensorboard")
+    (tmp_path / "typo.py").write_text("def policy(:")
+    assert "cannot enter typo.py: SyntaxError" in complaint("tournament", tmp_path)
     assert "--replays" in complaint("video", trained)
     assert "did you mean 'Mage'" in complaint("eval", "scripted:Mag", "--env", "mmo")
     assert "needs two entries" in complaint("tournament", tmp_path / "run" / "tensorboard", "--add", "random")

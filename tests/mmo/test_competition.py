@@ -144,6 +144,8 @@ def test_each_team_is_told_its_task_and_the_sampler_hears_how_it_went(tmp_path):
         ({"sampler": "progres"}, "did you mean 'progress'"),
         ({"reward": "tasks"}, "did you mean 'task'"),
         ({"curriculum": []}, "give a name or a file"),
+        ({"reward": "os.path:join"}, "must be a measure"),
+        ({"config": {"TERRAIN_FLIP_SEED": True}}, "held out for scoring"),
         ({"team_size": 5}, "multiple of the team size"),
         ({"config": {"HORIZEN": 5}}, "did you mean 'HORIZON'"),
         ({"config": {"TEAMS": None}}, "sets TEAMS itself"),
@@ -154,3 +156,11 @@ def test_each_team_is_told_its_task_and_the_sampler_hears_how_it_went(tmp_path):
 def test_wrong_options(options, message):
     with pytest.raises(InputError, match=message):
         mattock.make_vec("mmo", **{"curriculum": "heldout"} | options)
+
+
+@pytest.mark.parametrize("move", [np.zeros(16), np.zeros((16, 1), int), np.full(16, 5), np.full(16, -1)])
+def test_wrong_choices(move):
+    envs = mattock.make_vec("mmo", curriculum="heldout", config=LITTLE)
+    envs.reset()
+    with pytest.raises(InputError, match="the actions' 'move' must"):
+        envs.step(envs.action_space.sample() | {"move": move})

@@ -1,4 +1,6 @@
 from mattock.cli.common import Json, Settings, parse_settings, print_json
+from mattock.envs.registry import is_mmo
+from mattock.errors import InputError
 from mattock.progress import progress_bars
 
 
@@ -24,6 +26,10 @@ def run(
     """
     from mattock.experiments.speed import measure_speed
 
+    if is_mmo(env):
+        raise InputError(
+            "bench is for the voxel game; in the clone, benchmarks/mmo_speed.py times the tile game"
+        )
     options = {"size": size, **parse_settings(settings)}
     with progress_bars() as report:
         speed = measure_speed(

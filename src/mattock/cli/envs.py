@@ -3,7 +3,7 @@ from inspect import getdoc
 import msgspec
 
 from mattock.cli.common import Json, print_json, print_table
-from mattock.envs.registry import MMO, SCENARIOS, load_scenario
+from mattock.envs.registry import MMO, SCENARIOS, load_scenario, options_of
 
 
 def run(*, json: Json = False) -> None:
@@ -22,13 +22,17 @@ def run(*, json: Json = False) -> None:
         for name, scenario in scenarios.items()
     }
     options = msgspec.structs.asdict(EnvOptions())
+    for_mmo = msgspec.structs.asdict(options_of(MMO)())
     if json:
-        print_json({"envs": envs, "options": options})
+        print_json({"envs": envs, "options": options, "mmo_options": for_mmo})
         return
     rows = [(name, f"{env['max_ticks']:,}", str(env["summary"])) for name, env in envs.items()]
     print_table(
         ("Env", "Ticks", "Task"), [*rows, (MMO, "1,024", "Or mmo: the tile game, with options of its own.")]
     )
-    print()
-    defaults = [(name, msgspec.json.encode(value).decode()) for name, value in options.items()]
-    print_table(("Option for --set", "Default"), defaults)
+    for heading, table in ("Option for --set", options), ("Option for mmo", for_mmo):
+        print()
+        print_table(
+            (heading, "Default"),
+            [(name, msgspec.json.encode(value).decode()) for name, value in table.items()],
+        )

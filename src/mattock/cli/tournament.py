@@ -4,7 +4,8 @@ from typing import Annotated
 
 import tyro
 
-from mattock.cli.common import Json, Threads, print_json, print_table, split_settings
+from mattock.cli.common import Json, Threads, format_score, print_json, print_table, split_settings
+from mattock.errors import InputError
 from mattock.progress import progress_bars
 
 
@@ -12,7 +13,7 @@ def run(
     folder: Path,
     /,
     *,
-    add: tuple[str, ...] = ("scripted", "random"),
+    add: tuple[str, ...] | None = None,
     matches: int = 20,
     lobby_size: int = 16,
     replays: int = 3,
@@ -20,7 +21,7 @@ def run(
     settings: Annotated[
         tyro.conf.UseAppendAction[list[str]],
         tyro.conf.arg(
-            name="set", metavar="KEY=VALUE", help="A key of the game's config, such as HORIZON=256."
+            name="set", metavar="config=JSON", help='Keys of the game, as in config={"HORIZON":256}.'
         ),
     ],
     out: Path | None = None,
@@ -31,7 +32,7 @@ def run(
 
     Args:
         folder: Holds runs, checkpoints and .py files of agents. Or one run, whose checkpoints then compete.
-        add: Other entries: random, scripted, scripted:Mage, a run, or my_file.py:Bot.
+        add: Other entries, such as scripted:Mage, a run or my_file.py:Bot; by default, scripted and random.
         matches: How many to play in all.
         lobby_size: The most entries in one match. They are of similar rating, and share its teams.
         replays: How many of the last matches to save.
@@ -40,6 +41,10 @@ def run(
     """
     from mattock.experiments.mmo.tournament import tournament
 
+    if unknown := (options := split_settings(settings)).keys() - {"config"}:
+        raise InputError(
+            f"""a tournament's one option is config, as in --set 'config={{"{min(unknown)}": ...}}'"""
+        )
     out = out or folder / "tournament"
     with progress_bars() as report:
         result = tournament(
@@ -50,7 +55,7 @@ def run(
             lobby_size=lobby_size,
             replays=replays,
             seed=seed,
-            config=split_settings(settings),
+            config=options.get("config"),
             threads=threads,
             report=report,
         )
@@ -60,11 +65,14 @@ def run(
     rows = [
         (
             *(str(rank), each.name, f"{each.rating:.1f} ± {each.deviation:.1f}", str(each.matches)),
-            *("" if each.score is None else f"{each.score:.1f}%", str(each.forfeits or "")),
+            *(
+                "" if each.score is None else format_score(each.score, each.standard_error),
+                str(each.forfeits or ""),
+            ),
         )
         for rank, each in enumerate(result.leaderboard, start=1)
     ]
-    print_table(("", "Entry", "Rating", "Matches", "Progress", "Forfeits"), rows)
+    print_table(("", "Entry", "Rating", "Matches", "Progress, %", "Forfeits"), rows)
     for name, failure in result.failures.items():
-        print(f"{name} forfeited: {failure.splitlines()[-1]} (see {out / 'forfeits.txt'})", file=sys.stderr)
+        print(f"{name} forfeited: {failure.summary} (see {out / 'forfeits.txt'})", file=sys.stderr)
     print(f"\nThe tables are in {out}." + f" To watch: mattock replay {out}" * bool(result.replays))

@@ -48,7 +48,7 @@ def run(
     """Train an agent with PPO.
 
     Args:
-        env: An id from `mattock envs`, mmo, or my_file.py:Scenario.
+        env: An id from `mattock envs`, my_file.py:Scenario, or mmo, which has its own defaults and network.
         steps: Stop after this many steps, summed over the worlds; 1e6 works too.
         minutes: Stop after this much training; 3 if there is no other limit.
         out: The run folder; by default runs/ and the env's name.

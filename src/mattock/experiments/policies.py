@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,12 +12,12 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from mattock.agents import Planning, QTable
-from mattock.envs.registry import canonical_name, is_mmo, load_scenario, make_vec
+from mattock.envs.registry import MMO, canonical_name, is_mmo, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
 from mattock.learn.runs import Run
-from mattock.loading import load_object
+from mattock.loading import load_object, require_arguments
 from mattock.policy import Appraisal, AppraisingPolicy, Policy, PolicyFactory, RandomPolicy, starting_state
 
 __all__ = ["PolicySource", "load_policy"]
@@ -73,7 +72,9 @@ class Entrant:
         factory = policy if callable(policy) else lambda _: policy
         env = env or getattr(policy, "env", None)
         if env is None:
-            raise InputError(f"{source!r} can play in any env, so name one, such as --env Treechop-v0")
+            raise InputError(
+                f"{source!r} can play in any env, so name one, such as --env Treechop-v0 or --env mmo"
+            )
         if is_mmo(getattr(policy, "env", None)) and not is_mmo(env):
             raise InputError(f"{source} was trained on the tile game, whose spaces are not those of {env}")
         scenario, asked = load_scenario(env), dict(getattr(policy, "env_options", {}))
@@ -103,6 +104,8 @@ def home_of(policy: PolicySource) -> str | None:
     """The env that a policy was trained on, found without loading its network."""
     if not isinstance(policy, str | Path):
         return getattr(policy, "env", None)
+    if str(policy).startswith("scripted:"):
+        return MMO
     is_ours = Path(policy, "config.json").is_file() or (
         Path(policy).suffix == ".safetensors" and Path(policy).is_file()
     )
@@ -163,11 +166,7 @@ def _load_trained(source: str) -> Any:
 
 
 def build_policy(source: str, factory: PolicyFactory, envs: VectorEnv[Any, Any, Any]) -> Policy:
-    try:
-        with suppress(ValueError):  # Compiled callables may have no signature.
-            inspect.signature(factory).bind(envs)
-    except TypeError:
-        raise InputError(f"{source} must take the envs as its one argument: `__init__(self, envs)`") from None
+    require_arguments(source, factory, "must take the envs as its one argument: `__init__(self, envs)`", envs)
     policy: object = factory(envs)
     if not isinstance(policy, Policy):
         raise InputError(f"{source} returned a {type(policy).__name__}, which lacks initial_state or act")

@@ -31,7 +31,7 @@ class TileNetwork(nn.Module):
         self._pointers = {
             head: rows
             for head, rows in POINTS_AT.items()
-            if rows in shapes and shapes[rows][0] <= self._options.get(head, 0)
+            if len(shapes.get(rows, ())) == 2 and shapes[rows][0] <= self._options.get(head, 0)
         }
         wide, narrow = widths
         self.first = nn.Linear(sum(math.prod(shapes[key]) for key in self._seen), wide)

@@ -1,8 +1,10 @@
 """The policy that a run folder holds."""
 
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import msgspec
 from gymnasium import Space
 from gymnasium.spaces import Dict
 from gymnasium.vector import VectorEnv
@@ -25,7 +27,7 @@ class TrainedPolicy(NetworkPolicy):
 
     def __init__(self, path: str | Path, device: str = "cpu") -> None:
         path = Path(path)
-        self.run = Run.around(path)
+        self.run = _with_files_beside(Run.around(path), path.parent if path.is_file() else path)
         self.env = self.run.config.env
         self.env_options = self.run.config.env_options
 
@@ -40,6 +42,24 @@ class TrainedPolicy(NetworkPolicy):
         """Serve as a policy factory: check that these envs suit the network."""
         require_same_spaces(self.run, envs)
         return self
+
+
+def _with_files_beside(run: Run, folder: Path) -> Run:
+    """A run from another computer names files that are not here. Their namesakes in `folder` will do."""
+
+    def found(reference: Any) -> Any:
+        file, _, name = str(reference).rpartition(":")
+        beside = folder.absolute() / PureWindowsPath(file).name  # which splits at either kind of slash
+        return (
+            f"{beside}:{name}"
+            if file.endswith(".py") and not Path(file).exists() and beside.is_file()
+            else reference
+        )
+
+    config, training = run.config, run.config.training
+    training = replace(training, network=replace(training.network, source=found(training.network.source)))
+    options = {key: found(value) if key == "features" else value for key, value in config.env_options.items()}
+    return Run(run.folder, msgspec.structs.replace(config, training=training, env_options=options))
 
 
 def new_network(config: RunConfig) -> ActorCritic:

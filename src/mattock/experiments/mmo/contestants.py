@@ -82,13 +82,20 @@ class _PolicySide:
             options.get("features", "default"), batch.config, batch.shape[0], embeddings
         )
         seats = batch.shape[0] * batch.shape[1]
-        envs = SimpleNamespace(num_envs=seats, players=batch.shape[1])
-        envs.single_observation_space, envs.single_action_space = (
-            reader.observation_space,
-            reader.action_space,
-        )
-        envs.action_space, envs.unwrapped = batch_space(reader.action_space, seats), envs
-        self._policy = build_policy(source, factory, envs)  # type: ignore[arg-type]
+        envs: Any = SimpleNamespace(num_envs=seats, players=batch.shape[1])
+        for name in "observation_space", "action_space":
+            vars(envs).update(
+                {f"single_{name}": getattr(reader, name), name: batch_space(getattr(reader, name), seats)}
+            )
+        envs.unwrapped = envs
+        try:
+            self._policy = build_policy(source, factory, envs)
+        except InputError as error:
+            if not (changes := options.get("config")):
+                raise
+            raise InputError(
+                f"{error}. It was trained with config={changes}, which scoring does not take over"
+            ) from None
 
     def begin(self, seats: Flags, tasks: NDArray[np.int64], seeds: Sequence[int]) -> None:
         for world, told in enumerate(tasks):
@@ -111,8 +118,8 @@ def _embeddings(source: str, encoder: str | None, tasks: Curriculum) -> NDArray[
         return tasks.embeddings
     if encoder is None:
         raise InputError(
-            f"{source} was trained on embeddings from an unknown encoder, so give it tasks with the "
-            "same kind, with --set curriculum=FILE"
+            f"{source} was trained on embeddings from an unknown encoder, so new tasks cannot be embedded. "
+            "`mattock eval` can take tasks with such embeddings, as --set curriculum=FILE"
         )
     return embed(tasks.tasks, encoder)
 

@@ -61,8 +61,9 @@ class HeldOutEvaluation(Evaluation):
 
 
 def weigh(tasks: Curriculum) -> tuple[list[str], NDArray[np.float64]]:
-    """Each task's category and points. One that is not held out is in the category of its first tag."""
+    """Each task's category and points. Unless these are the held-out tasks, a category is a first tag."""
     known = {spec.name: spec.tags[0] for spec in heldout_specs()}
+    known = known if known.keys() == set(tasks.names) else {}  # a pickle of them has no tags
     categories = [known.get(spec.name) or (spec.tags or ["other"])[0] for spec in tasks.tasks]
     sizes = Counter(categories)
     return categories, np.array([100 / len(sizes) / sizes[category] for category in categories])

@@ -11,12 +11,19 @@ from numpy.typing import NDArray
 
 from mattock.experiments.mmo.contestants import Side
 from mattock.mmo import Batch
+from mattock.mmo.competition.options import checked_changes
 from mattock.mmo.competition.setup import Dealer, DealtGame, competition_config
 from mattock.mmo.engine.state import NOTHING
 from mattock.mmo.render.replay_helper import FileReplayHelper
 from mattock.tasks.curriculum import Curriculum
 
 _HELD_OUT_MAPS = {"TERRAIN_FLIP_SEED": True}
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    summary: str
+    traceback: str
 
 
 @dataclass
@@ -27,7 +34,7 @@ class Played:
     progress: NDArray[np.float64]  # the best that each task reached
     rewards: NDArray[np.float64]
     lifetimes: NDArray[np.int64]
-    forfeits: dict[int, str] = field(default_factory=dict)  # the traceback of each side that raised
+    forfeits: dict[int, Forfeit] = field(default_factory=dict)  # of each side that raised
 
 
 class Lobby:
@@ -40,7 +47,9 @@ class Lobby:
         worlds: int,
         threads: int | None,
     ) -> None:
-        config = competition_config(tasks.tasks, dealer, team_size, False, _HELD_OUT_MAPS | dict(changes))
+        config = competition_config(
+            tasks.tasks, dealer, team_size, False, _HELD_OUT_MAPS | checked_changes(changes)
+        )
         self.batch = Batch(config, worlds, threads=threads)
 
     def play(
@@ -77,10 +86,12 @@ class Lobby:
         def ask(index: int, method: Callable[..., Any], *arguments: Any) -> Any:
             try:
                 return NOTHING if index in played.forfeits else method(*arguments)
-            except Exception:
+            except (Exception, SystemExit) as error:
                 if not may_forfeit:
                     raise
-                played.forfeits[index] = traceback.format_exc()
+                played.forfeits[index] = Forfeit(
+                    " ".join(f"{type(error).__name__}: {error}".split()), traceback.format_exc()
+                )
                 return NOTHING
 
         for index, side in enumerate(sides):
@@ -104,14 +115,12 @@ class Lobby:
         return played
 
     def _record(self, world: int, names: Sequence[str]) -> FileReplayHelper:
-        """The replay's teams take the names of their sides."""
+        """In the replay, all of a side's teams are one, with its name."""
         match = self.batch.worlds[world]
         teams: dict[str, list[int]] = {}
-        for number, members in enumerate(match.config.TEAMS.values(), start=1):
-            name = names[members[0] - 1]
-            teams.setdefault(name if len(members) == 1 else f"{name} #{number}", []).extend(members)
         for agent, player in match.realm.players.everyone.items():
-            player.name = f"{names[agent - 1]} {agent}"
+            teams.setdefault(names[agent - 1], []).append(agent)
+            player.name = f"{names[agent - 1]} #{agent}"
         usual, match.config.TEAMS = match.config.TEAMS, teams
         helper = match.realm.record_replay(FileReplayHelper())
         helper.reset()

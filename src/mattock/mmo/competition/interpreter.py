@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from mattock.errors import InputError, unknown_name
+from mattock.loading import require_arguments
 from mattock.mmo.competition.features import load_features
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine.state import NOTHING
@@ -19,7 +20,9 @@ class Interpreter:
 
     def __init__(self, source: str, config: Config, worlds: int, embeddings: NDArray[np.float32]) -> None:
         self._source, self._embeddings = source, embeddings
-        self._features = features = load_features(source)(config, worlds)
+        kind = load_features(source)
+        require_arguments(source, kind, "must be built as `__init__(self, config, worlds)`", config, worlds)
+        self._features = features = kind(config, worlds)
         for name in "observation_space", "action_space":
             if not isinstance(getattr(features, name, None), spaces.Dict):
                 raise InputError(f"the features {source} need a Dict as their {name}")
@@ -45,19 +48,35 @@ class Interpreter:
 
     def actions(self, choices: Mapping[str, Any]) -> NDArray[np.int32]:
         """As a batch takes them."""
-        worlds, players, _ = self._shape
-        if not isinstance(choices, Mapping) or any(
-            np.shape(choices.get(head, 0))[:1] != (worlds * players,) for head in self.action_space
-        ):
+        seats = self._shape[0] * self._shape[1]
+        if not isinstance(choices, Mapping):
             raise InputError(
-                f"actions must be a dict of {', '.join(self.action_space)}, with {worlds * players} of each"
+                f"actions must be a dict of {', '.join(self.action_space)}, with {seats} of each"
             )
-        actions = np.full((worlds * players, len(self._columns)), NOTHING, np.int32)
-        for verb, arguments in self._features.act(
-            {head: np.asarray(choices[head]) for head in self.action_space}
-        ).items():
+        verbs = self._features.act(
+            {head: _checked(head, choices, space, seats) for head, space in self.action_space.items()}
+        )
+        if not isinstance(verbs, Mapping) or not all(isinstance(each, Mapping) for each in verbs.values()):
+            raise InputError(
+                f"the act of {self._source} must return verbs, like {{'Move': {{'Direction': indices}}}}"
+            )
+        actions = np.full((seats, len(self._columns)), NOTHING, np.int32)
+        for verb, arguments in verbs.items():
             for name, indices in arguments.items():
                 if (verb, name) not in self._columns:
                     raise unknown_name("head", f"{verb}.{name}", map(".".join, self._columns))
                 actions[:, self._columns[verb, name]] = indices
         return actions.reshape(self._shape)
+
+
+def _checked(head: str, choices: Mapping[str, Any], space: spaces.Space[Any], seats: int) -> NDArray[Any]:
+    if head not in choices:
+        raise InputError(f"the actions have no {head!r}")
+    chosen, shape = np.asarray(choices[head]), (seats, *(space.shape or ()))
+    if chosen.shape != shape:
+        raise InputError(f"the actions' {head!r} must have the shape {shape}, not {chosen.shape}")
+    if isinstance(space, spaces.Discrete):
+        first, last = space.start, space.start + space.n - 1
+        if chosen.dtype.kind not in "iu" or chosen.min() < first or chosen.max() > last:
+            raise InputError(f"the actions' {head!r} must be integers from {first} to {last}")
+    return chosen

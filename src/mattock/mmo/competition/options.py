@@ -22,18 +22,16 @@ class CompetitionOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True
     team_size: int = 1
     survivors: int = 8  # an episode is cut when no more are left
     config: dict[str, Any] = {}  # keys of the game's config, such as {"HORIZON": 256}
-    encoder: str | None = None  # what made the curriculum's embeddings; the env fills this in
+    encoder: str | None = None  # a model that embeds the tasks; by default, the curriculum's own
 
     def __post_init__(self) -> None:
-        if not isinstance(self.config, Mapping):
-            raise InputError(f'config must be a dict such as {{"HORIZON": 256}}, not {self.config!r}')
         checked: dict[str, Any] = {
             name: portable(name, getattr(self, name))
             for name in ("curriculum", "sampler", "reward", "features")
         }
         checked["team_size"] = checks.integer("team_size", self.team_size, 1, 8192)
         checked["survivors"] = checks.integer("survivors", self.survivors, 0, 8192)
-        for name, value in (checked | {"config": dict(self.config)}).items():
+        for name, value in (checked | {"config": checked_changes(self.config)}).items():
             msgspec.structs.force_setattr(self, name, value)
 
 
@@ -45,3 +43,9 @@ def portable(option: str, source: Any) -> str:
     if option == "curriculum":
         return absolute_source(text) if re.search(r"[./:]", text) or Path(text).is_file() else text.lower()
     return absolute_reference(text) if ":" in text or text.endswith(".py") else text.lower()
+
+
+def checked_changes(config: Any) -> dict[str, Any]:
+    if not isinstance(config, Mapping):
+        raise InputError(f'config must be a dict such as {{"HORIZON": 256}}, not {config!r}')
+    return dict(config)

@@ -1,7 +1,7 @@
 """The rewards that training can use."""
 
-from mattock.errors import unknown_name
-from mattock.loading import load_object
+from mattock.errors import InputError, unknown_name
+from mattock.loading import load_object, require_arguments
 from mattock.mmo.measures import Column, Happened, TaskReward
 from mattock.tasks import Change, Measure, Once
 
@@ -22,4 +22,13 @@ def load_reward(source: str) -> Measure | None:
     if ":" not in source:
         raise unknown_name("reward", source, ("shaped", "task", "my_file.py:measure"))
     found = load_object(source)
-    return found if isinstance(found, Measure) or not callable(found) else found()  # type: ignore[no-any-return]
+    if callable(found) and not isinstance(found, Measure):
+        require_arguments(
+            source, found, "must be a measure such as TaskReward() + Happened('EAT_FOOD'), or make one"
+        )
+        found = found()
+    if not isinstance(found, Measure):
+        raise InputError(
+            f"{source} must be a measure such as TaskReward() + Happened('EAT_FOOD'), not {found!r:.80}"
+        )
+    return found

@@ -43,7 +43,14 @@ class CompetitionEnvs(VectorEnv[Any, Any, Any]):
         if num_envs is not None or AutoresetMode(autoreset_mode) != AutoresetMode.NEXT_STEP:
             raise InputError("the tile game takes a number of `worlds`, and resets on the next step")
         given = cast(CompetitionOptions, parse_options(options, env))
-        self.curriculum = curriculum = load_curriculum(given.curriculum)
+        if given.config.get("TERRAIN_FLIP_SEED"):
+            raise InputError(
+                "TERRAIN_FLIP_SEED gives the maps that are held out for scoring, so training cannot use it"
+            )
+        curriculum = load_curriculum(given.curriculum)
+        if given.encoder not in (None, curriculum.encoder):
+            curriculum = load_curriculum(curriculum, given.encoder)
+        self.curriculum = curriculum
         assert curriculum.embeddings is not None
         self.options = msgspec.structs.replace(given, encoder=curriculum.encoder)
         self._sampler, self.task_stats = make_sampler(given.sampler, curriculum), TaskStats(curriculum.names)

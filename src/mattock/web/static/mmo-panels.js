@@ -42,7 +42,7 @@ export function showTeams({ episode, figures, team: singled }, go) {
     const line = row(
       () => go.single(team),
       sprite(AGENTS, team % episode.team_colours.length),
-      label(name),
+      Object.assign(label(name), { title: name }),
       meter(alive / size, teamColour(episode, team)),
       make("span", "count", `${alive}/${size}`),
     );
