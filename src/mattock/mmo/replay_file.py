@@ -1,12 +1,5 @@
-"""The layout of a replay: stretches of compressed tables, in one checked file.
+"""The layout of a replay: stretches of compressed tables, in one sealed file."""
 
-    signature, format version (4 bytes), CRC-32 of the rest (4 bytes), a `Document` as MessagePack
-
-Every format version will keep the signature and the version where they are.
-"""
-
-import struct
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -16,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.errors import FormatError
-from mattock.files import write_atomically
 from mattock.mmo.engine import kinds
+from mattock.sealing import Seal
 from mattock.world.saving_file import Column, pack, unpack
 
 FORMAT_VERSION = 1
@@ -39,8 +32,7 @@ NAMES = {
     "tempers": {each.name.lower(): each.value for each in kinds.Temper},
     "events": {each.name.lower(): each.value for each in kinds.EventKind},
 }
-_SIGNATURE = b"mattock replay\n"
-_HEADER = struct.Struct(f"<{len(_SIGNATURE)}sII")
+_SEAL = Seal("a replay", b"mattock replay\n", FORMAT_VERSION)
 
 
 class Table(msgspec.Struct, forbid_unknown_fields=True):
@@ -90,8 +82,7 @@ def unpack_table(table: Table, width: int) -> NDArray[np.int16]:
 
 
 def write_document(path: Path, document: Document) -> None:
-    body = msgspec.msgpack.encode(document)
-    write_atomically(path, _HEADER.pack(_SIGNATURE, FORMAT_VERSION, zlib.crc32(body)) + body)
+    _SEAL.write(path, document)
 
 
 def read_document(path: Path) -> Document:
@@ -99,25 +90,7 @@ def read_document(path: Path) -> Document:
         raise FormatError(
             "it is in Neural MMO's own format; record the episode with mattock.mmo's FileReplayHelper"
         )
-    with path.open("rb") as file:
-        header = file.read(_HEADER.size)
-        if not _SIGNATURE.startswith(header[: len(_SIGNATURE)]):
-            raise FormatError("it is not a replay")
-        if len(header) < _HEADER.size:
-            raise FormatError("it is cut short")
-        _, version, checksum = _HEADER.unpack(header)
-        if version > FORMAT_VERSION:
-            raise FormatError(
-                f"its format is version {version}, and this release reads up to {FORMAT_VERSION}; "
-                "upgrade mattock"
-            )
-        body = file.read()
-    if not version or zlib.crc32(body) != checksum:
-        raise FormatError("it is damaged or cut short: the checksum does not match")
-    try:
-        document = msgspec.msgpack.decode(body, type=Document)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise FormatError(f"it is damaged: {error}") from None
+    document = _SEAL.read(path, Document)
     # Observations show these numbers, so a release may add to them but never changes one.
     known = all(ids.items() <= NAMES.get(kind, {}).items() for kind, ids in document.names.items())
     if not known or document.columns != COLUMNS:

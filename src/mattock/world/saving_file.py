@@ -1,11 +1,5 @@
-"""The layout of a saved world: tables of compressed columns, in one checked file.
+"""The layout of a saved world: tables of compressed columns, in one sealed file."""
 
-    signature, format version (4 bytes), CRC-32 of the rest (4 bytes), a `Document` as MessagePack
-
-Every format version will keep the signature and the version where they are.
-"""
-
-import struct
 import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.errors import FormatError
-from mattock.files import write_atomically
+from mattock.sealing import Seal
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 2**31
-_SIGNATURE = b"mattock world\n"
-_HEADER = struct.Struct(f"<{len(_SIGNATURE)}sII")
+_SEAL = Seal("a saved world", b"mattock world\n", FORMAT_VERSION)
 _COMPRESSION = 3  # higher levels take twice as long on terrain
 
 
@@ -71,29 +64,10 @@ def unpack(column: Column, rows: int) -> NDArray[Any]:
 
 
 def write_document(path: Path, document: Document) -> None:
-    body = msgspec.msgpack.encode(document)
-    write_atomically(path, _HEADER.pack(_SIGNATURE, FORMAT_VERSION, zlib.crc32(body)) + body)
+    _SEAL.write(path, document)
 
 
 def read_document(path: Path) -> Document:
     if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise FormatError(f"it has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}")
-    with path.open("rb") as file:
-        header = file.read(_HEADER.size)
-        if not _SIGNATURE.startswith(header[: len(_SIGNATURE)]):
-            raise FormatError("it is not a saved world")
-        if len(header) < _HEADER.size:
-            raise FormatError("it is cut short")
-        _, version, checksum = _HEADER.unpack(header)
-        if version > FORMAT_VERSION:
-            raise FormatError(
-                f"its format is version {version}, and this release reads up to {FORMAT_VERSION}; "
-                "upgrade mattock"
-            )
-        body = file.read()
-    if not version or zlib.crc32(body) != checksum:
-        raise FormatError("it is damaged or cut short: the checksum does not match")
-    try:
-        return msgspec.msgpack.decode(body, type=Document)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise FormatError(f"it is damaged: {error}") from None
+    return _SEAL.read(path, Document)
