@@ -130,7 +130,7 @@ def test_a_tournament_ranks_by_strength_and_outlasts_a_forfeit(trained, tmp_path
     assert board.keys() == {
         "scripted",
         "random",
-        "=mine.safetensors",
+        "=mine",
         "bots:Idle",
         "bots:Fragile",
         "bots:policy",
@@ -143,7 +143,7 @@ def test_a_tournament_ranks_by_strength_and_outlasts_a_forfeit(trained, tmp_path
     out = tmp_path / "tournament"
     assert "ZeroDivisionError" in (out / "forfeits.txt").read_text()
     with (out / "leaderboard.csv").open() as table:
-        assert "'=mine.safetensors" in [row["name"] for row in csv.DictReader(table)]
+        assert "'=mine" in [row["name"] for row in csv.DictReader(table)]
     [replay] = out.glob("*.replay")
     assert set(Replay.load(replay).setting.teams) == {*board, "quitter:policy"}
 

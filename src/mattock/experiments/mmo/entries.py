@@ -48,7 +48,9 @@ def _entries_at(path: Path) -> list[tuple[str, str]]:
     """A file of code enters each scripted agent that it defines, and its `policy` factory."""
     if path.name.startswith((".", "_")):
         return []
-    if path.suffix == ".safetensors" or (path / "config.json").is_file():
+    if path.suffix == ".safetensors":
+        return [(path.name if path.with_suffix("").exists() else path.stem, str(path))]
+    if (path / "config.json").is_file():
         return [(path.name, str(path))]
     if path.is_dir():
         return [
