@@ -14,14 +14,20 @@ from numbers import Real
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine.goals import Op
+from mattock.mmo.engine.state import Term
 from mattock.mmo.lib.material import Material
 from mattock.mmo.systems.item import Item
 from mattock.mmo.systems.skill import Skill
 
 F = TypeVar("F", bound=Callable[..., Any])
 TermRow = tuple[int, int, int, int, int, int, int, float]  # as the engine's `Term`
+Pattern = tuple[int, int]
+_THE_SUBJECT = -1
 _TRACEABLE: set[Callable[..., Any]] = set()
 _UNTRACEABLE = ("IS_OP", "STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_DEREF", "DELETE_", "IMPORT_")
 
@@ -102,19 +108,23 @@ class StandIn:
 
 
 class Program:
-    """The terms and the lists of ids of all of a realm's compiled tasks."""
+    """The terms and the lists of ids of all of a realm's compiled tasks.
+
+    A formula is written down once, as a pattern. Each task that uses it gets a copy, with its own subject.
+    """
 
     def __init__(self) -> None:
-        self.terms: list[TermRow] = []
         self.ids: list[int] = []
+        self._patterns: list[TermRow] = []
+        self._copies: list[tuple[int, int, int]] = []  # a pattern's start and length, and the subject's start
 
-    def add_ids(self, ids: Sequence[int]) -> tuple[int, int]:
+    def add_ids(self, ids: Sequence[int]) -> int:
         self.ids += ids
-        return len(self.ids) - len(ids), len(ids)
+        return len(self.ids) - len(ids)
 
-    def add(self, formula: Formula) -> tuple[int, int]:
-        """Where its terms start, and how many there are. The last is the result."""
-        first, places = len(self.terms), dict[int, int]()
+    def add_pattern(self, formula: Formula, subject: Sequence[int]) -> Pattern:
+        """The last of its terms is the result."""
+        first, places = len(self._patterns), dict[int, int]()
         waiting = [formula]
         while waiting:  # a stack of its own, as a sum of many predicates is too deep for Python's
             node = waiting[-1]
@@ -123,17 +133,39 @@ class Program:
                 continue
             if id(waiting.pop()) in places:
                 continue
-            arguments = self.add_ids(node.others) if node.others else node.arguments
+            arguments = (self.add_ids(node.others), len(node.others)) if node.others else node.arguments
             one, two, three, *_ = *(places[id(each)] for each in node.operands), *arguments, 0, 0, 0
-            places[id(node)] = len(self.terms) - first
-            self.terms.append((node.op, one, two, three, *self.add_ids(node.members), 0, node.value))
-        return first, len(self.terms) - first
+            members = _THE_SUBJECT if node.members is subject else self.add_ids(node.members)
+            places[id(node)] = len(self._patterns) - first
+            self._patterns.append((node.op, one, two, three, members, len(node.members), 0, node.value))
+        return first, len(self._patterns) - first
+
+    def add_copy(self, pattern: Pattern, subject: Sequence[int]) -> None:
+        self._copies.append((*pattern, self.add_ids(subject)))
+
+    def link(self) -> tuple[NDArray[np.void], NDArray[np.int64], NDArray[np.int64]]:
+        """The terms of all the copies, where each copy starts, and its length."""
+        sources, lengths, subjects = np.array(self._copies, np.int64).reshape(-1, 3).T
+        starts = np.cumsum(lengths) - lengths
+        places = np.arange(lengths.sum()) + np.repeat(sources - starts, lengths)
+        terms = np.array(self._patterns, Term.dtype).take(places)
+        np.copyto(
+            terms["first_member"],
+            np.repeat(subjects, lengths),
+            "unsafe",
+            terms["first_member"] == _THE_SUBJECT,
+        )
+        return terms, starts, lengths
 
 
 def traceable(function: F) -> F:
     """Marks a function as the same with formulas as with numbers."""
     _TRACEABLE.add(function)
     return function
+
+
+def is_built_in(function: Callable[..., Any]) -> bool:
+    return function in _TRACEABLE
 
 
 def is_traceable(function: Callable[..., Any], arguments: Iterable[Any]) -> bool:

@@ -55,8 +55,8 @@ def _rings(recipe: Recipe, distances: NDArray[np.int64]) -> NDArray[np.int32]:
 
 
 @functools.lru_cache(maxsize=1024)
-def make_heights(recipe: Recipe) -> NDArray[np.float16]:
-    """From 0 to 1, and read-only."""
+def make_heights(recipe: Recipe) -> NDArray[np.float32]:
+    """From 0 to 1, and read-only. They are rounded to 16 bits, as Neural MMO stores them."""
     size, layers = recipe.size, recipe.layers
     offsets = np.abs(np.arange(size) - size // 2)
     distances = np.maximum.outer(offsets, offsets).reshape(-1)
@@ -77,6 +77,8 @@ def make_heights(recipe: Recipe) -> NDArray[np.float16]:
         add_layer(Pool.over(blend, float), Pool.over(noise, float), weights, layer, *choice)
         mean, square = mean + noise.mean() / layers, square + np.square(noise).mean() / layers
     blend *= math.sqrt(square - mean**2) / blend.std()
-    heights: NDArray[np.float16] = (0.5 + blend.clip(-1, 1) / 2).astype(np.float16).reshape(size, size)
+    heights: NDArray[np.float32] = (
+        (0.5 + blend.clip(-1, 1) / 2).astype(np.float16).astype(np.float32).reshape(size, size)
+    )
     heights.flags.writeable = False
     return heights

@@ -1,7 +1,7 @@
 """An episode's tasks: hands the engine those that it can judge, and judges the rest in Python."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from mattock.errors import InputError, MattockError
 from mattock.mmo.core.realm import Realm
 from mattock.mmo.engine import state
 from mattock.mmo.engine.goals import Payment
-from mattock.mmo.formulas import Program, StandIn
+from mattock.mmo.formulas import Pattern, Program, StandIn
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.task_api import Task
 
@@ -22,8 +22,24 @@ class TaskError(MattockError):
 
 
 def _pays_as_usual(task: Task) -> bool:
-    methods = "_map_progress_to_reward", "compute_rewards"
-    return all(getattr(getattr(task, name), "__func__", None) is getattr(Task, name) for name in methods)
+    rule, method = task._map_progress_to_reward, task.compute_rewards
+    is_own_rule = getattr(rule, "__func__", None) is not Task._map_progress_to_reward
+    return not is_own_rule and getattr(method, "__func__", None) is Task.compute_rewards
+
+
+def _add_predicate(
+    task: Task, program: Program, patterns: dict[Hashable, Pattern], stand_in: StandIn
+) -> bool:
+    """Whether the engine can judge the task."""
+    if (predicate := task.predicate) is None or not _pays_as_usual(task):
+        return False
+    key, subject = predicate.pattern_key(), predicate.subject.agents
+    if key is None or key not in patterns:
+        if (formula := predicate.formula(stand_in)) is None:
+            return False
+        patterns[key] = program.add_pattern(formula, subject)
+    program.add_copy(patterns[key], subject)
+    return True
 
 
 class Judge:
@@ -51,30 +67,34 @@ class Judge:
                         f"the task {task} is for agent {agent}, but ids run from 1 to {len(players)}"
                     )
                 self.places.setdefault(agent, []).append(place)
-        first_goals = self._realm.beings.array["first_goal"]
         for agent, places in self.places.items():
             if len(places) > 1 and not realm.config.ALLOW_MULTI_TASKS_PER_AGENT:
                 raise InputError(
                     f"agent {agent} has {len(places)} tasks, which needs ALLOW_MULTI_TASKS_PER_AGENT"
                 )
-            players[agent].my_task, first_goals[agent] = self._tasks[places[0]], places[0]
+            players[agent].my_task = self._tasks[places[0]]
+        self._realm.beings.array["first_goal"][list(self.places)] = [
+            places[0] for places in self.places.values()
+        ]
 
     def _compile(self, stand_in: StandIn) -> None:
-        realm, program = self._realm, Program()
+        realm, program, compiled = self._realm, Program(), []
+        patterns: dict[Hashable, Pattern] = {}
         realm.goals.resize(len(self._tasks))
-        for place, task in enumerate(self._tasks):
-            goal = realm.goals[place]
+        records = (cast(Any, state.Goal) * len(self._tasks)).from_buffer(realm.goals.array)
+        for place, (task, goal) in enumerate(zip(self._tasks, records, strict=True)):
             goal.multiplier, goal.hold = task.goal.multiplier, task.goal.hold
             task.goal = goal
             task.reset()
-            goal.first_assignee, goal.assignee_count = program.add_ids(task.assignee)
-            formula = task.predicate.formula(stand_in) if task.predicate and _pays_as_usual(task) else None
-            if formula is None:
-                self._in_python.append(place)
-            else:
+            goal.first_assignee, goal.assignee_count = program.add_ids(task.assignee), len(task.assignee)
+            if _add_predicate(task, program, patterns, stand_in):
                 goal.payment = task.payment
-                goal.first_term, goal.term_count = program.add(formula)
-        realm.terms.point_at(np.array(program.terms, state.Term.dtype))
+                compiled.append(place)
+            else:
+                self._in_python.append(place)
+        goals = realm.goals.array
+        terms, goals["first_term"][compiled], goals["term_count"][compiled] = program.link()
+        realm.terms.point_at(terms)
         realm.members.point_at(np.array(program.ids, np.int32))
 
     @property

@@ -34,11 +34,11 @@ class MapGenerator:
     def __init__(self, config: "Config") -> None:
         self.config = config
 
-    def generate_heights(self, idx: int) -> NDArray[np.float16]:
+    def generate_heights(self, idx: int) -> NDArray[np.float32]:
         """They depend on the map's index, from 0, and on no seed."""
         config, size = self.config, self.config.MAP_SIZE
         if not config.TERRAIN_SYSTEM_ENABLED:
-            return np.zeros((size, size), np.float16)
+            return np.zeros((size, size), np.float32)
 
         def number(key: str) -> float:
             return checks.number(f"TERRAIN_{key}", getattr(config, f"TERRAIN_{key}"), -12, 12)

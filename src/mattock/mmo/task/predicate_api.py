@@ -5,19 +5,21 @@ import inspect
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from numbers import Real
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mattock.errors import InputError
-from mattock.mmo.formulas import Formula, StandIn, as_formula, is_traceable, least, most
+from mattock.mmo.formulas import Formula, StandIn, as_formula, is_built_in, is_traceable, least, most
 from mattock.mmo.task.base_predicates import norm
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.group import Group, union
 
 if TYPE_CHECKING:
     from mattock.mmo.task.task_api import Task
+
+_PLAIN = frozenset({int, float, str, type})
 
 
 class InvalidPredicateDefinition(InputError):
@@ -59,6 +61,10 @@ class Predicate(ABC):
 
     def formula(self, stand_in: StandIn) -> Formula | None:
         """What the engine can compute in its place, if anything."""
+        return None
+
+    def pattern_key(self) -> Hashable | None:
+        """The same for predicates whose formulas differ only in the subject's ids, or else None."""
         return None
 
     @functools.cached_property
@@ -141,6 +147,16 @@ class FunctionPredicate(Predicate):
             return as_formula(function(stand_in, *self._args, **self._kwargs))
         except Exception:  # it needs the real state, or is at fault: either shows when Python runs it
             return None
+
+    def pattern_key(self) -> Hashable | None:
+        kind, kwargs = type(self), self._kwargs
+        if (
+            len(self._args) > 1
+            or not is_built_in(kind.function)
+            or not _PLAIN.issuperset(map(type, kwargs.values()))
+        ):
+            return None
+        return kind, len(self._subject.agents), *kwargs.items()
 
     def get_source_code(self) -> str:
         return inspect.getsource(type(self).function).strip()
