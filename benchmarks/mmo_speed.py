@@ -33,7 +33,7 @@ def time_resets(reset, count=5):
     return statistics.median(spans[1:])
 
 
-def time_env(package, preset, ticks):
+def time_env(package, preset, ticks, **options):
     nmmo, random = importlib.import_module(package), np.random.default_rng(0)
 
     def choose(mask):
@@ -41,7 +41,7 @@ def time_env(package, preset, ticks):
         return int(allowed[random.integers(len(allowed))])
 
     with tempfile.TemporaryDirectory() as folder:
-        env = nmmo.Env(make_config(nmmo, preset, folder), seed=0)
+        env = nmmo.Env(make_config(nmmo, preset, folder), seed=0, **options)
         reset = time_resets(env.reset)
         observations, _ = env.reset(seed=0)
     spent = 0.0
@@ -98,6 +98,7 @@ def main():
             subprocess.check_output([args.peer, __file__, "--serve", str(ticks)])
         ),
         "Env, 128 agents": lambda: time_env("mattock.mmo", "Medium", ticks),
+        "Env, 128 agents, copy=False": lambda: time_env("mattock.mmo", "Medium", ticks, copy=False),
         "Env, 1,024 agents": lambda: time_env("mattock.mmo", "Large", ticks),
         "Batch, 1 world of 128": lambda: time_batch("Medium", 1, ticks),
         "Batch, 16 worlds of 128": lambda: time_batch("Medium", 16, ticks),

@@ -141,3 +141,15 @@ def test_without_masks_agents_can_still_die():
     while env.agents:
         env.step({})
     assert env.realm.num_players == 0
+
+
+def test_without_copies_an_env_observes_the_same_whatever_is_written_into_its_arrays():
+    fresh, reused = nmmo.Env(small(**RICH)), nmmo.Env(small(**RICH), copy=False)
+    expected, observed, random = fresh.reset(seed=3)[0], reused.reset(seed=3)[0], np.random.default_rng(0)
+    while fresh.agents:
+        np.testing.assert_equal(observed, expected)
+        for each in observed.values():
+            each["Entity"][:], each["ActionTargets"]["Move"]["Direction"][:] = 7, 7
+        actions = allowed_actions(fresh, expected, random)
+        expected, observed = fresh.step(actions)[0], reused.step(actions)[0]
+    assert fresh.realm.num_players < 16

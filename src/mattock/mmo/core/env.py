@@ -25,12 +25,20 @@ Observations = dict[int, dict[str, Any]]
 
 
 class Env(Match, ParallelEnv):  # type: ignore[misc]
-    """Agents are the ids from 1 to PLAYER_N. Each step's observations are new arrays, which can be kept."""
+    """Agents are the ids from 1 to PLAYER_N.
+
+    Each step's observations are new arrays, which can be kept. With `copy=False` the next step overwrites
+    them, as in Neural MMO, which is about twice as quick.
+    """
 
     metadata = {"name": "neural-mmo", "render_modes": ["rgb_array"], "render_fps": 8}
 
     def __init__(
-        self, config: Config | None = None, seed: int | None = None, render_mode: str | None = None
+        self,
+        config: Config | None = None,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        copy: bool = True,
     ) -> None:
         config = Default() if config is None else checked_config(config)
         self.render_mode = checks.choice("render_mode", render_mode or "rgb_array", ["rgb_array"])
@@ -41,14 +49,14 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         self.possible_agents: list[int] = config.POSSIBLE_AGENTS
         self.agents: list[int] = []
         self._no_market = read_only(np.zeros(layout.tables.get("Market", 0), np.int16))
-        self._needs_reset = True
+        self._copy, self._needs_reset = checks.flag("copy", copy), True
         self._diorama: Any = None
         self.curriculum_file_path, self._first_seed = config.CURRICULUM_FILE_PATH, seed
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.realm.players or self.tasks:
             raise StateError("an env can be copied or pickled only before its first reset")
-        return type(self), (self.config, self._first_seed)
+        return type(self), (self.config, self._first_seed), {"_copy": self._copy}
 
     def observation_space(self, agent: int) -> spaces.Dict:
         return self.layout.observation_space
@@ -72,6 +80,7 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         self._embeddings = [read_only(each) if each.flags.writeable else each for each in self.embeddings()]
         self._observe()
         self._needs_reset, self.agents = False, list(self.possible_agents)
+        self._views_of_tables = {} if self._copy else self._describe(self.agents)
         tasks = self.agent_task_map
         return self._observations(self.agents), {
             agent: {"task": tasks[agent][0].name} if agent in tasks else {} for agent in self.agents
@@ -122,11 +131,27 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         self.requests[turns - 1] = requests
 
     def _observe(self) -> None:
-        self.use_tables(self.layout.new_tables())
+        if self._copy or self.realm.tick == 0:
+            self.use_tables(self.layout.new_tables())
+        else:
+            for table in self.tables.values():  # a wrapper may have written anywhere
+                table.fill(0)
         run_stages(self.realm.state, OBSERVE)
         self.conclude()
 
     def _observations(self, agents: list[int]) -> Observations:
+        if self._copy:
+            observations = self._describe(agents)
+        else:
+            views, now = self._views_of_tables, {"CurrentTick": self.realm.tick}
+            observations = {agent: views[agent] | now for agent in agents}
+        blanks = {"CurrentTick": 0, "Task": self.blank_embedding, "Market": self._no_market}
+        for index in np.flatnonzero(self.died).tolist():
+            last = observations[index + 1]
+            last.update({key: blank for key, blank in blanks.items() if key in last})
+        return observations
+
+    def _describe(self, agents: list[int]) -> Observations:
         """Built a column at a time, since this is most of what a step costs."""
         indices, tables = [agent - 1 for agent in agents], self.tables
 
@@ -150,11 +175,7 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
                 dict, map(zip, repeat(self.layout.verbs), zip(*verbs, strict=True))
             )
         each = map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=False)))
-        observations: Observations = dict(zip(agents, each, strict=True))
-        for index in np.flatnonzero(self.died).tolist():
-            blanks = {"CurrentTick": 0, "Task": self.blank_embedding, "Market": self._no_market}
-            observations[index + 1].update({key: blank for key, blank in blanks.items() if key in columns})
-        return observations
+        return dict(zip(agents, each, strict=True))
 
     @property
     def dead_this_tick(self) -> dict[int, Player]:
