@@ -1,7 +1,7 @@
 """Compares mattock's tile game with the real Neural MMO 2.1.2.
 
-    python3.10 -m venv /tmp/peer && /tmp/peer/bin/pip install nmmo==2.1.2
-    python benchmarks/mmo_oracle.py --peer /tmp/peer/bin/python [ticks] [maps] [statistics] [record]
+    python3.10 -m venv ~/nmmo && ~/nmmo/bin/pip install nmmo==2.1.2
+    python benchmarks/mmo_oracle.py --peer ~/nmmo/bin/python [ticks] [maps] [statistics] [record]
 
 ticks       the trials of tests/mmo_trials.py, tick by tick, for several seeds
 maps        the heights of generated maps

@@ -1,6 +1,6 @@
 """Times the tile game beside the real Neural MMO 2.1.2, on one core, in one run.
 
-    python benchmarks/mmo_speed.py --peer /tmp/peer/bin/python    # see mmo_oracle.py for that Python
+    python benchmarks/mmo_speed.py --peer ~/nmmo/bin/python    # see mmo_oracle.py for that Python
 
 All agents are immortal, and choose uniformly among what each mask allows. Only `step` is timed, in CPU
 seconds. The sides take turns, and each figure is the median of the rounds.

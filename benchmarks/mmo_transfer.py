@@ -1,6 +1,6 @@
 """Plays a checkpoint that was trained in mattock in the real Neural MMO 2.1.2, on the held-out tasks.
 
-    python benchmarks/mmo_transfer.py runs/mmo --peer /tmp/peer/bin/python  # see mmo_oracle.py
+    python benchmarks/mmo_transfer.py runs/mmo --peer ~/nmmo/bin/python  # see mmo_oracle.py
 
 The peer runs in its own process, with its own maps, chance and predicates. Only its observations come here.
 Maps differ much in difficulty, so both sides play those of the same numbers.
