@@ -11,6 +11,7 @@ from openskill.models import PlackettLuce
 
 import mattock
 from mattock.cli import main
+from mattock.experiments.comparison import Comparison
 from mattock.experiments.mmo.ratings import Ratings
 from mattock.experiments.search_space import apply_settings
 from mattock.experiments.sweeps import PPOLearner
@@ -207,3 +208,8 @@ def test_a_sweep_varies_the_tile_games_options():
         {"env.sampler": "uniform"}, learner.config, learner.env_options, learner.env
     )
     assert config == learner.config and options == {"survivors": 4, "sampler": "uniform"}
+
+
+def test_a_comparison_warns_against_reading_the_curves():
+    assert "by the scores alone" in Comparison("mattock/NeuralMMO-v0", 2, [], []).notes[-1]
+    assert Comparison("mattock/Treechop-v0", 2, [], []).notes == []

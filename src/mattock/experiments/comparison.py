@@ -65,6 +65,10 @@ class Comparison:
                 notes.append(f"{method.name}: with one seed, the interval covers worlds only, not training")
         if any(1 < len(method.seeds) < _ENOUGH_SEEDS for method in self.methods):
             notes.append(f"With under {_ENOUGH_SEEDS} seeds, bootstrap intervals tend to be too narrow")
+        if is_mmo(self.env):
+            notes.append(
+                "The curves are on the tasks that each run drew, so compare runs by the scores alone"
+            )
         return notes
 
     def summary(self) -> dict[str, Any]:
@@ -92,6 +96,7 @@ class Comparison:
         title, results = Path(self.env).name.removeprefix("mattock/"), [*self.methods, *self.baselines]
         curves = {method.name: method.curve for method in self.methods}
         levels = {baseline.name: baseline.score.value for baseline in self.baselines}
+        levels = {} if is_mmo(self.env) else levels  # a held-out score is not on the scale of those curves
         scores = {result.name: (result.score, result.seed_scores) for result in results}
         for suffix in _PICTURE_SUFFIXES:
             draw_curves(curves, Path(folder, f"curves{suffix}"), title, levels)
