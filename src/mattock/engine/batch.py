@@ -9,7 +9,7 @@ import psutil
 from numpy.typing import NDArray
 
 from mattock.content import Content
-from mattock.engine.cache import Blocks, Column
+from mattock.engine.cache import DYE_WORDS, Blocks, Column
 from mattock.engine.chunks import clear_cache, index_edits
 from mattock.engine.memories import Memories, pack_memories, unpack_memories
 from mattock.engine.room import Room, room_needed
@@ -110,6 +110,7 @@ class Batch:
             world.index = index
             world.players.point_at(self.players[index])
             world.controls.point_at(self.controls[index])
+            world.cache.dyes.resize(DYE_WORDS * len(content.rules.cutouts) // 16)
             self.make_room(world)
             self.grow_cache(world, cache)
 

@@ -7,7 +7,9 @@ from mattock.jit import Array, Pool, Struct, i32, u8, u16
 SECTIONS = 16  # in a column
 SECTION_VOLUME = 16**3
 TREE_CELLS = 6  # of 4×4 columns, along each side of a chunk and its margin
+WIDEST_CROWN = 3
 FACE_GROUPS = 13
+DYE_WORDS = 3  # for each texture
 EMPTY_SLOT = 1  # every section of air shares it; slot 0 means "not loaded"
 LIGHT_MEMOS = 128
 
@@ -43,8 +45,14 @@ class Tree(Struct):
     x: i32  # relative to the chunk
     y: i32
     z: i32
+    top: i32  # the heights of its highest and lowest leaves
+    lowest_leaves: i32
     trunk: u8
     species: u8
+    crown: u8
+    widest: u8  # the radius of its crown, at most
+    tapers: bool  # its crown narrows downwards too
+    gaps: u8  # of 256 leaves at the rim of its crown, so many are left out
     shape: i32  # random bits
 
 
@@ -89,4 +97,7 @@ class Cache(Struct):
     slot_uses: Pool[SlotUse]
     edit_buckets: Pool[i32]
     faces: Pool[i32]  # a ring
+    has_dyes: bool  # these three are the renderer's, for randomised textures
+    mip_bias: float
+    dyes: Pool[i32]
     light_memos: Annotated[Array[LightMemo], LIGHT_MEMOS]

@@ -179,7 +179,7 @@ def clear_cache(world: WorldState) -> None:
     """Forget all that was derived, and index the edits afresh."""
     cache = world.cache
     cache.revision += 1
-    cache.faces_written = 0
+    cache.faces_written, cache.has_dyes = 0, False
     for column in cache.columns:
         if column.last_used:  # writing to the rest would cost memory
             column.last_used = 0

@@ -6,7 +6,6 @@ from typing import Annotated
 from mattock.content.landscape import Biome, Choice, Climate, ClimateRange, Landscape, Trait
 from mattock.engine.noise import CELL, flat_noise
 from mattock.jit import Array, Struct, f32, inline, kernel
-from mattock.jit.random import unit_interval
 from mattock.jit.simd import LANES, bits, ints, lane_numbers, load_floats, select, store
 
 SEA_LEVEL = 62  # the top water block
@@ -131,9 +130,8 @@ def choose_soil(landscape: Landscape, biome: Biome, climate: Climate) -> int:
 
 
 @inline
-def choose(choices: Array[Choice], random: int) -> int:
+def choose_by_roll(choices: Array[Choice], roll: float) -> int:
     """The chosen value, or -1."""
-    roll = unit_interval(random)
     for choice in choices:
         if choice.threshold == 0:  # the end of the list
             break

@@ -328,9 +328,19 @@ class GameRules(Struct):
     drowning_damage: bool
 
 
+class Randomized(Struct):
+    """What is drawn from the seed, instead of being the same in every world."""
+
+    textures: bool
+    light: bool
+    fov: bool
+    trees: bool
+
+
 class Core(Struct):
     seed: int
     terrain: u8
+    randomized: Randomized
     random: Generator
     tick: int
     time: int  # of day; 0 is morning and 6000 noon

@@ -1,14 +1,14 @@
 """Plans and builds the plants that a world starts with."""
 
 from mattock.content.landscape import Landscape, Plant, Site
-from mattock.engine.cache import Column
+from mattock.engine.cache import WIDEST_CROWN, Column
 from mattock.engine.caves import Hollows
-from mattock.engine.climate import SEA_LEVEL, choose
+from mattock.engine.climate import SEA_LEVEL, choose_by_roll
 from mattock.engine.state import WorldState
 from mattock.engine.survey import Survey, ground_beside
-from mattock.engine.wild_trees import WIDEST_CROWN, lowest_leaves
+from mattock.engine.woodland import Woodland, draw_woodland
 from mattock.jit import Array, inline, kernel, u16
-from mattock.jit.random import hash_position
+from mattock.jit.random import hash_position, unit_interval
 from mattock.jit.simd import bits, load_ints, lowest_bit
 
 _PLANT_LAYER = -2  # a height that no block has, to keep these hashes apart
@@ -38,9 +38,9 @@ def _fitting_height(plant: Plant, column: Column, survey: Survey, at: int, heigh
 
 
 @kernel
-def _make_way_for_trees(landscape: Landscape, column: Column) -> None:
+def _make_way_for_trees(column: Column) -> None:
     for tree in column.trees[: column.tree_count]:
-        leaves = lowest_leaves(tree, landscape.species[tree.species])
+        leaves = tree.lowest_leaves
         for z in range(max(tree.z - WIDEST_CROWN, 0), min(tree.z + WIDEST_CROWN, 15) + 1):
             for x in range(max(tree.x - WIDEST_CROWN, 0), min(tree.x + WIDEST_CROWN, 15) + 1):
                 at = z << 4 | x
@@ -51,11 +51,14 @@ def _make_way_for_trees(landscape: Landscape, column: Column) -> None:
 @kernel
 def plan_plants(world: WorldState, column: Column, survey: Survey) -> int:
     """Call it after the trees and the cave roofs are planned. Returns a height that no plant passes."""
-    landscape, top = world.landscape, 0
+    landscape, woodland, top, scarcity = world.landscape, Woodland(), 0, 1.0
+    if world.core.randomized.trees:
+        draw_woodland(world.core.seed, woodland)
+        scarcity = 1 / woodland.undergrowth
     for at in range(256):
         x, z = 16 * column.x + (at & 15), 16 * column.z + (at >> 4)
         random = hash_position(world.core.seed, x, _PLANT_LAYER, z)
-        row = choose(landscape.biomes[column.biomes[at]].plants, random)
+        row = choose_by_roll(landscape.biomes[column.biomes[at]].plants, scarcity * unit_interval(random))
         column.plant_heights[at] = 0
         if row >= 0 and not landscape.soils[column.soils[at]].barren:
             plant = landscape.plants[row]
@@ -63,7 +66,7 @@ def plan_plants(world: WorldState, column: Column, survey: Survey) -> int:
             height = _fitting_height(plant, column, survey, at, height)
             column.plants[at], column.plant_heights[at] = row, height
             top = max(top, _foot(plant, column.ground[at]) + height - 1)
-    _make_way_for_trees(landscape, column)
+    _make_way_for_trees(column)
     return top
 
 

@@ -1,16 +1,16 @@
 """Plans and builds the trees that a world starts with."""
 
-from mattock.content.landscape import Climate, Crown, Landscape, Species, Trait
+from mattock.content.landscape import Climate, Crown, Landscape, Trait
 from mattock.content.rules import AIR
-from mattock.engine.cache import TREE_CELLS, Column, Tree
+from mattock.engine.cache import TREE_CELLS, WIDEST_CROWN, Column, Tree
 from mattock.engine.caves import may_be_cave, natural_roof
-from mattock.engine.climate import SEA_LEVEL, choose, choose_biome, choose_soil
+from mattock.engine.climate import SEA_LEVEL, choose_biome, choose_by_roll, choose_soil
 from mattock.engine.state import WorldState
 from mattock.engine.survey import Survey, climate_at
+from mattock.engine.woodland import Woodland, choose_species, draw_woodland, reshape_tree
 from mattock.jit import Array, inline, kernel, u16
-from mattock.jit.random import hash_position
+from mattock.jit.random import hash_position, unit_interval
 
-WIDEST_CROWN = 3
 _TREE_LAYER = -1  # a height that no block has, to keep these hashes apart
 _STEEPEST = 0.9  # on more of a slope, the ground could cut leaves off from their trunk
 
@@ -19,6 +19,9 @@ _STEEPEST = 0.9  # on more of a slope, the ground could cut leaves off from thei
 def plan_trees(world: WorldState, column: Column, survey: Survey) -> int:
     """List the trees that reach into a chunk, and return the height of their highest block."""
     landscape, seed, climate, top = world.landscape, world.core.seed, Climate(), 0
+    woodland, is_varied = Woodland(), world.core.randomized.trees
+    if is_varied:
+        draw_woodland(seed, woodland)
     for cell in range(TREE_CELLS**2):
         x, z = 4 * (cell % TREE_CELLS - 1), 4 * (cell // TREE_CELLS - 1)
         shape = hash_position(seed, 16 * column.x + x, _TREE_LAYER, 16 * column.z + z)
@@ -27,7 +30,10 @@ def plan_trees(world: WorldState, column: Column, survey: Survey) -> int:
             continue
         climate_at(survey, x, z, climate)
         biome, ground = landscape.biomes[choose_biome(landscape, climate)], int(climate.traits[Trait.HEIGHT])
-        row = choose(biome.trees, shape)
+        if is_varied:
+            row = choose_species(woodland, biome.trees, shape)
+        else:
+            row = choose_by_roll(biome.trees, unit_interval(shape))
         if row < 0 or ground < SEA_LEVEL or climate.traits[Trait.SLOPE] > _STEEPEST:
             continue
         if landscape.soils[choose_soil(landscape, biome, climate)].barren:
@@ -39,35 +45,39 @@ def plan_trees(world: WorldState, column: Column, survey: Survey) -> int:
         column.tree_count += 1
         tree.x, tree.y, tree.z, tree.species, tree.shape = x, ground + 1, z, row, shape >> 16
         tree.trunk = species.shortest + (shape >> 8 & 255) % (species.tallest - species.shortest + 1)
-        top = max(top, tree.y + tree.trunk + (species.cover != AIR))
+        tree.top, tree.crown = tree.y + tree.trunk, species.crown
+        tree.lowest_leaves = tree.y + 2 if species.crown == Crown.CONE else tree.top - 3
+        tree.widest, tree.tapers, tree.gaps = WIDEST_CROWN, False, 0
+        if is_varied:
+            reshape_tree(seed, woodland, tree)
+        top = max(top, tree.top + (species.cover != AIR))
     return top
 
 
 @inline
-def lowest_leaves(tree: Tree, species: Species) -> int:
-    return tree.y + (2 if species.crown == Crown.CONE else tree.trunk - 3)
-
-
-@inline
-def _crown_radius(species: Species, depth: int) -> int:
+def _crown_radius(tree: Tree, depth: int) -> int:
     """Of the layer `depth` blocks under the topmost leaves."""
-    if species.crown == Crown.CONE:  # in tiers
-        return min(depth, max(min(1 + depth // 3, WIDEST_CROWN) - (depth & 1 == 0), 1))
-    return 1 + (depth >> 1) + (species.crown == Crown.BROAD)
+    if tree.crown == Crown.CONE:  # in tiers
+        return min(depth, max(min(1 + depth // 3, tree.widest) - (depth & 1 == 0), 1))
+    widest = min(tree.widest, 1 + tree.top - depth - tree.lowest_leaves) if tree.tapers else tree.widest
+    return min(1 + (depth >> 1) + (tree.crown == Crown.BROAD), widest)
 
 
 @kernel
-def _fill_crown(tree: Tree, species: Species, block: int, bottom: int, states: Array[u16]) -> None:
-    top = tree.y + tree.trunk
-    for y in range(max(lowest_leaves(tree, species), bottom), min(top, bottom + 15) + 1):
-        radius = _crown_radius(species, top - y)
+def _fill_crown(tree: Tree, block: int, bottom: int, states: Array[u16]) -> None:
+    top = tree.top
+    for y in range(max(tree.lowest_leaves, bottom), min(top, bottom + 15) + 1):
+        radius = _crown_radius(tree, top - y)
         for z in range(max(tree.z - radius, 0), min(tree.z + radius, 15) + 1):
             for x in range(max(tree.x - radius, 0), min(tree.x + radius, 15) + 1):
                 dx, dz = abs(x - tree.x), abs(z - tree.z)
-                if species.crown == Crown.CONE and 2 * (dx + dz) > 3 * radius:
+                if tree.crown == Crown.CONE and 2 * (dx + dz) > 3 * radius:
                     continue
                 corner = 4 * (top - y) + 2 * (x > tree.x) + (z > tree.z)
                 if dx + dz == 2 * radius > 0 and (y == top or tree.shape >> (corner & 31) & 1):
+                    continue
+                on_rim = tree.gaps > 0 and max(dx, dz) == radius > 1
+                if on_rim and hash_position(tree.shape, x - tree.x, y, z - tree.z) & 255 < tree.gaps:
                     continue
                 at = (y - bottom) << 8 | z << 4 | x
                 if states[at] == AIR:
@@ -78,7 +88,7 @@ def _fill_crown(tree: Tree, species: Species, block: int, bottom: int, states: A
 def build_trees(landscape: Landscape, column: Column, bottom: int, states: Array[u16]) -> None:
     for tree in column.trees[: column.tree_count]:
         species = landscape.species[tree.species]
-        _fill_crown(tree, species, species.leaves, bottom, states)
+        _fill_crown(tree, species.leaves, bottom, states)
         if 0 <= tree.x < 16 and 0 <= tree.z < 16:
             for y in range(max(tree.y - 1, bottom), min(tree.y + tree.trunk, bottom + 16)):
                 block = landscape.dirt if y < tree.y else species.log
@@ -86,4 +96,4 @@ def build_trees(landscape: Landscape, column: Column, bottom: int, states: Array
     for tree in column.trees[: column.tree_count]:
         species = landscape.species[tree.species]
         if species.cover != AIR:  # the same crown, a block higher, shows only on top of the leaves
-            _fill_crown(tree, species, species.cover, bottom - 1, states)
+            _fill_crown(tree, species.cover, bottom - 1, states)

@@ -93,7 +93,11 @@ class Episodes:
             given, observe=observe, max_ticks=max_ticks, players=players
         )
         self._settings = Settings(
-            rules.terrain, rules.biome, difficulty=rules.difficulty, spawn_mobs=rules.spawn_mobs
+            rules.terrain,
+            rules.biome,
+            difficulty=rules.difficulty,
+            spawn_mobs=rules.spawn_mobs,
+            randomize=chosen.randomize,
         )
         self.actions: DiscreteActions | KeyboardActions
         if keyboard := KEYBOARDS.get(chosen.actions):

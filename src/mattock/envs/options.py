@@ -10,6 +10,7 @@ from mattock.content.folders import user_path
 from mattock.content.mod_folders import find_mods
 from mattock.envs.registry import options_of
 from mattock.errors import InputError, unknown_name
+from mattock.world.beginning import RANDOMIZABLE
 
 OBSERVATIONS = (
     "image",
@@ -42,6 +43,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_ticks: int | None = None
     mods: tuple[str, ...] = ()  # folders
     texture_pack: str | None = None
+    randomize: tuple[str, ...] = ()  # what each episode draws afresh; True stands for all of RANDOMIZABLE
     scenario_options: dict[str, Any] = {}  # passed to the scenario's constructor
     copy: bool = True  # False returns views that the next step overwrites
 
@@ -60,6 +62,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "texture_pack": None
             if self.texture_pack is None
             else str(user_path("a texture pack", self.texture_pack)),
+            "randomize": _randomized(self.randomize),
             "scenario_options": dict(self.scenario_options),
             "size": checks.image_size(self.size),
             "view_distance": checks.view_distance(self.view_distance),
@@ -83,6 +86,17 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 dict.fromkeys(checks.choice("observation", name, OBSERVATIONS) for name in names)
             )
         return checked
+
+
+def _randomized(given: Any) -> tuple[str, ...]:
+    """In one order, so that two ways to ask for the same compare equal."""
+    if isinstance(given, bool):
+        return RANDOMIZABLE if given else ()
+    names = [given] if isinstance(given, str) else given
+    if not isinstance(names, list | tuple | set | frozenset):
+        raise InputError(f"randomize must be True, False or some of {', '.join(RANDOMIZABLE)}, not {given!r}")
+    chosen = {checks.choice("thing to randomize", name, RANDOMIZABLE) for name in names}
+    return tuple(name for name in RANDOMIZABLE if name in chosen)
 
 
 def parse_options(options: Mapping[str, Any], env: object = None) -> EnvOptions:

@@ -72,6 +72,7 @@ class Canvas(Struct):
     grouped_faces: Pool[i32]  # a section's faces while it is being meshed
     oversized_mesh: Pool[i32]
     colours: Pool[u8]  # a frame on its way to being made gray or stacked
+    unretouched: Pool[u8]  # a frame with a pixel more at each end of a row
 
 
 def make_canvas(width: int, height: int) -> Canvas:
@@ -91,4 +92,5 @@ def make_canvas(width: int, height: int) -> Canvas:
     for faces in canvas.grouped_faces, canvas.oversized_mesh:
         faces.resize(2 * FACE_GROUPS * GROUP_CAPACITY)
     canvas.colours.resize(3 * width * height)
+    canvas.unretouched.resize(3 * (width + 2) * height)
     return canvas

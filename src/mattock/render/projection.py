@@ -4,8 +4,9 @@ import math
 
 from mattock.engine.chunks import rule_at
 from mattock.engine.geometry import look_vector
-from mattock.engine.state import Vec3, WorldState
+from mattock.engine.state import NOBODY, Vec3, WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel
+from mattock.jit.random import hash_position, unit_interval
 from mattock.jit.simd import (
     LANES,
     Floats,
@@ -25,6 +26,8 @@ _CLEARANCE = 2e-4
 _BLOCK_PIXELS_FOR_HOLES = 5.0
 TILE_RADIUS = 1.6  # in pixels: 1.5, and room for rounding
 _WHOLE_PATCH = 0xFFFF
+_MOST_ZOOM = 1.3  # in or out, where the field of view is randomised
+_ZOOM_LAYER = -9  # a height that no block has, to keep this hash apart
 
 Bounds = tuple[int, int, int, int]  # the first and last tiles across, and down
 
@@ -70,11 +73,18 @@ def _clear_eye(world: WorldState, eye: Vec3) -> tuple[float, float, float]:
     return x, y, z
 
 
+@inline
+def _zoom(seed: int) -> float:
+    return math.pow(_MOST_ZOOM, 2 * unit_interval(hash_position(seed, 0, _ZOOM_LAYER, 0)) - 1)
+
+
 @kernel
 def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
     lens = canvas.lens
     lens.eye[0], lens.eye[1], lens.eye[2] = _clear_eye(world, viewpoint.eye)
     focal = canvas.height / 2 / math.tan(math.radians(viewpoint.fov) / 2)
+    if world.core.randomized.fov and viewpoint.viewer != NOBODY:  # a free camera keeps its own
+        focal *= _zoom(world.core.seed)
     lens.far, lens.focal_length, lens.hole_depth = viewpoint.far, focal, focal / _BLOCK_PIXELS_FOR_HOLES
     forward = look_vector(viewpoint.yaw, viewpoint.pitch)
     down = look_vector(viewpoint.yaw, viewpoint.pitch + 90)

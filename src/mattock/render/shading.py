@@ -26,7 +26,9 @@ from mattock.jit.simd import (
     store_tile,
 )
 from mattock.render.canvas import ANY_AXIS, FLUSHED, FULL_SHADE, Canvas
+from mattock.render.dyes import dyed_texels, mix_dyes
 from mattock.render.projection import tile_rays
+from mattock.render.retouching import retouch
 from mattock.render.sky import (
     Atmosphere,
     Colours,
@@ -42,6 +44,8 @@ _TORCH_TINT = (1.0, 0.88, 0.68)
 _SHADOW_STEP = 0.17  # darkening at a corner for each block that hems it in
 _MIP_BIAS = 1.3
 
+_Art = tuple[Array[i32], Array[i32]]  # texels, and dyes unless they are empty
+
 
 @inline
 def _fraction(value: Floats) -> Floats:
@@ -54,8 +58,11 @@ def _sixteenth(fraction: Floats) -> Ints:
 
 
 @inline
-def _texels(texels: Array[i32], texture: Ints, place: Ints, texels_per_pixel: Floats) -> Colours:
+def _texels(art: _Art, texture: Ints, place: Ints, texels_per_pixel: Floats) -> Colours:
     level = minimum((float_bits(maximum(texels_per_pixel, 1.0)) >> 23) - 127, MIP_LEVELS - 1)
+    texels, dyes = art
+    if len(dyes) > 0:
+        return dyed_texels(texels, dyes, texture, place, level)
     packed = gather(texels, (texture * MIP_LEVELS + level) << 8 | place)
     return floats(packed & 255), floats(packed >> 8 & 255), floats(packed >> 16 & 255)
 
@@ -64,16 +71,19 @@ def _texels(texels: Array[i32], texture: Ints, place: Ints, texels_per_pixel: Fl
 def _lit(air: Atmosphere, colours: Colours, levels: Ints, shade: Floats) -> Colours:
     sky = permute(load_floats(air.sky_brightness, 0), levels) * shade
     torch = permute(load_floats(air.block_brightness, 0), levels >> 4) * shade
-    return (
+    red, green, blue = (
         colours[0] * maximum(sky * air.sky_tint[0], torch * _TORCH_TINT[0]),
         colours[1] * maximum(sky * air.sky_tint[1], torch * _TORCH_TINT[1]),
         colours[2] * maximum(sky * air.sky_tint[2], torch * _TORCH_TINT[2]),
     )
+    if air.is_relit:  # only then can light be brighter than white
+        return minimum(red, 255.0), minimum(green, 255.0), minimum(blue, 255.0)
+    return red, green, blue
 
 
 @inline
 def _surface_colours(
-    texels: Array[i32],
+    art: _Art,
     air: Atmosphere,
     surface: Ints,
     paint: Ints,
@@ -84,12 +94,15 @@ def _surface_colours(
     u = _fraction(select(axis == 0, position[2], position[0]))
     v = _fraction(select(axis == 1, position[2], position[1]))
     place = select(axis == 1, _sixteenth(v), _sixteenth(v) ^ 15) << 4 | _sixteenth(u)
-    colours = _texels(texels, paint >> 16, select(axis == ANY_AXIS, paint & 255, place), texels_per_pixel)
-    shade = floats(paint >> 10 & FULL_SHADE) * (1 / FULL_SHADE)
+    colours = _texels(art, paint >> 16, select(axis == ANY_AXIS, paint & 255, place), texels_per_pixel)
+    shade, shadow_step = floats(paint >> 10 & FULL_SHADE) * (1 / FULL_SHADE), floats(_SHADOW_STEP)
+    if air.is_relit:
+        shade = permute(load_floats(air.lighting.face_shades, 0), paint >> 11)
+        shadow_step *= air.lighting.corner_shadows
     if bits((surface & 0xFF00) > 0):
         low, high = floats(surface >> 8 & 3), floats(surface >> 12 & 3)
         low, high = low + (floats(surface >> 10 & 3) - low) * u, high + (floats(surface >> 14 & 3) - high) * u
-        shade *= 1 - (low + (high - low) * v) * _SHADOW_STEP
+        shade *= 1 - (low + (high - low) * v) * shadow_step
     flushed = (paint & FLUSHED) > 0
     if bits(flushed):
         colours = blend(
@@ -105,10 +118,12 @@ def _packed(colours: Colours) -> Ints:
 
 @kernel
 def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int, with_extras: bool) -> None:
-    lens, texels, pitch = canvas.lens, world.rules.texels, 4 * canvas.tiles_across
+    lens, pitch, is_dyed = canvas.lens, 4 * canvas.tiles_across, world.core.randomized.textures
+    art = world.rules.texels[0:], world.cache.dyes[: len(world.cache.dyes) * is_dyed]
+    mip_bias = _MIP_BIAS * world.cache.mip_bias if is_dyed else _MIP_BIAS
     water_rule = world.rules.blocks[world.landscape.water]
     eye_x, eye_y, eye_z = floats(lens.eye[0] % 1), floats(lens.eye[1] % 1), floats(lens.eye[2] % 1)
-    far, detail = floats(lens.far), floats(16 * _MIP_BIAS / lens.focal_length)
+    far, detail = floats(lens.far), floats(16 * mip_bias / lens.focal_length)
     is_plain, clear_squared = not (with_extras or air.raining), floats(0.99 * max(air.fog_start, 0.0) ** 2)
     for tile_x in range(canvas.tiles_across):
         at = (tile_y * canvas.tiles_across + tile_x) * LANES
@@ -124,7 +139,7 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 depth = 1 / nearness
                 position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
                 surface, paint = load_ints(canvas.surface, at), load_ints(canvas.paint, at)
-                colours = _surface_colours(texels, air, surface, paint, position, depth * detail)
+                colours = _surface_colours(art, air, surface, paint, position, depth * detail)
                 store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
                 continue
             if not bits(nearness > 0.0):
@@ -139,7 +154,7 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
         if bits(seen):
             position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
             paint = select(seen, load_ints(canvas.paint, at), 0)
-            colours = _surface_colours(texels, air, surface, paint, position, depth * detail)
+            colours = _surface_colours(art, air, surface, paint, position, depth * detail)
         is_wet = bits(water > 0)
         if is_wet or bits(fog > 0.0):
             scale = 1 / length
@@ -151,7 +166,7 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 place = _sixteenth(
                     _fraction(eye_z + z * water_depth + y * water_depth + eye_y)
                 ) << 4 | _sixteenth(_fraction(eye_x + x * water_depth))
-                tint = _texels(texels, ints(water_rule.textures[3]), place, water_depth * detail)
+                tint = _texels(art, ints(water_rule.textures[3]), place, water_depth * detail)
                 tint = blend(
                     _lit(air, tint, water, floats(1.0)),
                     sky,
@@ -185,6 +200,8 @@ def shade(
     """`depths` and `labels` may be empty."""
     air, width = Atmosphere(), canvas.width
     set_atmosphere(world, canvas.lens, viewer, air)
+    if world.core.randomized.textures and not world.cache.has_dyes:
+        mix_dyes(world)
     for y in range(canvas.height):
         if y & 3 == 0:
             _shade_strip(world, canvas, air, y >> 2, len(depths) + len(labels) > 0)
@@ -194,3 +211,5 @@ def shade(
             depths[y * width + x] = canvas.strip_depths[row + x]
         for x in range(width * (len(labels) > 0)):
             labels[y * width + x] = canvas.strip_labels[row + x]
+    if air.is_relit:
+        retouch(canvas, air.lighting, colours)

@@ -26,6 +26,7 @@ from mattock.jit.simd import (
     square_root,
 )
 from mattock.render.canvas import Lens, Triple
+from mattock.render.lighting import Lighting, draw_lighting
 
 Colours = tuple[Floats, Floats, Floats]
 
@@ -61,6 +62,8 @@ class Atmosphere(Struct):
     rain_start: f32  # the distance at which the eye's shelter ends
     rain_fallen: f32
     rain_fineness: f32  # streaks in a radian
+    is_relit: bool
+    lighting: Lighting  # only if it is
 
 
 @inline
@@ -70,13 +73,35 @@ def _brightness(level: float) -> float:
 
 
 @kernel
+def _relight(seed: int, lens: Lens, air: Atmosphere) -> None:
+    """Colours are scaled, not replaced, so that nights and caves stay dark."""
+    lighting, air.is_relit = air.lighting, True
+    draw_lighting(seed, lighting)
+    full = air.sky_brightness[LANES - 1]
+    for level in range(LANES):
+        dimmest = min(air.sky_brightness[level], _brightness(0.0))
+        air.sky_brightness[level] = max(full * (air.sky_brightness[level] / full) ** lighting.gloom, dimmest)
+    for channel in range(3):
+        air.sky_tint[channel] *= lighting.tint[channel]
+    if air.submerged:
+        return
+    for channel in range(3):
+        horizon = air.horizon[channel] * lighting.horizon[channel] / _DAY_HORIZON[channel]
+        zenith = air.zenith[channel] * lighting.zenith[channel] / _DAY_ZENITH[channel]
+        air.horizon[channel], air.zenith[channel] = min(horizon, 255.0), min(zenith, 255.0)
+        air.cloud[channel] *= lighting.cloud[channel] / 255
+    air.fog_start = lighting.fog_start * lens.far
+    air.fog_rate = 1 / (lens.far - air.fog_start)
+
+
+@kernel
 def _make_overcast(world: WorldState, lens: Lens, air: Atmosphere) -> None:
     x, y, z = math.floor(lens.eye[0]), math.floor(lens.eye[1]), math.floor(lens.eye[2])
     gray = (air.horizon[0] + air.horizon[1] + air.horizon[2]) / 3
     for channel in range(3):
         air.horizon[channel] = 0.72 * mix(air.horizon[channel], gray, 0.7)
         air.zenith[channel] = 0.72 * air.horizon[channel]
-        air.rain[channel] = 30 + 1.25 * air.horizon[channel]
+        air.rain[channel] = min(30 + 1.25 * air.horizon[channel], 255.0)
     air.raining = is_rained_on(world, x, WORLD_HEIGHT, z)
     air.rain_start = 1.0 if is_under_sky(world, x, y, z) else _SHELTER
     air.rain_fallen, air.rain_fineness = world.core.tick % 1000 * 0.173, min(lens.focal_length, 220.0)
@@ -127,6 +152,8 @@ def set_atmosphere(world: WorldState, lens: Lens, viewer: int, air: Atmosphere) 
     air.cloud_z = lens.eye[2] / _CLOUD_SIZE % _CLOUD_PERIOD
     air.cloud_rise = max(_CLOUD_HEIGHT - lens.eye[1], 20.0) / _CLOUD_SIZE
     air.submerged |= buried == 1  # nothing in the sky can be seen either way
+    if world.core.randomized.light:
+        _relight(world.core.seed, lens, air)
     if world.core.raining and not air.submerged:
         _make_overcast(world, lens, air)
     if viewer != NOBODY and effect_level(world.players[viewer].vitals, Effect.BLINDNESS) > 0:
@@ -156,7 +183,7 @@ def plain(colour: Array[f32]) -> Colours:
 
 
 @inline
-def _random_bytes(a: Ints, b: Ints) -> Ints:
+def random_bytes(a: Ints, b: Ints) -> Ints:
     mixed = a * 0x2C1B3C6D + b * 0x297A2D39
     return (mixed ^ mixed >> 15) * 0x45D9F3B >> 24
 
@@ -178,7 +205,7 @@ def sky_colours(air: Atmosphere, x: Floats, y: Floats, z: Floats) -> Colours:
         return colours
     toward, sideways, risen = x * air.sun_x + y * air.sun_y, y * air.sun_x - x * air.sun_y, clamp(y * 40)
     if air.stars > 0:
-        star = _random_bytes(
+        star = random_bytes(
             ints(round_down(toward * 160)) + (ints(round_down(sideways * 160)) << 10),
             ints(round_down(z * 160)),
         )
@@ -202,7 +229,7 @@ def sky_colours(air: Atmosphere, x: Floats, y: Floats, z: Floats) -> Colours:
     reach = air.cloud_rise / maximum(y, 0.05)
     cell_x = ints(round_down(x * reach + air.cloud_x)) & _CLOUD_PERIOD - 1
     cell_z = ints(round_down(z * reach + air.cloud_z)) & _CLOUD_PERIOD - 1
-    density = _random_bytes(cell_x, cell_z) + 2 * _random_bytes((cell_x >> 2) + _CLOUD_PERIOD, cell_z >> 1)
+    density = random_bytes(cell_x, cell_z) + 2 * random_bytes((cell_x >> 2) + _CLOUD_PERIOD, cell_z >> 1)
     return blend(colours, plain(air.cloud), select(density > 520, 0.85 * clamp(y * 5 - 0.5), 0.0))
 
 
@@ -213,8 +240,8 @@ def with_rain(air: Atmosphere, colours: Colours, ray: Colours, distance: Floats)
     level = 1 / maximum(square_root(x * x + z * z), 0.05)
     east = ints(round_down(x * level * air.rain_fineness))
     south = ints(round_down(z * level * air.rain_fineness))
-    phase = 1.3 * y * level + air.rain_fallen + floats(_random_bytes(south, east)) * (1 / 256)
+    phase = 1.3 * y * level + air.rain_fallen + floats(random_bytes(south, east)) * (1 / 256)
     is_streak = (
-        (_random_bytes(east, south) < 110) & (phase - round_down(phase) < 0.14) & (distance > air.rain_start)
+        (random_bytes(east, south) < 110) & (phase - round_down(phase) < 0.14) & (distance > air.rain_start)
     )
     return blend(colours, plain(air.rain), select(is_streak, floats(0.45), 0.0))

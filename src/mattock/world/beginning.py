@@ -9,13 +9,14 @@ from mattock.content import Content
 from mattock.engine.chunks import clear_cache
 from mattock.engine.deaths import spawn_player
 from mattock.engine.spawning import find_spawn
-from mattock.engine.state import Core, Difficulty, GameRules, Player, Terrain, WorldState
+from mattock.engine.state import Core, Difficulty, GameRules, Player, Randomized, Terrain, WorldState
 from mattock.errors import InputError
 from mattock.jit import Pool
 from mattock.jit.random import Generator
 
 KERNELS = (clear_cache, find_spawn, spawn_player)
 DIFFICULTIES = tuple(level.name.lower() for level in Difficulty)
+RANDOMIZABLE = Randomized.dtype.names or ()
 _MORNING = 2000
 WATERY_BIOMES = ("ocean", "river")
 _POOR_STARTS = (*WATERY_BIOMES, "beach")
@@ -28,6 +29,7 @@ class Settings:
     simulation_distance: float = 32
     difficulty: str = "normal"
     spawn_mobs: bool | None = None
+    randomize: tuple[str, ...] = ()  # of RANDOMIZABLE
 
     def __post_init__(self) -> None:
         object.__setattr__(
@@ -46,8 +48,9 @@ def begin(content: Content, world: WorldState, seed: int, settings: Settings) ->
     biome = None if settings.biome is None else checks.choice("biome", settings.biome, sorted(names))
     terrain = Terrain[settings.terrain.upper()]
     world.core = Core(
-        seed, terrain, Generator(seed), time=_MORNING, simulation_distance=settings.simulation_distance
+        seed, terrain, random=Generator(seed), time=_MORNING, simulation_distance=settings.simulation_distance
     )
+    world.core.randomized = Randomized(**dict.fromkeys(settings.randomize, True))
     world.core.difficulty = DIFFICULTIES.index(settings.difficulty)
     rules = dict.fromkeys(GameRules.dtype.names or (), True)
     world.core.game_rules = GameRules(
