@@ -94,6 +94,7 @@ def test_snapshots_pickles_and_saved_worlds_keep_it(tmp_path):
     world.save(tmp_path / "varied.world")
     copies = pickle.loads(pickle.dumps(envs)).worlds[0], mattock.World.load(tmp_path / "varied.world")
     for each in world, *copies:
+        assert each.randomized == NAMES
         assert np.array_equal(each.render((64, 64), view_distance=32), image)
 
 

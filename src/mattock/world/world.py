@@ -27,7 +27,7 @@ from mattock.jit import Pool, as_numpy, prepare, u16
 from mattock.world import beginning
 from mattock.world.actions import parse_action
 from mattock.world.backlog import Backlog
-from mattock.world.beginning import DIFFICULTIES, Settings, begin
+from mattock.world.beginning import DIFFICULTIES, RANDOMIZABLE, Settings, begin
 from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
 from mattock.world.entities import Entity, drop_item, find_entities, summon
 from mattock.world.events import Event, events_since
@@ -125,6 +125,11 @@ class World:
     @property
     def seed(self) -> int:
         return self._state.core.seed
+
+    @property
+    def randomized(self) -> tuple[str, ...]:
+        """What is drawn from the seed, by the names that an env's `randomize` option takes."""
+        return tuple(name for name in RANDOMIZABLE if getattr(self._state.core.randomized, name))
 
     @property
     def tick(self) -> int:
