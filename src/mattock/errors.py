@@ -27,7 +27,9 @@ class FormatError(MattockError, ValueError):
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """An error for a name that is not among `valid`, with the nearest one that is."""
     names = list(valid)
-    if nearest := get_close_matches(str(name), names, n=1, cutoff=0.6 if len(names) <= _MOST_LISTED else 0.5):
+    in_another_case = [each for each in names if each != name and str(each).lower() == str(name).lower()]
+    cutoff = 0.6 if len(names) <= _MOST_LISTED else 0.5
+    if nearest := in_another_case or get_close_matches(str(name), names, n=1, cutoff=cutoff):
         return InputError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
     listed = ", ".join(names[:_MOST_LISTED]) + (
         f" and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)

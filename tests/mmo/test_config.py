@@ -71,7 +71,7 @@ def test_an_impossible_mix_is_refused_by_name(systems, message):
         {"GAME_PACKS": [DefaultGame]},
         {"RESOURCE_RESILIENT_POPULATION": 2},
     ],
-    ids=str,
+    ids=",".join,
 )
 def test_a_wrong_value_names_its_key(keys):
     with pytest.raises(InputError, match=next(iter(keys)).removesuffix("_SYSTEM_ENABLED")):

@@ -30,6 +30,7 @@ class Chopper:
     """
 
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "blocks"), "frame_skip": 4}
+    _eye_height = EYE_HEIGHT
 
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         content = content_of(envs)
@@ -59,7 +60,7 @@ class Chopper:
 
     def _choose(self, blocks: NDArray[np.uint16], body: dict[str, float]) -> int:
         yaw, pitch = np.degrees(np.arctan2(body["yaw_sine"], body["yaw_cosine"])), round(90 * body["pitch"])
-        in_block = [body["y_in_block"] + EYE_HEIGHT, body["z_in_block"], body["x_in_block"]]
+        in_block = [body["y_in_block"] + self._eye_height, body["z_in_block"], body["x_in_block"]]
         eye = np.array(blocks.shape) // 2 + in_block
         costs = self._aiming_costs(blocks, eye, yaw) + abs(_TURNS)[:, None] + abs(_PITCHES - pitch) / _TURN
         turn, row = np.unravel_index(costs.argmin(), costs.shape)
@@ -75,7 +76,7 @@ class Chopper:
             _, z, x = offsets[np.where(worthwhile, distances, np.inf).argmin()]
             bearing = np.degrees(np.arctan2(-x, z))
         ahead = (
-            eye + np.array([0.1 - EYE_HEIGHT, np.cos(np.radians(yaw)), -np.sin(np.radians(yaw))])
+            eye + np.array([0.1 - self._eye_height, np.cos(np.radians(yaw)), -np.sin(np.radians(yaw))])
         ).astype(int)
         turns = round(((bearing - yaw + 180) % 360 - 180) / _TURN / 1.4)
         y, z, x = ahead
@@ -101,6 +102,20 @@ class Chopper:
             self._is_log[met] & is_open, _LEAF_COST * self._is_leaves[met].cumsum(axis=2), np.inf
         ).min(axis=2)
         return costs
+
+
+class LuantiChopper(Chopper):
+    """The same, in Minetest Game."""
+
+    _eye_height = 1.47
+
+    def __init__(self, envs: Any) -> None:
+        world = envs.unwrapped.worlds[0]
+        self._is_log, self._is_leaves, is_solid = (
+            np.array([group in world.groups(name) for name in world.node_names])
+            for group in ("tree", "leaves", "walkable")
+        )
+        self._is_ground = is_solid & ~self._is_log & ~self._is_leaves
 
 
 def _steer(turns: int, pitch_change: int, otherwise: int) -> int:

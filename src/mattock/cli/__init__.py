@@ -17,7 +17,6 @@ from typing import Any
 
 import tyro
 
-from mattock.envs.registry import is_mmo
 from mattock.errors import InputError, MattockError, unknown_name
 from mattock.learn.config import TrainConfig, default_config
 
@@ -25,7 +24,7 @@ __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("maze", "plan", "curriculum", "compare", "tournament", "sweep", "bench", "check"),
+    *("maze", "plan", "curriculum", "compare", "tournament", "sweep", "bench", "check", "doctor"),
 )
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
@@ -49,12 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             command = _command(verb)
             parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
-            if is_mmo(env := parsed.arguments.get("env")) and "config" in parsed.arguments:
-                parsed = _parse(
-                    _starting_from(default_config(str(env)), command),
-                    verb,
-                    _with_bare_flags_filled(arguments),
-                )
+            env = parsed.arguments.get("env") if "config" in parsed.arguments else None
+            if env and (usual := default_config(env)) != TrainConfig():
+                parsed = _parse(_starting_from(usual, command), verb, _with_bare_flags_filled(arguments))
             return command(*parsed.args, **parsed.kwargs) or 0
     except (MattockError, *_BAD_PATHS) as error:
         return _fail(str(error))

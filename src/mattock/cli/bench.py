@@ -8,7 +8,7 @@ def run(
     env: str = "Treechop-v0",
     /,
     *,
-    worlds: int = 64,
+    worlds: int | None = None,
     threads: int = 1,
     size: tuple[int, int] = (64, 64),
     seconds: float = 10,
@@ -19,7 +19,7 @@ def run(
 
     Args:
         env: An id from `mattock envs`, or my_file.py:Scenario.
-        worlds: Worlds that are stepped together.
+        worlds: Worlds that are stepped together: 64, or 4 in Luanti.
         threads: Threads that step them.
         size: Width and height of the image.
         seconds: How long to measure.
@@ -30,7 +30,7 @@ def run(
         raise InputError(
             "bench is for the voxel game; in the clone, benchmarks/mmo_speed.py times the tile game"
         )
-    options = {"size": size, **parse_settings(settings)}
+    options = {"size": size, **parse_settings(settings, env)}
     with progress_bars() as report:
         speed = measure_speed(
             env, worlds=worlds, threads=threads, seconds=seconds, env_options=options, report=report
@@ -38,4 +38,6 @@ def run(
     if json:
         print_json(speed)
     else:
-        print(f"{speed.env}: {speed.steps_per_second:,.0f} steps/s (worlds {worlds}, threads {threads})")
+        print(
+            f"{speed.env}: {speed.steps_per_second:,.0f} steps/s (worlds {speed.worlds}, threads {threads})"
+        )

@@ -3,14 +3,14 @@ from inspect import getdoc
 import msgspec
 
 from mattock.cli.common import Json, print_json, print_table
-from mattock.envs.registry import MMO, SCENARIOS, load_scenario, options_of
+from mattock.envs.registry import ALL_SCENARIOS, IN_LUANTI, MMO, load_scenario, options_of
 
 
 def run(*, json: Json = False) -> None:
     """List the envs, and the options that all of them take."""
     from mattock.envs.options import EnvOptions
 
-    scenarios = {name: load_scenario(name) for name in SCENARIOS}
+    scenarios = {name: load_scenario(name) for name in ALL_SCENARIOS}
     envs = {
         name: {
             "summary": (getdoc(scenario) or " ").splitlines()[0],
@@ -23,14 +23,20 @@ def run(*, json: Json = False) -> None:
     }
     options = msgspec.structs.asdict(EnvOptions())
     for_mmo = msgspec.structs.asdict(options_of(MMO)())
+    in_luanti = msgspec.structs.asdict(options_of(next(iter(IN_LUANTI)))())
+    for_luanti = {name: value for name, value in in_luanti.items() if name not in options}
     if json:
-        print_json({"envs": envs, "options": options, "mmo_options": for_mmo})
+        print_json({"envs": envs, "options": options, "luanti_options": for_luanti, "mmo_options": for_mmo})
         return
     rows = [(name, f"{env['max_ticks']:,}", str(env["summary"])) for name, env in envs.items()]
     print_table(
         ("Env", "Ticks", "Task"), [*rows, (MMO, "1,024", "Or mmo: the tile game, with options of its own.")]
     )
-    for heading, table in ("Option for --set", options), ("Option for mmo", for_mmo):
+    for heading, table in (
+        ("Option for --set", options),
+        ("Also in Luanti", for_luanti),
+        ("Option for mmo", for_mmo),
+    ):
         print()
         print_table(
             (heading, "Default"),

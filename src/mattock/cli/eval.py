@@ -24,7 +24,7 @@ def run(
     episodes: int | None = None,
     seed: int = 0,
     settings: Settings,
-    worlds: int = 64,
+    worlds: int | None = None,
     threads: Threads = None,
     ray: Ray = None,
     out: Path | None = None,
@@ -38,7 +38,7 @@ def run(
         env: An id, mmo, or my_file.py:Scenario. A run defaults to the env that it was trained on.
         episodes: Exactly this many are played, each to its end: by default 100, or 32 of the tile game.
         seed: Episode i is played with this seed plus i.
-        worlds: The most episodes to play at once. On a cluster, each such batch is one job.
+        worlds: The most episodes to play at once: 64, or 4 in Luanti. On a cluster, each batch is one job.
         out: A CSV file for a row for each episode; for a run on its own task, episodes.csv in it by default.
         replays: For the tile game, a folder in which to save each episode.
     """

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import tyro
 
-from mattock.cli.common import Host, NoBrowser, Port, Settings, parse_settings
+from mattock.cli.common import Host, NoBrowser, Port, Settings, split_settings
 from mattock.cli.pages import open_page, stopped_by_signal
 
 
@@ -22,7 +22,7 @@ def run(
     lossless: bool = False,
     seed: int = 0,
     size: tuple[int, int] | None = None,
-    view_distance: float = 64,
+    view_distance: float | None = None,
     settings: Settings,
     host: Host = "127.0.0.1",
     port: Port = None,
@@ -40,8 +40,8 @@ def run(
         out: The folder for recordings and saved worlds.
         lossless: Record the exact pixels.
         seed: Of the first episode.
-        size: Of the frames; by default 960 540, or 640 360 with several seats.
-        view_distance: Of the frames, in blocks.
+        size: Of the frames; by default 960 540, or 640 360 with several seats or in Luanti.
+        view_distance: Of the frames, in blocks; by default 64, or the env's own in Luanti.
     """
     from mattock.experiments import hosting
 
@@ -51,7 +51,7 @@ def run(
             source,
             policy,
             players=players,
-            env_options=parse_settings(settings),
+            env_options=split_settings(settings),
             seed=seed,
             size=size,
             view_distance=view_distance,

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from mattock.cli.common import Json, Settings, parse_settings, print_json
+from mattock.cli.common import Json, Settings, print_json, split_settings
 from mattock.progress import progress_bars
 
 
@@ -36,7 +36,7 @@ def run(
             policy,
             out,
             env,
-            env_options=parse_settings(settings),
+            env_options=split_settings(settings),
             episodes=episodes,
             seed=seed,
             view_size=None if no_view else size,

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from mattock.cli.common import Json, Settings, parse_settings, print_json
+from mattock.cli.common import Json, Settings, print_json, split_settings
 from mattock.progress import progress_bars
 
 
@@ -30,7 +30,7 @@ def run(
 
     one_run = len(policies) == 1 and Path(policies[0]).is_dir()
     out = out or Path(policies[0] if one_run else "", "video.mp4")
-    options = parse_settings(settings)
+    options = split_settings(settings)
     with progress_bars() as report:
         record_video(
             policies, out, env, env_options=options, seed=seed, seconds=seconds, size=size, report=report

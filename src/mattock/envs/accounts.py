@@ -6,7 +6,7 @@ import msgspec
 
 from mattock.envs.controls import FullActions
 from mattock.envs.episodes import Episodes
-from mattock.world.events import Event, events_since
+from mattock.world.events import Event
 
 
 def describe_episode(episodes: Episodes) -> dict[str, Any]:
@@ -31,4 +31,4 @@ def describe_episode(episodes: Episodes) -> dict[str, Any]:
 
 def last_events(episodes: Episodes) -> list[Event]:
     episodes.require_ready("read the events")
-    return events_since(episodes.content, episodes.worlds[0]._state, 0)
+    return episodes.last_events()

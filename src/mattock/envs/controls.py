@@ -26,6 +26,7 @@ Table = Mapping[str, Mapping[str, Any]]
 
 _MAX_TURN = 180
 _MOST_COUNT = 64
+_AT_REST = {"camera": (0, 0), "MOUSE": (0, 0)}  # the second is Minetester's name
 _COUNTS = {f"{verb.name.lower()}_count": verb for verb in Verb if verb < Verb.EQUIP}
 
 
@@ -86,18 +87,20 @@ class KeyboardActions:
         }
         for key, value in {**actions, **locked}.items():
             if key == "camera":
-                turn = _as_array(key, value, (size, 2)).astype(np.float64)
+                turn = as_array(key, value, (size, 2)).astype(np.float64)
                 if not (np.abs(turn) <= _MAX_TURN).all():
                     raise InputError(
                         f"camera must be within ±{_MAX_TURN}, not {turn.flat[np.abs(turn).argmax()]}"
                     )
                 wanted["pitch"], wanted["yaw"] = turn.T / self._ticks
             elif key in BUTTONS:
-                wanted[key] = _pressed(key, value, size)
+                wanted[key] = are_pressed(key, value, size)
             elif key in HOTBAR_KEYS:
-                wanted["hotbar"] = np.maximum(wanted["hotbar"], HOTBAR_KEYS[key] * _pressed(key, value, size))
+                wanted["hotbar"] = np.maximum(
+                    wanted["hotbar"], HOTBAR_KEYS[key] * are_pressed(key, value, size)
+                )
             elif key in self._switches:
-                wanted["hop"] = np.maximum(wanted["hop"], HOP_KEYS[key] * _pressed(key, value, size))
+                wanted["hop"] = np.maximum(wanted["hop"], HOP_KEYS[key] * are_pressed(key, value, size))
             elif key in self._menus:
                 menu = self._menus[key]
                 wanted["requests"][:, VERBS[key]] = menu[_indices(key, value, size, len(menu))]
@@ -161,11 +164,11 @@ KEYBOARDS = {"keyboard": KeyboardActions, "full": FullActions}
 
 def batch_of_keys(actions: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     pressed = dict.fromkeys(key for each in actions for key in each)
-    return {key: [each.get(key, (0, 0) if key == "camera" else 0) for each in actions] for key in pressed}
+    return {key: [each.get(key, _AT_REST.get(key, 0)) for each in actions] for key in pressed}
 
 
 def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:
-    chosen = _as_array(name, value, (size,))
+    chosen = as_array(name, value, (size,))
     if chosen.dtype.kind not in "iu":
         hint = "; for keys, use actions='keyboard'" if name == "actions" else ""
         raise InputError(f"{name} must be integers, not {chosen.dtype}{hint}")
@@ -175,15 +178,15 @@ def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:
     return chosen
 
 
-def _pressed(key: str, value: Any, size: int) -> NDArray[np.bool_]:
-    values = _as_array(key, value, (size,))
+def are_pressed(key: str, value: Any, size: int) -> NDArray[np.bool_]:
+    values = as_array(key, value, (size,))
     pressed = values.astype(np.bool_)
     if (values != pressed).any():
         raise InputError(f"{key} must be 0 or 1, not {values[values != pressed][0]}")
     return pressed
 
 
-def _as_array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+def as_array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except ValueError:

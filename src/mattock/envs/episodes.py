@@ -3,35 +3,30 @@
 A seat is one player of one world. Actions, observations and rewards have a row for each seat.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import numpy as np
+from gymnasium import Space
 from numpy.typing import NDArray
 
 from mattock import checks
-from mattock.content import load_content
-from mattock.content.mod_folders import find_mods
-from mattock.engine.batch import Batch, CacheSize, Snapshot, require_memory
-from mattock.engine.senses import count_items, describe_players
-from mattock.envs.controls import KEYBOARDS, DiscreteActions, KeyboardActions
-from mattock.envs.crew import Crew
-from mattock.envs.observations import DRAWN, Observer, bytes_per_seat, layouts
+from mattock.content import Content
+from mattock.engine.batch import Snapshot, require_memory
 from mattock.envs.options import parse_options
-from mattock.envs.referee import Referee
-from mattock.envs.registry import canonical_name, load_scenario
+from mattock.envs.registry import canonical_name, engine_of, load_scenario
 from mattock.envs.scenario import Scenario
-from mattock.envs.stepping import DONE, advance_and_draw_worlds, advance_worlds
 from mattock.errors import InputError, StateError
-from mattock.jit import prepare
-from mattock.world.backlog import Backlog
-from mattock.world.beginning import Settings, begin
-from mattock.world.handlers import Handlers
-from mattock.world.world import KERNELS, MAX_PLAYERS, worlds_of
+from mattock.loading import load_object
+from mattock.tasks.dealer import Dealer
+from mattock.world import Event
+from mattock.world.world import MAX_PLAYERS
 
 _FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
+_LEAST_BYTES_A_WORLD = 2**18
 
 Results = tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]  # reward, terminated, truncated
 
@@ -51,6 +46,12 @@ class EpisodeSnapshot:
     frames: NDArray[np.uint8] | None
 
 
+class Observations(Protocol):
+    space: Space[Any]
+
+    def read(self, index: int | slice, copy: bool) -> Any: ...
+
+
 def draw_eval_seed(generator: np.random.Generator) -> int:
     return _FIRST_EVAL_SEED + int(generator.integers(_FIRST_EVAL_SEED))
 
@@ -62,77 +63,55 @@ def players_in(scenario: Scenario, asked: int | None) -> int:
     )
     if asked is None or asked == usual:
         return usual
-    if usual == 1:
+    if usual == 1 and engine_of(type(scenario)).is_native:
         raise InputError(
             f"{name} is for one player; a subclass with players = {asked} can set the scene for more"
         )
     return checks.integer(f"the players of {name}", asked, 1, min(scenario.max_players, MAX_PLAYERS))
 
 
-class Episodes:
+def open_episodes(
+    scenario: str | type[Scenario],
+    threads: int,
+    options: Mapping[str, Any],
+    count_worlds: Callable[[int], int],
+) -> "Episodes":
+    """In the scenario's engine. `count_worlds` is told how many players each world has."""
+    episodes: Episodes = load_object(engine_of(scenario).episodes)(scenario, threads, options, count_worlds)
+    return episodes
+
+
+class Episodes(ABC):
+    """What does not depend on the engine: seats, seeds and scores."""
+
+    content: Content
+    actions: Any  # has the action `space`, and is the usual reader for `advance`
+    observer: Observations
+    worlds: Sequence[Any]
+    elapsed: NDArray[np.int64]  # the ticks of each world's episode
+
     def __init__(
-        self,
-        scenario: str | type[Scenario],
-        threads: int,
-        options: Mapping[str, Any],
-        count_worlds: Callable[[int], int],
+        self, scenario: str | type[Scenario], options: Mapping[str, Any], count_worlds: Callable[[int], int]
     ) -> None:
-        """`count_worlds` is told how many players each world has."""
-        given = parse_options(options)
+        given = parse_options(options, scenario)
         self.source = scenario if isinstance(scenario, type) else canonical_name(scenario)
         self.scenario = rules = load_scenario(self.source)(**given.scenario_options)
-        needed = [str(mod.path) for mod in find_mods(rules.mods)]
-        mods = find_mods(dict.fromkeys([*needed, *given.mods]))  # one that both name applies once
-        self.content = content = load_content(mods, given.texture_pack)
+        self.is_native = engine_of(self.source).is_native
         self.players = players = players_in(rules, given.players)
         vars(rules)["players"] = players  # so that its methods can read the number
         size = count_worlds(players)
         self.seats = seats = size * players
         observe, max_ticks = given.observe or rules.observe, given.max_ticks or rules.max_ticks
-        self.options = chosen = msgspec.structs.replace(
-            given, observe=observe, max_ticks=max_ticks, players=players
-        )
-        self._settings = Settings(
-            rules.terrain,
-            rules.biome,
-            difficulty=rules.difficulty,
-            spawn_mobs=rules.spawn_mobs,
-            randomize=chosen.randomize,
-        )
-        self.actions: DiscreteActions | KeyboardActions
-        if keyboard := KEYBOARDS.get(chosen.actions):
-            self.actions = keyboard(content, rules.actions, chosen.locked, chosen.frame_skip)
-            pitch_range: tuple[Any, ...] = (-90, 90)
-        else:
-            self.actions = DiscreteActions(content, rules.actions, chosen.locked, chosen.frame_skip)
-            pitch_range = checks.parts("pitch_range", rules.pitch_range, "lowest, highest")
-        self._pitch_range = [checks.number("pitch_range", limit, -90, 90) for limit in pitch_range]
-
-        wanted = layouts(content, rules, chosen)
-        drawn = not DRAWN.keys().isdisjoint(wanted)
-        cache = (
-            CacheSize.for_view(chosen.view_distance, chosen.size[1], players)
-            if drawn
-            else CacheSize.for_players(players)
-        )
-        # The buffer, the copy that is returned, and the two bounds of the batched space.
-        require_memory(size * cache.bytes + seats * 6 * bytes_per_seat(wanted), f"{seats:,} envs")
-        prepare(*KERNELS, advance_worlds, describe_players, count_items, *[advance_and_draw_worlds] * drawn)
-        self._batch = Batch(content, size, players, cache)
-        self._referee = Referee(rules, self._batch)
-        self.observer = Observer(wanted, seats, rules, chosen)
-        self._crew = Crew(self._batch, self.observer.work, min(threads, size), chosen.size if drawn else None)
-        self._handlers = Handlers(mods, self._batch)
-        self.mod_infos: dict[int, dict[str, Any]] = {}  # of the last step or reset, by world
-        self._backlog = Backlog(self._batch)
-        self.worlds = worlds_of(self._batch, self._handlers, self._backlog)
-        for index, world in enumerate(self.worlds):
-            world.memory = self._referee.memory[index]
+        self.options = msgspec.structs.replace(given, observe=observe, max_ticks=max_ticks, players=players)
+        self._pitch_range = [-90.0, 90.0]
+        if given.actions == "discrete":
+            limits = checks.parts("pitch_range", rules.pitch_range, "lowest, highest")
+            self._pitch_range = [checks.number("pitch_range", limit, -90, 90) for limit in limits]
+        require_memory(size * _LEAST_BYTES_A_WORLD, f"{seats:,} envs")
         self.generators = [np.random.default_rng() for _ in range(size)]
         self.started = np.zeros(size, np.bool_)
         self.scores, self.finished = np.zeros(seats), np.zeros(seats, np.bool_)
-        self.dealer = rules.variant_dealer if chosen.split == "train" else None
-        self._signals = np.zeros(seats, np.int64)  # the rewards that were not 0, for the dealer
+        self.dealer: Dealer | None = None
         self.closed = False
 
     @property
@@ -144,11 +123,6 @@ class Episodes:
             else np.asarray(self.finished.reshape(-1, self.players).all(axis=1))
         )
 
-    @property
-    def elapsed(self) -> NDArray[np.int64]:
-        """The ticks of each world's episode."""
-        return self._referee.elapsed
-
     def _seats_of(self, index: int) -> slice:
         return slice(index * self.players, (index + 1) * self.players)
 
@@ -158,146 +132,59 @@ class Episodes:
         if started and not self.started.all():
             raise StateError(f"cannot {what} before reset() has been called")
 
-    def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
-        """Begin afresh in the chosen worlds."""
-        world_seed = None if world_seed is None else checks.world_seed(world_seed)
-        with self._batch.lock:
-            for index in np.flatnonzero(chosen).tolist():
-                self.started[index] = False  # stays so if `build` raises
-                self._begin(index, self._draw_seed(index) if world_seed is None else world_seed)
-                seats = self._seats_of(index)
-                self.started[index], self.finished[seats], self.scores[seats] = True, False, 0.0
-                self._signals[seats] = 0
-            self._batch.records["event_count"] = 0
-            self._referee.start_measures(chosen.repeat(self.players))
-            self._observe(chosen)
-
     def _draw_seed(self, index: int) -> int:
         if self.options.split == "eval":
             return draw_eval_seed(self.generators[index])
         seed = int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
         return seed if self.dealer is None else self.dealer.deal(seed, self.generators[index])
 
-    def _begin(self, index: int, seed: int) -> None:
-        begin(self._batch.content, self._batch.worlds[index], seed, self._settings)
-        self.limit_pitch(index)
-        self._referee.forget(index)
-        self._backlog.forget(index)
-        with self._handlers.paused():  # `build` may step the world, and the mods have not started
-            self.scenario.build(self.worlds[index], np.random.default_rng(seed % 2**64))
-        self.mod_infos.pop(index, None)
-        if info := self._handlers.start(self.worlds[index]):
-            self.mod_infos[index] = info
-
-    def limit_pitch(self, index: int, exempt: Sequence[int] = ()) -> None:
-        players = self._batch.players[index]
-        players["lowest_pitch"], players["highest_pitch"] = self._pitch_range
-        for player in exempt:
-            players["lowest_pitch"][player], players["highest_pitch"][player] = -90, 90
-
-    def _observe(self, chosen: NDArray[np.bool_]) -> None:
-        self._crew.run(np.where(chosen, 0, DONE), fresh=True)
-        self.observer.refresh(self._referee.view())
+    @abstractmethod
+    def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
+        """Begin afresh in the chosen worlds."""
 
     def step(self, actions: Any, on_tick: Callable[[], object] | None = None) -> Results:
         """A finished player stands still, with all three results zero."""
         return self.advance(self.actions, actions, self.options.frame_skip, on_tick)
 
+    @abstractmethod
     def advance(
-        self,
-        reader: DiscreteActions | KeyboardActions,
-        actions: Any,
-        most_ticks: int,
-        on_tick: Callable[[], object] | None = None,
+        self, reader: Any, actions: Any, most_ticks: int, on_tick: Callable[[], object] | None = None
     ) -> Results:
         """A step of another length, or with another kind of action, than the options say."""
-        referee, limit, over = self._referee, self.options.max_ticks, self.over
-        assert limit is not None
-        with self._batch.lock:
-            controls = self._batch.controls.reshape(-1)
-            reader.write(actions, controls)
-            if self.players > 1:
-                controls[self.finished] = 0
-            ticks = np.minimum(limit - referee.elapsed, most_ticks).clip(1) * ~over
-            to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
-            self._backlog.deliver_all(unless=over)
-            intervenes = referee.intervenes or bool(self._handlers)  # then the frames must wait
-            if on_tick is not None:
-                for tick in range(ticks.max()):
-                    self._crew.run(np.where(ticks > tick, 1, DONE), observe=False)
-                    on_tick()
-            elif intervenes:
-                self._crew.run(to_run, observe=False)
-            referee.elapsed += ticks
-            step = referee.view(ticks.repeat(self.players) * ~self.finished)
-            if referee.intervenes:
-                referee.intervene(step, self.worlds, ticks)
-            outcomes = self._handlers.run(step.events, self.worlds, ticks) if self._handlers else None
-            self.mod_infos = outcomes.infos if outcomes else {}
-            self._crew.run(np.minimum(to_run, 0) if on_tick or intervenes else to_run)
-            reward, score, terminated = referee.judge(step, outcomes)
-            self.observer.refresh(step)
-        truncated = (step.elapsed >= limit) & ~self.finished & ~terminated
-        self.scores += score
-        self.finished |= terminated | truncated
-        if self.dealer is not None:
-            self._signals += reward != 0
-            if ended := np.flatnonzero(terminated | truncated).tolist():
-                seeds = [self.worlds[seat // self.players].seed for seat in ended]
-                self.dealer.record(seeds, self.scores[ended].tolist(), self._signals[ended].tolist())
-        return reward, terminated, truncated
+
+    @abstractmethod
+    def limit_pitch(self, index: int, exempt: Sequence[int] = ()) -> None:
+        """Hold a world's players to the scenario's range, but for the `exempt`."""
+
+    @abstractmethod
+    def infos_from_mods(self) -> Mapping[int, dict[str, Any]]:
+        """Of the last step or reset, by seat."""
+
+    @abstractmethod
+    def last_events(self) -> list[Event]:
+        """Of the first world's latest step."""
+
+    @abstractmethod
+    def interface(self, seat: int, size: tuple[int, int]) -> Any:
+        """What a person in the first world plays through, with the methods of `screens.Interface`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
+        return {}
 
     def seat_info(self, seat: int) -> dict[str, Any]:
-        info = self.mod_infos.get(seat // self.players, {}) | {"score": float(self.scores[seat])}
+        info = self.infos_from_mods().get(seat, {}) | {"score": float(self.scores[seat])}
         if achievements := self.achievements(np.ones(self.seats, np.bool_)):
             info["achievements"] = {name: bool(met[seat]) for name, met in achievements.items()}
         return info
 
-    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
-        return self._referee.achievements(chosen)
-
     def snapshot(self, index: int) -> EpisodeSnapshot:
-        stacked = self.options.frame_stack > 1 and "image" in self.observer.buffers
-        seats = self._seats_of(index)
-        return EpisodeSnapshot(
-            scenario=type(self.scenario).__qualname__,
-            world=self.worlds[index].snapshot(),
-            memory=self._referee.memory[index : index + 1].copy(),
-            elapsed=int(self._referee.elapsed[index]),
-            kept=tuple(kept[seats].copy() for kept in self._referee.kept.values()),
-            scores=self.scores[seats].copy(),
-            finished=self.finished[seats].copy(),
-            seeds=self.generators[index].bit_generator.state,
-            frames=self.observer.buffers["image"][seats].copy() if stacked else None,
-        )
+        raise StateError("only mattock's own engine has snapshots, so no other env can be copied mid-episode")
 
     def restore(self, snapshots: Mapping[int, EpisodeSnapshot]) -> None:
-        for saved in snapshots.values():
-            if not isinstance(saved, EpisodeSnapshot):
-                raise InputError(f"expected what an env's snapshot() returns, not a {type(saved).__name__}")
-            if (
-                saved.scenario != type(self.scenario).__qualname__
-                or saved.memory.dtype != self._referee.memory.dtype
-                or [kept.shape[1:] for kept in saved.kept]
-                != [kept.shape[1:] for kept in self._referee.kept.values()]
-            ):
-                raise InputError(f"the snapshot is of another scenario, {saved.scenario}")
-        with self._batch.lock:
-            for index, saved in snapshots.items():
-                self.worlds[index].restore(saved.world)
-                self.limit_pitch(index)
-                seats, self.started[index] = self._seats_of(index), True
-                self._referee.memory[index], self._referee.elapsed[index] = saved.memory[0], saved.elapsed
-                self.scores[seats], self.finished[seats] = saved.scores, saved.finished
-                self._signals[seats] = 0
-                for kept, values in zip(self._referee.kept.values(), saved.kept, strict=True):
-                    kept[seats] = values
-                self.generators[index].bit_generator.state = saved.seeds
-            self._observe(np.isin(np.arange(len(self.worlds)), list(snapshots)))
-        images = self.observer.buffers.get("image")
-        for index, saved in snapshots.items():
-            if images is not None and saved.frames is not None and saved.frames.shape[1:] == images.shape[1:]:
-                images[self._seats_of(index)] = saved.frames
+        raise StateError("only mattock's own engine has snapshots")
 
     def snapshots(self) -> dict[int, EpisodeSnapshot]:
         return {index: self.snapshot(index) for index in np.flatnonzero(self.started).tolist()}
@@ -310,7 +197,3 @@ class Episodes:
             )
             for seat in seats
         )
-
-    def close(self) -> None:
-        self.closed = True
-        self._crew.close()

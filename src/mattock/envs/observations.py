@@ -29,16 +29,22 @@ _BARE = ["image"], ["index"]  # alone, these come without a dict
 _UNBOUNDED = float(np.finfo(np.float32).max)
 
 
-def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[str, Layout]:
-    (width, height), blocks = options.size, int(content.rules.blocks.array["block"].max()) + 1
-    side, channels = 2 * BLOCKS_RADIUS + 1, (1 if options.gray else 3) * options.frame_stack
-    known: dict[str, Layout] = {
-        "image": ((height, width, channels), np.uint8, 0, 255),
-        "depth": ((height, width), np.float32, 0, options.view_distance),
-        "labels": ((height, width), np.uint16, 0, len(content.label_names) - 1),
+def layouts_of_any_engine(options: EnvOptions, blocks: int, items: int, most_items: int) -> dict[str, Layout]:
+    (width, height), side = options.size, 2 * BLOCKS_RADIUS + 1
+    return {
+        "image": ((height, width, (1 if options.gray else 3) * options.frame_stack), np.uint8, 0, 255),
         "state": ((len(STATE_FEATURES),), np.float32, -1, 1),
         "blocks": ((2 * BLOCKS_HALF_HEIGHT + 1, side, side), np.uint16, 0, blocks - 1),
-        "inventory": ((len(content.item_names),), np.float32, 0, 64 * PLAYER_SLOTS),
+        "inventory": ((items,), np.float32, 0, most_items),
+    }
+
+
+def layouts(content: Content, scenario: Scenario, options: EnvOptions) -> dict[str, Layout]:
+    (width, height), blocks = options.size, int(content.rules.blocks.array["block"].max()) + 1
+    known: dict[str, Layout] = {
+        **layouts_of_any_engine(options, blocks, len(content.item_names), 64 * PLAYER_SLOTS),
+        "depth": ((height, width), np.float32, 0, options.view_distance),
+        "labels": ((height, width), np.uint16, 0, len(content.label_names) - 1),
         **dict.fromkeys(
             _LISTED, ((NEAREST_ENTITIES, ENTITY_FEATURES), np.float32, -MAX_VIEW_DISTANCE, 2**16)
         ),
@@ -71,14 +77,28 @@ def _space_of(layout: Layout) -> spaces.Space[Any]:
     return spaces.Box(low, high, shape, dtype) if shape else spaces.Discrete(int(high) + 1)
 
 
-class Observer:
-    def __init__(self, wanted: dict[str, Layout], size: int, scenario: Scenario, options: EnvOptions) -> None:
-        self._scenario, self._is_bare = scenario, list(wanted) in _BARE
+class Buffers:
+    """The observations of `size` seats."""
+
+    def __init__(self, wanted: dict[str, Layout], size: int) -> None:
+        self._is_bare = list(wanted) in _BARE
         parts = {name: _space_of(layout) for name, layout in wanted.items()}
         self.space = next(iter(parts.values())) if self._is_bare else spaces.Dict(parts)
         self.buffers: dict[str, NDArray[Any]] = {
             name: np.zeros((size, *shape), dtype) for name, (shape, dtype, _, _) in sorted(wanted.items())
         }
+
+    def read(self, index: int | slice, copy: bool) -> Any:
+        values = {
+            name: buffer[index].copy() if copy else buffer[index] for name, buffer in self.buffers.items()
+        }
+        return next(iter(values.values())) if self._is_bare else values
+
+
+class Observer(Buffers):
+    def __init__(self, wanted: dict[str, Layout], size: int, scenario: Scenario, options: EnvOptions) -> None:
+        super().__init__(wanted, size)
+        self._scenario = scenario
         self.work = Work(
             fov=options.fov, far=options.view_distance, gray=options.gray, stack=options.frame_stack
         )
@@ -113,7 +133,4 @@ class Observer:
     def read(self, index: int | slice, copy: bool) -> Any:
         if not copy:  # the caller may write to these, so they cannot be kept for the next step
             self.work.vantages.array["revision"] = 0
-        values = {
-            name: buffer[index].copy() if copy else buffer[index] for name, buffer in self.buffers.items()
-        }
-        return next(iter(values.values())) if self._is_bare else values
+        return super().read(index, copy)

@@ -1,7 +1,7 @@
 """The options that every env takes."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -26,8 +26,16 @@ OBSERVATIONS = (
     "index",
 )
 
+# What an agent sees and does, as opposed to where. These go with a policy from one engine to another.
+INTERFACE_OPTIONS = frozenset(
+    ("size", "view_distance", "fov", "frame_skip", "frame_stack", "gray", "locked", "actions", "observe")
+)
+
 
 class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    _ACTION_SETS: ClassVar[tuple[str, ...]] = ("discrete", "keyboard", "full")
+    _OBSERVATIONS: ClassVar[tuple[str, ...]] = OBSERVATIONS
+
     size: tuple[int, int] = (64, 64)  # width, height
     view_distance: float = 32
     fov: float = 70
@@ -58,7 +66,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"scenario_options must be a dict, not {self.scenario_options!r}")
         checked = {
             # Absolute, so that a run or a pickle finds them from any folder.
-            "mods": tuple(str(mod.path) for mod in find_mods(self.mods)),
+            "mods": self._checked_mods(),
             "texture_pack": None
             if self.texture_pack is None
             else str(user_path("a texture pack", self.texture_pack)),
@@ -71,7 +79,7 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "frame_stack": checks.integer("frame_stack", self.frame_stack, 1, 64),
             "gray": checks.flag("gray", self.gray),
             "locked": dict(self.locked),
-            "actions": checks.choice("actions", self.actions, ("discrete", "keyboard", "full")),
+            "actions": checks.choice("actions", self.actions, self._ACTION_SETS),
             "split": checks.choice("split", self.split, ("train", "eval")),
             "copy": checks.flag("copy", self.copy),
         }
@@ -81,11 +89,14 @@ class EnvOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.observe is not None:
             names = [self.observe] if isinstance(self.observe, str) else self.observe
             if not isinstance(names, list | tuple) or not names:
-                raise InputError(f"observe must list some of {', '.join(OBSERVATIONS)}, not {names!r}")
+                raise InputError(f"observe must list some of {', '.join(self._OBSERVATIONS)}, not {names!r}")
             checked["observe"] = tuple(
-                dict.fromkeys(checks.choice("observation", name, OBSERVATIONS) for name in names)
+                dict.fromkeys(checks.choice("observation", name, self._OBSERVATIONS) for name in names)
             )
         return checked
+
+    def _checked_mods(self) -> tuple[str, ...]:
+        return tuple(str(mod.path) for mod in find_mods(self.mods))
 
 
 def _randomized(given: Any) -> tuple[str, ...]:
@@ -100,7 +111,7 @@ def _randomized(given: Any) -> tuple[str, ...]:
 
 
 def parse_options(options: Mapping[str, Any], env: object = None) -> EnvOptions:
-    """The tile game, as `env`, has options of its own."""
+    """The tile game and Luanti have options of their own."""
     kind: type[EnvOptions] = options_of(env)
     for name in options:
         if name not in kind.__struct_fields__:

@@ -13,7 +13,7 @@ from pettingzoo import ParallelEnv
 from mattock import checks
 from mattock.envs import accounts
 from mattock.envs.controls import batch_of_keys
-from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.episodes import EpisodeSnapshot, open_episodes
 from mattock.envs.options import parse_options
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError, unknown_name
@@ -37,16 +37,19 @@ class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
         if max_cycles is not None:
             options["max_ticks"] = (
-                checks.integer("max_cycles", max_cycles, 1, 2**40) * parse_options(options).frame_skip
+                checks.integer("max_cycles", max_cycles, 1, 2**40)
+                * parse_options(options, scenario).frame_skip
             )
-        self._episodes = episodes = Episodes(scenario, 1, options, lambda _: 1)
+        self._episodes = episodes = open_episodes(scenario, 1, options, lambda _: 1)
         self.scenario, self.options, self.world = episodes.scenario, episodes.options, episodes.worlds[0]
         self.metadata = self.metadata | {"name": type(self.scenario).__name__}
         self.possible_agents = [f"player_{index}" for index in range(episodes.players)]
         self.agents: list[str] = []
         self.observation_spaces = dict.fromkeys(self.possible_agents, episodes.observer.space)
         # A copy each, so that each can be seeded on its own.
-        self.action_spaces = {agent: copy.deepcopy(episodes.actions.space) for agent in self.possible_agents}
+        self.action_spaces: dict[str, Space[Any]] = {
+            agent: copy.deepcopy(episodes.actions.space) for agent in self.possible_agents
+        }
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[checks.choice("agent", agent, self.possible_agents)]
@@ -89,7 +92,7 @@ class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
         keys: list[Any] = [actions[agent] if agent in self.agents else {} for agent in self.possible_agents]
         if not all(isinstance(each, Mapping) for each in keys):
             raise InputError(
-                "with actions='keyboard', each agent's action must be a dict such as {'forward': 1}"
+                f"with actions={self.options.actions!r}, each agent's action must be a dict of keys"
             )
         return batch_of_keys(keys)
 

@@ -1,6 +1,6 @@
 """The names of the built-in scenarios, and making an env from a name, a file or a class."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gymnasium
 import pettingzoo
@@ -32,19 +32,39 @@ _FOR_SEVERAL = {
     "mattock/Duel-v0": "mattock.envs.scenarios.duel:Duel",
 }
 SCENARIOS |= _FOR_SEVERAL
+IN_LUANTI = {
+    "mattock/Luanti-v0": "mattock.luanti.scenario:LuantiScenario",
+    "mattock/LuantiTreechop-v0": "mattock.luanti.treechop:LuantiTreechop",
+}
+ALL_SCENARIOS = SCENARIOS | IN_LUANTI
 MMO = "mattock/NeuralMMO-v0"  # the tile game's competition, which is no scenario
 _MMO_ENVS = "mattock.mmo.competition.vector:CompetitionEnvs"
 _MMO_OPTIONS = "mattock.mmo.competition.options:CompetitionOptions"
 
 
+class Engine(NamedTuple):
+    episodes: str
+    options: str
+    usual_worlds: int  # how many the commands run at once
+    is_native: bool = False
+
+
+_ENGINES = {
+    "mattock": Engine(
+        "mattock.envs.native_episodes:NativeEpisodes", "mattock.envs.options:EnvOptions", 64, True
+    ),
+    "luanti": Engine("mattock.luanti.episodes:LuantiEpisodes", "mattock.luanti.options:LuantiOptions", 4),
+}
+
+
 def register_scenarios() -> None:
-    for name in SCENARIOS:
+    for name in ALL_SCENARIOS:
         entry_points = {
             "entry_point": "mattock.envs.single:VoxelEnv",
             "vector_entry_point": "mattock.envs.vector:VoxelVectorEnv",
         }
         gymnasium.register(name, kwargs={"scenario": name}, **entry_points)  # type: ignore[arg-type]
-    for name in _FOR_SEVERAL:
+    for name in *_FOR_SEVERAL, *IN_LUANTI:
         pettingzoo.register(
             "parallel", name, "mattock.envs.parallel:VoxelParallelEnv", kwargs={"scenario": name}
         )
@@ -59,13 +79,13 @@ def canonical_name(env: str) -> str:
         return absolute_reference(env)
     if is_mmo(env):
         return MMO
-    for name in reversed(SCENARIOS):  # so that a bare name means its latest version
+    for name in reversed(ALL_SCENARIOS):  # so that a bare name means its latest version
         versioned = name.removeprefix("mattock/").lower()
         if short.replace("_", "") in (versioned, versioned.rpartition("-v")[0]):
             return name
     prefix = "mattock/" if "/" in env else ""
     raise unknown_name(
-        "env", env, [*(prefix + name.removeprefix("mattock/") for name in [*SCENARIOS, MMO]), "mmo"]
+        "env", env, [*(prefix + name.removeprefix("mattock/") for name in [*ALL_SCENARIOS, MMO]), "mmo"]
     )
 
 
@@ -74,9 +94,14 @@ def is_mmo(env: object) -> bool:
     return isinstance(env, str) and env.lower().removeprefix("mattock/").replace("_", "") in names
 
 
+def engine_of(env: Any) -> Engine:
+    """With no env, or the tile game, mattock's own."""
+    return _ENGINES["mattock" if not env or is_mmo(env) else load_scenario(env)._engine]
+
+
 def options_of(env: object) -> Any:
     """The struct of an env's options."""
-    return load_object(_MMO_OPTIONS if is_mmo(env) else "mattock.envs.options:EnvOptions")
+    return load_object(_MMO_OPTIONS if is_mmo(env) else engine_of(env).options)
 
 
 def training_options(env: str) -> dict[str, Any]:
@@ -94,7 +119,7 @@ def load_scenario(env: "str | type[Scenario]") -> "type[Scenario]":
             "that is for the voxel game. To watch the tile game, save replays with "
             "`mattock eval RUN --replays FOLDER`, and open them with `mattock replay FOLDER`"
         )
-    found = env if isinstance(env, type) else load_object(SCENARIOS.get(env, env))
+    found = env if isinstance(env, type) else load_object(ALL_SCENARIOS.get(env, env))
     if not (isinstance(found, type) and issubclass(found, Scenario)):
         raise InputError(f"{env} is not a subclass of mattock.Scenario")
     return found

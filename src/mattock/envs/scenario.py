@@ -45,6 +45,9 @@ class Scenario:
     One instance serves a whole batch, so what differs between worlds belongs in `memory`, not in `self`.
     """
 
+    _engine: ClassVar[str] = "mattock"
+    _paths: ClassVar[tuple[str, ...]] = ("mods",)  # the attributes that are relative to the class's file
+
     terrain: ClassVar[str] = "default"
     biome: ClassVar[str | None] = None
     difficulty: ClassVar[str] = "normal"
@@ -86,8 +89,9 @@ class Scenario:
             setattr(self, name, value)
 
     def __init_subclass__(cls) -> None:
-        if "mods" in vars(cls) and (file := getattr(sys.modules.get(cls.__module__), "__file__", None)):
-            cls.mods = _beside(Path(file).absolute().parent, vars(cls)["mods"])
+        if file := getattr(sys.modules.get(cls.__module__), "__file__", None):
+            for name in vars(cls).keys() & cls._paths:
+                setattr(cls, name, _beside(Path(file).absolute().parent, vars(cls)[name]))
         known = [name for name in vars(Scenario) if name[0] != "_"]
         for name, value in vars(cls).items():
             if name not in known and name[0] != "_" and (meant := get_close_matches(name, known, 1, 0.88)):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.envs import accounts
-from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.episodes import EpisodeSnapshot, open_episodes
 from mattock.envs.options import reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
@@ -36,7 +36,7 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
         self.render_mode = render_mode and checks.choice(
             "render_mode", render_mode, self.metadata["render_modes"]
         )
-        self._episodes = episodes = Episodes(scenario, 1, options, _one_world)
+        self._episodes = episodes = open_episodes(scenario, 1, options, _one_world)
         self.scenario, self.options, self.world = episodes.scenario, episodes.options, episodes.worlds[0]
         self.observation_space, self.action_space = episodes.observer.space, episodes.actions.space
         self.metadata = self.metadata | {"render_fps": max(round(20 / self.options.frame_skip), 1)}

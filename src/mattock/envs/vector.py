@@ -11,11 +11,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from mattock import checks
-from mattock.envs.episodes import Episodes, EpisodeSnapshot
+from mattock.envs.episodes import EpisodeSnapshot, open_episodes
 from mattock.envs.options import parse_options, reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
 from mattock.jit.compiler import available_cores
+from mattock.world import World
 
 _RESET_OPTIONS = ("reset_mask", "world_seed")
 _MODES = {name.lower(): mode for mode in AutoresetMode for name in (mode.value, mode.name)}
@@ -69,12 +70,13 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
         if max_episode_steps is not None:  # how `gymnasium.make_vec` passes on a time limit
             steps = checks.integer("max_episode_steps", max_episode_steps, 1, 2**40)
-            options["max_ticks"] = steps * parse_options(options).frame_skip
-        self._episodes = episodes = Episodes(
+            options["max_ticks"] = steps * parse_options(options, scenario).frame_skip
+        self._episodes = episodes = open_episodes(
             scenario, self.threads, options, functools.partial(_count_worlds, num_envs, worlds)
         )
         self.num_envs, self.players, self.content = episodes.seats, episodes.players, episodes.content
-        self.scenario, self.options, self.worlds = episodes.scenario, episodes.options, episodes.worlds
+        self.scenario, self.options = episodes.scenario, episodes.options
+        self.worlds: Sequence[World] = episodes.worlds
         if episodes.dealer is not None:
             self.task_stats = episodes.dealer.task_stats
         frame_rate = max(round(20 / self.options.frame_skip), 1)
@@ -189,10 +191,10 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
         info: dict[str, Any] = {}
-        for index, from_mods in self._episodes.mod_infos.items():
-            _widen(info, from_mods)
-            for seat in range(index * self.players, (index + 1) * self.players):
-                info = self._add_info(info, from_mods, seat) if chosen[seat] else info
+        for seat, from_mods in self._episodes.infos_from_mods().items():
+            if chosen[seat]:
+                _widen(info, from_mods)
+                info = self._add_info(info, from_mods, seat)
         info |= {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}
         if self.players > 1:
             info |= {"active": ~self._episodes.finished, "_active": np.ones_like(chosen)}

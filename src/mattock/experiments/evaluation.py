@@ -14,7 +14,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from mattock.envs.options import portable_options
-from mattock.envs.registry import is_mmo
+from mattock.envs.registry import MMO, engine_of, is_mmo
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError, unknown_name
@@ -126,7 +126,7 @@ def evaluate(
     episodes: int | None = None,
     seed: int = 0,
     env_options: Mapping[str, Any] | None = None,
-    worlds: int = 64,
+    worlds: int | None = None,
     threads: int | None = None,
     ray: str | None = None,
     replays: str | Path | None = None,
@@ -141,7 +141,7 @@ def evaluate(
     in_tile_game = is_mmo(env or home_of(policy))
     episodes = (32 if in_tile_game else 100) if episodes is None else episodes
     for name, value, least in (("episodes", episodes, 1), ("worlds", worlds, 1), ("seed", seed, 0)):
-        if value < least:
+        if value is not None and value < least:
             raise InputError(f"{name} must be at least {least}, not {value}")
     if in_tile_game:
         from mattock.experiments.mmo.heldout import evaluate_held_out
@@ -149,11 +149,12 @@ def evaluate(
         if ray is not None:
             raise InputError("the tile game is scored on this computer alone, so leave out --ray")
         folder = None if replays is None else Path(replays)
+        worlds = worlds or engine_of(MMO).usual_worlds
         return evaluate_held_out(policy, episodes, seed, env_options or {}, worlds, threads, folder, report)
     if replays is not None:
         raise InputError("replays are for the tile game; `mattock record` saves episodes of the voxel game")
     entrant = Entrant.find(policy, env, env_options)
-    rounds = math.ceil(episodes / worlds)
+    rounds = math.ceil(episodes / (worlds or engine_of(entrant.scenario).usual_worlds))
     worlds = math.ceil(episodes / rounds)  # Even rounds leave the fewest slots idle in the last.
     stage = f"Evaluating {Path(entrant.source).name}"
 
@@ -173,7 +174,7 @@ def evaluate(
         request = (
             _portable(policy),
             entrant.env if isinstance(env, str | None) else env,
-            portable_options(env_options),
+            portable_options(env_options, entrant.scenario),
         )
         with open_workers(rounds, ray, threads) as workers:
             play = functools.partial(_play_elsewhere, *request, worlds, workers.threads)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mattock import checks
-from mattock.envs.registry import canonical_name, load_scenario, make_vec
+from mattock.envs.registry import canonical_name, engine_of, load_scenario, make_vec
 from mattock.errors import InputError
 from mattock.experiments import lineup, stages
 from mattock.experiments.policies import Entrant, PolicySource
@@ -19,6 +19,7 @@ from mattock.web.session import Session
 from mattock.world.world import MAX_PLAYERS
 
 _SIZE_ALONE, _SIZE_TOGETHER = (960, 540), (640, 360)
+_VIEW_DISTANCE = 64
 
 
 class Hosted(NamedTuple):
@@ -35,7 +36,7 @@ def host(
     env_options: Mapping[str, Any] | None = None,
     seed: int = 0,
     size: tuple[int, int] | None = None,
-    view_distance: float = 64,
+    view_distance: float | None = None,
     lockstep: bool = False,
     timeout: float = 10,
     out: Path = Path("recordings"),
@@ -46,10 +47,8 @@ def host(
 ) -> Iterator[Hosted]:
     """`source` is an env, a task file or a saved world. With none, it is the policy's env, or free play."""
     given, seed = dict(env_options or {}), checks.env_seed(seed)
-    timeout, view_distance = (
-        checks.number("timeout", timeout, 0.1, 86_400),
-        checks.view_distance(view_distance),
-    )
+    timeout = checks.number("timeout", timeout, 0.1, 86_400)
+    view_distance = None if view_distance is None else checks.view_distance(view_distance)
     players = given.pop("players", None) if players is None else players
     players = None if players is None else checks.integer("players", players, 1, MAX_PLAYERS)
     scene = _scene_of(source, given)
@@ -57,7 +56,7 @@ def host(
     if not entrants and not source:
         scene = stages.free_play()
     rules = entrants[0].scenario if entrants else stages.Sandbox if scene else load_scenario(str(source))
-    options = lineup.shared_options(entrants) if entrants else dict(given)
+    options = lineup.shared_options(entrants) if entrants else {"actions": "discrete", **given}
     if scene:
         name, scenario = Path(source or "Free play").name, stages.set_in(scene, rules, players)
         options |= {"max_ticks": given.get("max_ticks"), "players": None, **scene.options}
@@ -67,8 +66,11 @@ def host(
     with closing(make_vec(scenario, worlds=1, threads=1, **options)) as envs:
         if len(entrants) > envs.players:
             raise InputError(f"{len(entrants)} policies need as many seats: add --players {len(entrants)}")
-        size = checks.image_size(size or (_SIZE_ALONE if envs.players == 1 else _SIZE_TOGETHER))
-        game = Game(envs, name, size, view_distance)
+        is_native = engine_of(scenario).is_native  # Luanti draws far more slowly
+        size = checks.image_size(size or (_SIZE_ALONE if envs.players == 1 and is_native else _SIZE_TOGETHER))
+        game = Game(
+            envs, name, size, view_distance or (_VIEW_DISTANCE if is_native else envs.options.view_distance)
+        )
         game.reset(seed, seed if scene else None)
         pilots = [
             Pilot(Path(each.source).name, lineup.policy_in(envs, each), lineup.observed_by(each), game)

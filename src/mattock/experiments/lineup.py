@@ -14,7 +14,7 @@ from mattock.policy import AppraisingPolicy
 
 
 def observed_by(entrant: Entrant) -> tuple[str, ...]:
-    options = parse_options(entrant.env_options)
+    options = parse_options(entrant.env_options, entrant.scenario)
     return tuple(options.observe or entrant.scenario(**options.scenario_options).observe)
 
 

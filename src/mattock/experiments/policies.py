@@ -12,7 +12,8 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from mattock.agents import Planning, QTable
-from mattock.envs.registry import MMO, canonical_name, is_mmo, load_scenario, make_vec
+from mattock.envs.options import INTERFACE_OPTIONS, portable_options
+from mattock.envs.registry import MMO, canonical_name, engine_of, is_mmo, load_scenario, make_vec
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
@@ -82,7 +83,10 @@ class Entrant:
             asked.pop("players", None)  # That number belongs to the env that it was trained on.
             if isinstance(policy, QTable):  # So does its maze.
                 asked.pop("scenario_options", None)
-        options = {**scenario.training_options, **asked, "split": "eval", **(env_options or {})}
+        if _is_from_another_engine(asked, scenario):
+            asked = {name: value for name, value in asked.items() if name in INTERFACE_OPTIONS}
+        given = portable_options(env_options, scenario)
+        options = {**scenario.training_options, **asked, "split": "eval", **given}
         its_actions = getattr(policy, "env_options", {}).get("actions", "discrete")
         if source == "scripted" and options.get("actions", "discrete") != its_actions:
             raise InputError(f"the scripted player needs actions={its_actions!r}")
@@ -98,6 +102,11 @@ class Entrant:
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> AppraisingPolicy:
         return _Checked(self.source, build_policy(self.source, self.factory, envs), envs.single_action_space)
+
+
+def _is_from_another_engine(asked: Mapping[str, Any], scenario: type[Scenario]) -> bool:
+    """A run stores every option, and only Luanti has a `game`. Its own scenario's file may be gone."""
+    return "split" in asked and ("game" in asked) == engine_of(scenario).is_native
 
 
 def home_of(policy: PolicySource) -> str | None:

@@ -18,7 +18,6 @@ from mattock.progress import Report, silent
 from mattock.recording import Recorder
 from mattock.recording.layout import rows_of
 from mattock.recording.shelf import Shelf
-from mattock.screens import Interface
 
 __all__ = ["record_episodes"]
 
@@ -64,7 +63,7 @@ def record_episodes(
 class _Onlooker:
     def __init__(self, envs: VoxelVectorEnv, size: tuple[int, int] | None) -> None:
         self._world, self._size = envs.worlds[0], size
-        self._interfaces = [Interface.fitted(self._world, seat, size) for seat in range(envs.players) if size]
+        self._interfaces = [envs._episodes.interface(seat, size) for seat in range(envs.players) if size]
 
     def notes(self, seat: int, info: Mapping[str, Any]) -> dict[str, Any]:
         view = None

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from mattock.envs.registry import canonical_name, make_vec
+from mattock.envs.registry import canonical_name, engine_of, make_vec
 from mattock.errors import InputError
 from mattock.progress import Report, silent
 
@@ -31,7 +31,7 @@ class Speed:
 def measure_speed(
     env: str,
     *,
-    worlds: int = 64,
+    worlds: int | None = None,
     threads: int = 1,
     seconds: float = 10,
     env_options: Mapping[str, Any] | None = None,
@@ -43,6 +43,7 @@ def measure_speed(
     """
     if not 0 < seconds < math.inf:
         raise InputError(f"seconds must be above 0 and finite, not {seconds}")
+    worlds = engine_of(env).usual_worlds if worlds is None else worlds
     with closing(make_vec(env, worlds=worlds, threads=threads, **(env_options or {}))) as envs:
         envs.action_space.seed(0)
         actions = itertools.cycle([envs.action_space.sample() for _ in range(_SAMPLED_ACTIONS)])

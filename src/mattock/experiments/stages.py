@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mattock.envs.registry import engine_of
 from mattock.envs.scenario import Scenario
 from mattock.envs.scenarios.survival import Survival
 from mattock.errors import InputError
@@ -74,7 +75,7 @@ def set_in(scene: Scene, rules: type[Scenario], players: int | None) -> type[Sce
 
 def with_guests(scenario: type[Scenario], players: int | None) -> type[Scenario]:
     """In a scenario for one, the others start as copies of that one."""
-    if scenario.players > 1 or players in (None, 1):
+    if scenario.players > 1 or players in (None, 1) or not engine_of(scenario).is_native:
         return scenario
 
     def build(self: Scenario, world: World, rng: np.random.Generator) -> None:

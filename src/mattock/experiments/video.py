@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from mattock.agents import QTable
+from mattock.envs.registry import engine_of
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
@@ -81,7 +82,8 @@ def record_video(
         films = []
         for entrant in entrants:
             envs = stack.enter_context(closing(entrant.make_envs(1, threads=1)))
-            films.append(_film(envs, entrant.make_policy(envs), seed, size, frame_count))
+            film = _film if engine_of(entrant.scenario).is_native else _film_at_first_take
+            films.append(film(envs, entrant.make_policy(envs), seed, size, frame_count))
         write_movie(frames(films), path, _TICKS_PER_SECOND)
     report("Filming", 1, str(path))
 
@@ -132,6 +134,27 @@ def _film(
             views[-1] = film.shoot(world, scores)
         yield shot_of(views[-1])
         views.clear()
+
+
+def _film_at_first_take(
+    envs: VoxelVectorEnv, policy: Policy, seed: int, size: tuple[int, int], ticks: int
+) -> Iterator[Shot]:
+    """Through the first player's eyes, for an engine that cannot go back to plan its shots."""
+    observations, info = envs.reset(seed=[seed])
+    state, ended = starting_state(policy, [seed], envs.players), np.zeros(envs.players, np.bool_)
+    is_first, views = ~ended, list[Image.Image]()
+
+    def shoot() -> None:
+        views.append(Image.fromarray(envs.worlds[0].render(size)))
+
+    while not ended.all():
+        action, state = act(policy, observations, state, is_first)
+        before = _newest_frame(envs, observations), info["score"][0]
+        observations, _, terminated, truncated, info = envs.step(action, on_tick=shoot)
+        yield from (Shot(view, *before) for view in views[:-1])
+        yield Shot(views[-1], _newest_frame(envs, observations), info["score"][0])
+        views.clear()
+        is_first, ended = np.zeros_like(ended), ended | terminated | truncated
 
 
 def _rehearse(

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from mattock.envs.registry import is_mmo
+from mattock.envs.registry import engine_of, is_mmo
 from mattock.errors import InputError
 from mattock.loading import absolute_reference
 
@@ -123,6 +123,8 @@ class TrainConfig:
 
 def default_config(env: str) -> TrainConfig:
     """The settings that training on `env` starts from."""
+    if not (engine := engine_of(env)).is_native:  # each world is a set of programs, so there are few
+        return TrainConfig(worlds=engine.usual_worlds, ppo=PPOConfig(rollout_steps=128))
     if not is_mmo(env):
         return TrainConfig()
     ppo = PPOConfig(

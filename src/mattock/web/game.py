@@ -13,6 +13,7 @@ from mattock.engine.state import Controls
 from mattock.envs import accounts
 from mattock.envs.controls import KEYBOARDS, batch_of_keys
 from mattock.envs.vector import VoxelVectorEnv
+from mattock.errors import InputError
 from mattock.recording.layout import rows_of
 from mattock.recording.pixels import Pixels
 from mattock.screens import Interface
@@ -35,6 +36,9 @@ class Game:
         self.envs, self.name, self.size, self._view_distance = envs, name, size, view_distance
         self._episodes, self.world, self.seats = envs._episodes, envs.worlds[0], envs.players
         self.options, table = envs.options, envs.scenario.actions
+        self.is_native = self._episodes.is_native  # only our own engine has snapshots and commands
+        if self.options.actions not in ("discrete", *KEYBOARDS):
+            raise InputError(f"play needs actions='discrete' or 'keyboard', not {self.options.actions!r}")
         self.action_names = list(table) if self.options.actions == "discrete" else None
         self._key_set = "full" if self.options.actions == "full" else "keyboard"
         self._keyboard = KEYBOARDS[self._key_set](envs.content, {**table, "": self.options.locked}, {}, 1)
@@ -43,7 +47,9 @@ class Game:
         assert isinstance(self._keyboard.space, spaces.Dict)
         screen_keys = {key: spaces.Discrete(2) for key in ("inventory", "swapHands")}
         self.keys_space = spaces.Dict({**self._keyboard.space, **screen_keys})
-        self.interfaces = [Interface.fitted(self.world, seat, size) for seat in range(self.seats)]
+        self.interfaces: list[Interface] = [
+            self._episodes.interface(seat, size) for seat in range(self.seats)
+        ]
         self._frames: deque[Pixels] = deque(maxlen=self.options.frame_stack)
         self._views: dict[tuple[int, bool], Pixels] = {}
         self.seed: int | None = None  # of the episode, if it was given one
@@ -82,6 +88,8 @@ class Game:
         self._settle()
 
     def command(self, text: str, seat: int) -> list[Event]:
+        if not self.is_native:
+            raise InputError("Luanti takes no commands from here")
         self._views.clear()
         return self.world.command(text, seat)
 
@@ -176,11 +184,10 @@ class Game:
         return self.envs.scenario.describe_goal(self.world)
 
     def view(self, seat: int, from_behind: bool = False) -> Pixels:
+        from_behind &= self.is_native
         if (seat, from_behind) not in self._views:
-            camera = self.world.players[seat].chase_camera() if from_behind else None
-            frame = self.world.render(
-                self.size, player=seat, camera=camera, view_distance=self._view_distance
-            )
+            where = {"camera": self.world.players[seat].chase_camera()} if from_behind else {}
+            frame = self.world.render(self.size, player=seat, view_distance=self._view_distance, **where)
             if not from_behind or self.interfaces[seat].screen:
                 self.interfaces[seat].draw(frame)
             self._views[seat, from_behind] = frame
@@ -195,7 +202,12 @@ class Game:
         ]
         if goals := info.pop("achievements", None):
             facts.append(("Achievements", f"{sum(goals.values())} of {len(goals)}"))
-        return facts + [(str(key), f"{value}"[:60]) for key, value in info.items() if key != "score"][:8]
+        return (
+            facts
+            + [(str(key), f"{value}"[:60]) for key, value in info.items() if key != "score" and value != ""][
+                :8
+            ]
+        )
 
 
 def _image_in(observations: Any) -> Any:

@@ -27,7 +27,7 @@ class History:
         """Not while a screen is open, since a snapshot lacks what is in the grid and on the cursor."""
         game, moments = self._game, self._moments
         is_due = not moments or (game.is_deciding and game.elapsed >= moments[-1].elapsed + _TICKS_APART)
-        if is_due and not any(interface.screen for interface in game.interfaces):
+        if is_due and game.is_native and not any(interface.screen for interface in game.interfaces):
             moments.append(game.snapshot())
             size = sum(pool.nbytes for pool in moments[-1].world.pools.values())
             while len(moments) > max(_MOST_BYTES // size, 2):

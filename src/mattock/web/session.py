@@ -206,11 +206,11 @@ class Session:
                 self.clock.allow_step()
             case "slower" | "faster":
                 self.clock.shift(1 if what == "faster" else -1)
-            case "save":
+            case "save" if self.game.is_native:
                 self.moment += 1
                 with self._telling_mistakes():
                     self._tell(f"Saved the world as {self.history.save()}")
-            case "rewind":
+            case "rewind" if self.game.is_native:
                 moment = self.history.earlier()
                 self._leap(lambda: self.game.restore(moment))
             case "return" if self.history.saved:

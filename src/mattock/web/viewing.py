@@ -52,7 +52,8 @@ class Viewing:
     def _status(self, visitor: Visitor) -> dict[str, Any]:
         session, game, seat = self._session, self._game, visitor.following
         pilot, limit = session.pilot_of(seat), game.options.max_ticks or _ENDLESS
-        controls = ["record", "pause", "step", "slower", "faster", "save", "rewind", "restart", "follow"]
+        controls = ["record", "pause", "step", "slower", "faster", "restart", "follow"]
+        controls += ["save", "rewind"] * game.is_native
         controls += ["return"] * bool(session.history.saved) + ["sit" if visitor.seat is None else "stand"]
         controls += ["hand_over"] * bool(pilot and visitor.seat is not None)
         return self._room.status(visitor) | {

@@ -1,0 +1,13 @@
+from mattock.cli.common import Json, print_json, print_table
+
+
+def run(*, json: Json = False) -> None:
+    """Say what is installed, and what each missing part needs."""
+    from mattock.experiments.doctor import examine
+
+    findings = examine()
+    if json:
+        print_json({"parts": findings})
+    else:
+        rows = [(each.part, "ok" if each.works else "missing", each.detail) for each in findings]
+        print_table(("Part", "State", "Detail"), rows)
