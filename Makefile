@@ -10,7 +10,7 @@ demo: $(VENV)/.installed-train
 	$(BIN)/mattock demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from luanti_engine import require_luanti
 
 from mattock.learn.config import Budget
 
@@ -46,6 +47,8 @@ def broken_links(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if python_of(page)], ids=lambda page: page.name)
 def test_the_python_runs(page, tmp_path, monkeypatch):
+    if "Luanti" in python_of(page):
+        require_luanti()
     monkeypatch.chdir(tmp_path)
     # All training stops after one update, which leaves a run for the blocks below it.
     monkeypatch.setattr(Budget, "spent", lambda self, steps, seconds: float(steps > 0))

@@ -11,7 +11,7 @@ from mattock.envs.registry import make, make_vec, parallel_env, register_scenari
 from mattock.errors import FormatError, InputError, MattockError, StateError
 
 if TYPE_CHECKING:
-    from mattock import mods, screens, tasks
+    from mattock import luanti, mods, screens, tasks
     from mattock.envs.scenario import Scenario
     from mattock.experiments.evaluation import evaluate
     from mattock.experiments.policies import load_policy
@@ -41,6 +41,7 @@ __all__ = [
     "connect",
     "evaluate",
     "load_policy",
+    "luanti",
     "make",
     "make_vec",
     "mods",
@@ -69,7 +70,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("mattock")
-    if name in ("mods", "screens", "tasks"):
+    if name in ("luanti", "mods", "screens", "tasks"):
         return importlib.import_module(f"mattock.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mattock' has no attribute {name!r}")

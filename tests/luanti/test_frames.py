@@ -63,7 +63,7 @@ def test_a_reset_shows_the_map_as_it_was(seeing_env):
     seeing_env.world.fill((-5, 9, 3), (5, 30, 9), "wool:red")
     assert red_in(seeing_env.step({})[0]).mean() > 0.5
     again, _ = seeing_env.reset(seed=0)
-    assert np.abs(again.astype(int) - first).max() <= 8  # the sky's colour eases in by the wall clock
+    assert np.array_equal(again, first)
 
 
 def test_agents_see_each_other_and_not_themselves(make):

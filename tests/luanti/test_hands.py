@@ -79,6 +79,14 @@ def test_nearby_nodes_have_the_axes_of_mattocks_own_engine(env):
     assert {env.world.node_names[at] for at in blocks[:6].flat} == {"default:stone"}
 
 
+def test_beyond_the_arena_there_is_nothing_to_see(env):
+    top = env.world.bounds[1][1]
+    env.world.set_block((0, top, 0), "default:mese")
+    env.world.players[0].teleport((0, top + 0.49999999, 0))
+    column = [env.world.node_names[at] for at in env.step({"JUMP": 1})[0]["blocks"][:, 8, 8]]
+    assert column == ["air"] * 5 + ["default:mese"] + ["ignore"] * 7
+
+
 def test_the_state_is_that_of_mattocks_own_engine(env, make):
     class Field(mattock.Scenario):
         terrain = "flat"

@@ -36,7 +36,9 @@ def engine_programs(name=""):
     """Those that this process started."""
     family = psutil.Process().children(recursive=True)
     return [
-        each for each in family if is_there(each) and "mattock-luanti-" in each.cwd() and name in each.name()
+        each
+        for each in family
+        if is_there(each) and "mattock-luanti-" in each.cwd() and name in " ".join(each.cmdline())
     ]
 
 
@@ -77,8 +79,13 @@ def test_four_envs_run_at_once_on_loopback_and_close(make):
     assert [world.players[0].pitch for world in envs.worlds] == pytest.approx([0, 1.8, 0, -1.8])
     assert images.shape == (4, 9, 16, 3) and images.std(axis=(1, 2, 3)).min() > 10
     programs = engine_programs()
-    listening = [each.laddr for server in engine_programs("server") for each in server.net_connections()]
+    listening = [
+        each.laddr for server in engine_programs("--world") for each in server.net_connections("udp")
+    ]
     assert sorted(listening) == sorted(world.address for world in envs.worlds) and len(set(listening)) == 4
+    assert {each.laddr.ip for server in engine_programs("--world") for each in server.net_connections()} == {
+        "127.0.0.1"
+    }
     assert [display.net_connections() for display in engine_programs("Xvfb")] == [[]] * 4
     folders = {Path(each.cwd()) for each in programs}
     envs.close()
@@ -92,7 +99,8 @@ def test_four_envs_run_at_once_on_loopback_and_close(make):
 def test_a_dead_or_hung_server_raises_and_the_next_reset_recovers(make, sent, message):
     env = make(**BLIND, timeout=5)
     env.reset(seed=0)
-    engine_programs("server")[0].send_signal(sent)
+    engine_programs("--world")[0].send_signal(sent)
+    time.sleep(0.2)  # for the signal to reach every thread
     started = time.monotonic()
     with pytest.raises(EngineError, match=message):
         env.step({})
@@ -106,7 +114,7 @@ def test_a_dead_or_hung_server_raises_and_the_next_reset_recovers(make, sent, me
 def test_a_dead_client_raises_and_the_next_reset_recovers(make):
     env = make(**PLAIN)
     first, _ = env.reset(seed=0)
-    next(each for each in engine_programs() if "--go" in each.cmdline()).kill()
+    engine_programs("--go")[0].kill()
     with pytest.raises(EngineError, match="client was killed"):
         env.step({})
     assert abs(env.reset(seed=0)[0].mean() - first.mean()) < 5

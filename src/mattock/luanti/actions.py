@@ -1,5 +1,6 @@
 """Turns each kind of action into the keys that our mod takes, which have the engine's names."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -75,13 +76,18 @@ def read_keys(
         opens = are_pressed("inventory", actions.pop("inventory"), seats).tolist()
     controls = np.zeros(seats, Controls.dtype)
     reader.write(actions, controls)
-    if controls["hop"].any() or controls["requests"]["count"].any():
-        raise InputError("Luanti has keys and a camera, but no actions such as 'craft' or 'movenorth'")
+    rows = [dict(_keys_of(controls[seat].tobytes())) for seat in range(seats)]
     return [
-        {key: value for key, value in zip(_FROM_CONTROLS.values(), row, strict=True) if value}
-        | ({"next_row": True} if is_opening else {})
-        for row, is_opening in zip(controls[list(_FROM_CONTROLS)].tolist(), opens, strict=True)
+        row | {"next_row": True} if is_opening else row for row, is_opening in zip(rows, opens, strict=True)
     ]
+
+
+@functools.lru_cache(maxsize=256)
+def _keys_of(packed: bytes) -> Keys:
+    controls = np.frombuffer(packed, Controls.dtype)[0]
+    if controls["hop"] or controls["requests"]["count"].any():
+        raise InputError("Luanti has keys and a camera, but no actions such as 'craft' or 'movenorth'")
+    return {key: controls[name].item() for name, key in _FROM_CONTROLS.items() if controls[name]}
 
 
 class NoScreens:

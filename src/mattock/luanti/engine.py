@@ -68,7 +68,9 @@ class Engine:
             server.run_until(lambda: server.ask("is_loaded"), "Luanti's server did not load the map")
             self.facts: Beginning = server.ask("begin", Beginning)
             if left_out := sorted(set(stage.task_mods) - set(self.facts.mods)):  # an old engine carries on
-                raise LuaError("\n".join([f"Luanti did not load {', '.join(left_out)}", *server.child.errors]))
+                raise LuaError(
+                    "\n".join([f"Luanti did not load {', '.join(left_out)}", *server.child.errors])
+                )
             self.nodes = NodeMap(self.facts, is_kept="blocks" in observed)
             self.remembers = not set(stage.task_mods).isdisjoint(self.facts.mods_that_remember)
             self._share_map()
@@ -77,7 +79,7 @@ class Engine:
 
     def answers(self) -> bool:
         try:
-            self.ask("turn")
+            self.ask("is_there")
             for camera in self._cameras.values():
                 camera.require_alive()
         except EngineError:
@@ -116,6 +118,8 @@ class Engine:
             self._is_turn_owed = is_lively or self._players > 1 or command == "reset"
             if self._options.guests or waited > (_LIVELY_TURN_SECONDS if is_lively else _TURN_SECONDS):
                 self._turn()
+            if command in ("reset", "teleport"):  # what was hidden from the last place may not be from this
+                self._unmeshed = dict.fromkeys(self._cameras.values(), 0) | self._unmeshed
             if report.map_may_have_changed:
                 self._share_map()
         return report

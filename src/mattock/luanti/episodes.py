@@ -149,7 +149,7 @@ class LuantiEpisodes(Episodes):
             going = [
                 index
                 for index, elapsed in enumerate(self.elapsed.tolist())
-                if elapsed < limit and not ended[self._seats_of(index)].all()
+                if elapsed < limit and not all(ended[self._seats_of(index)].tolist())
             ]
             if going:
                 self._for_each(run, going)

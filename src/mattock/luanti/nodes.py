@@ -11,7 +11,6 @@ from mattock.luanti.reports import Beginning, Body, Cell
 
 _SIDE = 16  # of a map block
 _REACH = np.array([BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS, BLOCKS_RADIUS])
-NEARBY_SHAPE = tuple((2 * _REACH + 1).tolist())
 
 
 class NodeMap:
@@ -23,7 +22,7 @@ class NodeMap:
         self._ids = np.full(2**16, self._outside, np.uint16)
         self._ids[[facts.nodes[name].id for name in self.names]] = range(len(self.names))
         low, high = (np.array([corner.y, corner.z, corner.x]) for corner in (facts.low, facts.high))
-        self._corner = (low - _REACH).tolist()
+        self._low, self._corner = low.tolist(), (low - _REACH).tolist()
         self._nodes = np.full(high - low + 1 + 2 * _REACH if is_kept else (0, 0, 0), self._outside, np.uint16)
 
     def update(self, changes: Sequence[tuple[Cell, str]]) -> None:
@@ -34,21 +33,15 @@ class NodeMap:
 
     def read_around(self, body: Body, out: NDArray[np.uint16]) -> None:
         """As in mattock's own envs: by height, then from north to south, then from west to east."""
-        feet = math.floor(body.y + 0.5 + 1e-6), math.ceil(body.z - 0.5), math.floor(body.x + 0.5)
-        starts = [
-            at - corner - side // 2 for at, corner, side in zip(feet, self._corner, NEARBY_SHAPE, strict=True)
+        low_y, low_z, low_x = self._low
+        y = math.floor(body.y + 0.5 + 1e-6) - low_y
+        z, x = math.ceil(body.z - 0.5) - low_z, math.floor(body.x + 0.5) - low_x
+        height, side, _ = out.shape
+        found = self._nodes[
+            max(y, 0) : max(y + height, 0), max(z, 0) : max(z + side, 0), max(x, 0) : max(x + side, 0)
         ]
-        there = tuple(
-            slice(max(start, 0), max(start + side, 0))
-            for start, side in zip(starts, NEARBY_SHAPE, strict=True)
-        )
-        found = self._nodes[there]
-        if found.shape == NEARBY_SHAPE:
-            out[:, ::-1] = found
-        else:  # above the arena, or teleported out of it
-            out[:] = self._outside
-            here = tuple(
-                slice(max(-start, 0), max(-start, 0) + side)
-                for start, side in zip(starts, found.shape, strict=True)
-            )
-            out[:, ::-1][here] = found
+        if found.shape != out.shape:  # it has jumped, or been put, out of the arena
+            before = np.clip((-y, -z, -x), 0, out.shape)
+            margins = np.stack([before, out.shape - before - found.shape], axis=1)
+            found = np.pad(found, margins, constant_values=self._outside)
+        out[:, ::-1] = found

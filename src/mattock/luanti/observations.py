@@ -20,19 +20,22 @@ _LUMA = np.array([77, 150, 29], np.uint32)  # of ITU-R 601, in 256ths
 _TICK, _FULL_HEALTH, _FULL_BREATH = 0.05, 20, 10
 
 
-def _state_of(body: Body, time_of_day: float) -> list[float]:
+def _clipped(value: float) -> float:
+    return -1 if value < -1 else 1 if value > 1 else value
+
+
+def _state_of(body: Body, time_of_day: float) -> tuple[float, ...]:
     """The `STATE_FEATURES`. Luanti's z runs the other way, and it has no hunger, fire or charged blows."""
     sine, cosine = math.sin(math.radians(body.yaw)), math.cos(math.radians(body.yaw))
-    features = (
+    return (
         *(sine, -cosine, body.pitch / 90),
-        *((body.x + 0.5) % 1, (body.y + 0.5 + 1e-6) % 1, (0.5 - body.z) % 1, body.y / 64),
-        4 * _TICK * (body.speed_z * cosine - body.speed_x * sine),
-        4 * _TICK * (body.speed_x * cosine + body.speed_z * sine),
-        *(_TICK * body.speed_y, body.on_ground, body.in_liquid, body.dig_progress),
-        *(body.health / _FULL_HEALTH, 1, body.breath / _FULL_BREATH, 0, 1),
-        max(0.5 - 2 * math.cos(2 * math.pi * time_of_day), 0),
+        *((body.x + 0.5) % 1, (body.y + 0.5 + 1e-6) % 1, (0.5 - body.z) % 1, _clipped(body.y / 64)),
+        _clipped(4 * _TICK * (body.speed_z * cosine - body.speed_x * sine)),
+        _clipped(4 * _TICK * (body.speed_x * cosine + body.speed_z * sine)),
+        *(_clipped(_TICK * body.speed_y), body.on_ground, body.in_liquid, body.dig_progress),
+        *(_clipped(body.health / _FULL_HEALTH), 1, _clipped(body.breath / _FULL_BREATH), 0, 1),
+        min(max(0.5 - 2 * math.cos(2 * math.pi * time_of_day), 0), 1),
     )
-    return [min(max(feature, -1), 1) for feature in features]
 
 
 class LuantiObserver(Buffers):

@@ -14,6 +14,7 @@ _NEVER = 10**9  # seconds
 
 _OFFLINE: Settings = {
     "bind_address": LOOPBACK,
+    "prometheus_listener_address": f"{LOOPBACK}:0",  # some builds always listen, and would clash on one port
     "enable_ipv6": False,
     "ipv6_server": False,
     "server_announce": False,
@@ -49,11 +50,13 @@ CLIENT: Settings = {
     "fps_max_unfocused": 1000,
     "client_mapblock_limit": -1,
     "client_unload_unused_data_timeout": _NEVER,
-    "leaves_style": "opaque",
+    "leaves_style": "simple",  # nearly twice as quick as either other style
     "view_bobbing_amount": 0,
     "fall_bobbing_amount": 0,
     "chat_log_level": "none",
     "screen_dpi": 96,
+    # Otherwise the sky dims under a roof, by a chance and a clock that are not ours.
+    **dict.fromkeys(("free_move", "noclip"), True),
     **dict.fromkeys(("vsync", "enable_sound", "enable_clouds", "enable_particles", "enable_minimap"), False),
     **dict.fromkeys(("enable_shaders", "smooth_lighting", "arm_inertia", "autosave_screensize"), False),
 }

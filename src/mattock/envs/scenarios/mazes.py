@@ -63,7 +63,9 @@ class MazeScenario(Scenario):
         self._scene: Snapshot | None = None
 
     def build(self, world: World, rng: np.random.Generator) -> None:
-        if self._scene is not None:  # every episode starts alike, and a learner dies thousands of times
+        if (
+            self._scene is not None and not world.randomized
+        ):  # every episode starts alike, and a learner dies thousands of times
             world.restore(self._scene)
             return
         for rule in "doDaylightCycle", "doWeatherCycle", "doFireTick", "naturalRegeneration":

@@ -26,6 +26,7 @@ end
 function clients.on_camera(name, player)
 	local camera = by_name[name]
 	camera.player = player
+	core.set_player_privs(name, {fly = true, noclip = true})
 	player:set_physics_override({speed = 0, jump = 0, gravity = 0})
 	player:set_armor_groups({immortal = 1})
 	player:set_nametag_attributes({color = {a = 0, r = 0, g = 0, b = 0}, text = " "})

@@ -53,6 +53,8 @@ function commands.turn()
 	return link.AFTER_A_TURN
 end
 
+function commands.is_there() end
+
 function commands.load()
 	arena.load()
 end
@@ -63,6 +65,7 @@ end
 
 function commands.begin()
 	arena.remember()
+	core.set_timeofday(config.time_of_day)
 	local nodes, items = {}, {}
 	for name, definition in pairs(core.registered_nodes) do
 		local groups = {}
