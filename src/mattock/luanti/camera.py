@@ -22,6 +22,7 @@ _SPARE_ROWS = 2  # above and below the picture; the lower ones hold the stamp
 _STAMPS = [0x204060 + 0x0C0804 * number for number in range(16)]  # few, since each is kept as a texture
 _POLL_SECONDS = 0.0002
 _NEAREST_VIEW = 20
+_SLOT_SIDE = 56  # of the hotbar, in pixels before scaling
 
 
 class Lens(NamedTuple):
@@ -58,25 +59,24 @@ class Camera:
         self.name, self._server, self._timeout, self._lens = name, server, timeout, lens
         self._stamps, self._look, self.paused_at = 0, (math.nan, math.nan), math.inf
         program, (width, height) = installation.CLIENT.require(), lens.window
-        display = self._open_display(processes)
+        display, hud_scale = self._open_display(processes), max(min(width, height) / 600, 0.5)
         ours = {
             "screen_w": width,
             "screen_h": height,
             "viewing_range": max(round(lens.view_distance), _NEAREST_VIEW),
             "node_highlighting": "box" if lens.hud else "none",
-            "hud_scaling": max(height / 600, 0.5),
+            "hud_scaling": hud_scale,
         }
         conf = settings.write_offline_conf(
             processes.folder / f"{name}.conf", {**settings.CLIENT, **chosen, **ours}
         )
-        server.ask(
-            "expect_camera",
-            name=name,
-            agent=agent,
-            fov=lens.engine_fov,
-            hud=lens.hud,
-            stamp_share=(_SPARE_ROWS + 0.01) / height,
-        )
+        layout = {
+            "width": width,
+            "height": height,
+            "stamp_rows": _SPARE_ROWS,
+            "slot_side": _SLOT_SIDE * hud_scale,
+        }
+        server.ask("expect_camera", name=name, agent=agent, fov=lens.engine_fov, has_hud=lens.hud, **layout)
         joining = ["--address", settings.LOOPBACK, "--port", str(server.port), "--name", name, "--go"]
         variables = {
             "DISPLAY": display,

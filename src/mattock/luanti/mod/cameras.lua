@@ -6,7 +6,7 @@ local LOOKS = import("player_methods").LOOKS
 local cameras = {}
 
 local by_name = {}
-local STEEPEST, SLOT_SIDE = math.rad(89.5), 56
+local STEEPEST = math.rad(89.5)
 local HUD_TYPE = core.features.hud_def_type_field and "type" or "hud_elem_type"
 
 local function add_hud(camera, kind, element)
@@ -17,10 +17,7 @@ end
 function cameras.expect(request)
 	clients.invite(request.name)
 	arena.come_into_view()
-	by_name[request.name] = {
-		agent = request.agent + 1, fov = request.fov, has_hud = request.hud, stamp_share = request.stamp_share,
-		looks = {}, hud_ids = {},
-	}
+	by_name[request.name], request.looks, request.hud_ids = request, {}, {}
 end
 
 function clients.on_camera(name, player)
@@ -41,12 +38,12 @@ function clients.on_camera(name, player)
 	player:set_fov(camera.fov)
 	camera.stamp = add_hud(camera, "image", {
 		position = {x = 0.5, y = 1}, alignment = {x = 0, y = -1}, z_index = 32000, text = "",
-		scale = {x = -100, y = -100 * camera.stamp_share}, -- in percent of the window
+		scale = {x = -100, y = -100.1 * camera.stamp_rows / camera.height}, -- in percent of the window
 	})
 	if camera.has_hud then
 		player:get_inventory():set_size("hotbar", 32)
 		camera.hotbar = add_hud(camera, "inventory", {
-			position = {x = 0.5, y = 1}, alignment = {x = 1, y = 1}, text = "hotbar", number = 8,
+			alignment = {x = 1, y = 1}, text = "hotbar", number = 8,
 		})
 	end
 	for _, block in ipairs(arena.blocks) do
@@ -73,7 +70,9 @@ local function show_hud(camera, agent)
 		player:set_wielded_item(stacks[agent.slot])
 		player:hud_change(camera.hotbar, "item", agent.slot)
 		player:hud_change(camera.hotbar, "number", agent.hotbar_size)
-		player:hud_change(camera.hotbar, "offset", {x = -SLOT_SIDE * agent.hotbar_size / 2, y = -SLOT_SIDE - 8})
+		player:hud_change(camera.hotbar, "position", {
+			x = 0.5 - camera.slot_side * agent.hotbar_size / 2 / camera.width, y = 1 - (camera.slot_side + 4) / camera.height,
+		})
 	end
 	if agent.hud ~= camera.hud then
 		for _, id in ipairs(camera.hud_ids) do
@@ -81,7 +80,9 @@ local function show_hud(camera, agent)
 		end
 		camera.hud, camera.hud_ids = agent.hud, {}
 		for _, element in pairs(agent.hud) do
-			table.insert(camera.hud_ids, (player:hud_add(element)))
+			if element.type ~= "hotbar" and element.type ~= "minimap" then -- a newer engine adds these itself
+				table.insert(camera.hud_ids, (player:hud_add(element)))
+			end
 		end
 	end
 	return has_changed
@@ -99,7 +100,7 @@ end
 -- A client chooses afresh which blocks to draw when it turns far, so after the map changes it looks `aside` and back.
 function cameras.aim(request)
 	local camera = by_name[request.name]
-	local agent, player = agents.list[camera.agent], camera.player
+	local agent, player = agents.list[camera.agent + 1], camera.player
 	assert(player:get_pos(), "a camera has lost its connection")
 	show_looks(camera, agent)
 	if camera.has_hud and show_hud(camera, agent) then

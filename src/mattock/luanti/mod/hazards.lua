@@ -24,9 +24,9 @@ function hazards.endure(agent, impact)
 	local feet = movement.definition_at(agent.position, 0.1)
 	local head = movement.definition_at(agent.position, agent.properties.eye_height)
 	if (head.drowning or 0) == 0 then
-		agent.breath = math.min(agent.breath + 1, agent.properties.breath_max)
+		agent.object:set_breath(agent.breath + 1)
 	elseif ticks % 40 == 0 then
-		agent.breath = math.max(agent.breath - 1, 0)
+		agent.object:set_breath(agent.breath - 1)
 		harm(agent, agent.breath == 0 and head.drowning or 0, {type = "drown"})
 	end
 	if ticks % 20 == 0 then

@@ -42,7 +42,6 @@ function methods.get_attribute(agent, key) return agent.meta:get(key) end
 function methods.set_attribute(agent, key, value) agent.meta:set_string(key, value or "") end
 function methods.get_hp(agent) return agent.health end
 function methods.get_breath(agent) return agent.breath end
-function methods.set_breath(agent, breath) agent.breath = breath end
 function methods.get_physics_override(agent) return table.copy(agent.physics) end
 function methods.set_physics_override(agent, changes) merge(agent.physics, changes) end
 function methods.get_properties(agent) return table.copy(agent.properties) end
@@ -91,6 +90,21 @@ function methods.set_properties(agent, changes, set_entity_properties)
 	set_entity_properties(agent.object, shown)
 end
 
+-- The engine's own bars for health and breath listen to these.
+local function tell(agent, event)
+	for _, callback in ipairs(core.registered_playerevents) do
+		callback(agent.object, event)
+	end
+end
+
+function methods.set_breath(agent, breath)
+	breath = math.max(0, math.min(breath, agent.properties.breath_max))
+	if breath ~= agent.breath then
+		agent.breath = breath
+		tell(agent, "breath_changed")
+	end
+end
+
 function methods.set_hp(agent, health, reason)
 	local change = math.floor(health + 0.5) - agent.health
 	if change == 0 or agent.health == 0 or (change < 0 and not core.settings:get_bool("enable_damage")) then
@@ -100,6 +114,7 @@ function methods.set_hp(agent, health, reason)
 	reason.type, reason.from = reason.type or "set_hp", reason.from or "mod"
 	change = core.registered_on_player_hpchange(agent.object, change, reason)
 	agent.health = math.max(0, math.min(agent.health + change, agent.properties.hp_max))
+	tell(agent, "health_changed")
 	for _, callback in ipairs(agent.health == 0 and core.registered_on_dieplayers or {}) do
 		callback(agent.object, reason)
 	end
