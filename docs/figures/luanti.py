@@ -1,6 +1,6 @@
 """Draws docs/images/luanti_views.webp: python docs/figures/luanti.py
 
-Each row is an env: what a person would see at the start of an episode, and then six episodes as an agent sees them.
+Each row is an env: a start as a person would see it, and six as an agent does.
 """
 
 from contextlib import closing

@@ -20,15 +20,12 @@ class AlwaysDig(gymnasium.Wrapper):
 
 def test_an_agent_walks_to_a_tree_and_is_paid_by_minetesters_mod(make, write):
     as_notepad_saves_it = codecs.BOM_UTF8 + CHOPPING_MOD.replace("\n", "\r\n").encode()
-    env = AlwaysDig(make(**BLIND, mods=write("Chop Trees.LUA", as_notepad_saves_it)))
-    ports = set()
+    env = AlwaysDig(make(**BLIND, mods=write("Chop Trees.LUA", as_notepad_saves_it), restart=False))
     for _ in range(2):
         env.reset(seed=0)
         env.unwrapped.world.fill((0, 9, 8), (0, 12, 8), "default:tree")
         rewards = hold(env, 120, FORWARD=1)
         assert sum(rewards) == max(rewards) == 1
-        ports.add(env.unwrapped.world.address)
-    assert len(ports) == 1  # the mod has no variables, so the engine was not restarted
 
 
 SIGNALS = """
@@ -58,12 +55,35 @@ def test_two_agents_share_a_world_and_are_paid_apart(make, write):
         game.world.set_block((3, 10, 2), "default:glass")
         observations, rewards, _, _, infos = game.step({"player_0": {"FORWARD": 1}, "player_1": {"DIG": 1}})
         assert rewards == {"player_0": 0.05, "player_1": -7}
-        assert [info["minetest_info"] for info in infos.values()] == [{"north": True}, {"north": False}]
+        assert [info["north"] for info in infos.values()] == [True, False]
         assert observations["player_0"]["blocks"][7, 6, 11] == game.world.node_names.index("default:glass")
         steps = [game.step({"player_0": {"FORWARD": 1}, "player_1": {}}) for _ in range(10)]
         assert [step[1]["player_1"] for step in steps] == [0] * 8 + [200, 0]
         assert steps[-1][2] == {"player_0": True, "player_1": False} and game.agents == ["player_1"]
         assert game.world.players[1].inventory == {"default:torch": 1}
+
+
+IDIOMS = """
+assert(default.node_sound_stone_defaults, "a lone file is loaded after the game")
+minetest.register_on_joinplayer(function() INFO = "hello" end)
+minetest.register_globalstep(function()
+    local keys = minetest.get_connected_players()[1]:get_player_control()
+    TERMINAL = TERMINAL or keys.jump
+    if not TERMINAL and REWARD < 1 then REWARD = REWARD + 2 end
+    if keys.dig then
+        INFO = {}
+        INFO.logs = 3
+    end
+end)
+"""
+
+
+def test_the_globals_are_ordinary_values_in_each_world_of_a_batch(make, write):
+    envs = make(mattock.make_vec, num_envs=2, **BLIND, mods=write("idioms.lua", IDIOMS))
+    assert envs.reset(seed=0)[1]["minetest_info"].tolist() == ["hello"] * 2
+    _, rewards, terminated, _, info = envs.step({"JUMP": [1, 0], "DIG": [0, 1]})
+    assert (rewards.tolist(), terminated.tolist()) == ([0, 2], [True, False])
+    assert (info["logs"][1], info["_logs"].tolist()) == (3, [False, True])
 
 
 def test_agents_can_hit_each_other(make):
@@ -99,6 +119,7 @@ def test_a_mods_variables_start_afresh_in_each_episode(make, write, own_reset):
     [
         ("local x = nil + 1", "arithmetic on a nil value"),
         ("REWARD = 0 / 0", "REWARD must be a finite number"),
+        ("REWARD['singleplayer'] = 1", "the agents are player_0"),
     ],
 )
 def test_an_error_in_a_step_names_its_file_and_line(make, write, fault, message):
@@ -117,6 +138,7 @@ def test_an_error_in_a_step_names_its_file_and_line(make, write, fault, message)
         env.step({"DIG": 1})
     assert (caught.value.file, caught.value.line) == (str(rules), 3)
     assert str(caught.value).startswith(f"{rules}:3: ")
+    assert "listening on" in env.world.log
     env.reset(seed=0)
     assert hold(env, 1, DIG=1) == [0]
 
@@ -189,7 +211,7 @@ def test_a_world_loads_with_its_mods_and_is_never_changed(make, write, tmp_path)
     )
     before = {path: path.read_bytes() for path in world.rglob("*") if path.is_file()}
 
-    env = make(world=world, spawn=(0, 8.5, 0), radius=15, observe="state")
+    env = make(world_folder=world, spawn=(0, 8.5, 0), radius=15, observe="state")
     for _ in range(2):
         env.reset(seed=0)
         env.world.players[0].give("default:pick_mese")
@@ -203,10 +225,11 @@ def test_a_world_loads_with_its_mods_and_is_never_changed(make, write, tmp_path)
     ("options", "message"),
     [
         ({"mods": "nowhere.lua"}, "does not exist"),
+        ({"mods": "farming.lua"}, "as is another mod"),
         ({"mods": "."}, "is not a Lua mod"),
-        ({"world": "."}, "has no world.mt"),
-        ({"world": "remote"}, "keeps its data in postgresql"),
-        ({"world": "needy"}, "needs the mod 'gone'"),
+        ({"world_folder": "."}, "has no world.mt"),
+        ({"world_folder": "remote"}, "keeps its data in postgresql"),
+        ({"world_folder": "needy"}, "needs the mod 'gone'"),
         ({"game": "minetest_gaem"}, "did you mean 'minetest_game'"),
         ({"server_settings": {"bind_address": "localhost"}}, "cannot change bind_address"),
         ({"server_settings": {"motd": "a\nb = c"}}, "one line of text"),
@@ -218,6 +241,7 @@ def test_a_world_loads_with_its_mods_and_is_never_changed(make, write, tmp_path)
 )
 def test_a_wrong_option_is_named(make, write, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
+    write("farming.lua", "")
     write("remote/world.mt", "backend = postgresql")
     write("needy/world.mt", "gameid = minetest\nload_mod_gone = mods/gone")
     with pytest.raises(mattock.InputError, match=message):

@@ -156,10 +156,10 @@ class Camera:
                 self._server.require_alive(deadline, "Luanti's client did not finish loading the map")
                 quiet_since, quiet_frames = time.monotonic(), 0
 
-    def capture(self, look: tuple[float, float]) -> NDArray[np.uint8]:
-        """After aiming. The client moves at once, but turns only a frame later."""
+    def capture(self, look: tuple[float, float], entities_moved: bool) -> NDArray[np.uint8]:
+        """After aiming. The client moves at once, but turns, and may move entities, a frame later."""
         self._wait_until(self._shows_stamp)
-        if look != self._look:
+        if look != self._look or entities_moved:
             self._wait_a_frame()
         self._look = look
         frame = self._pixels[_SPARE_ROWS:-_SPARE_ROWS, :, None].view(np.uint8)[..., 2::-1].copy()

@@ -43,7 +43,7 @@ class Engine:
         installation.server_command()  # a missing program is the first thing to say
         self._processes = Processes()
         with self._talking():
-            stage = Stage(self._processes.folder, options.game, options.world, options.mods)
+            stage = Stage(self._processes.folder, options.game, options.world_folder, options.mods)
             config = {
                 "agents": [f"player_{index}" for index in range(players)],
                 "map_seed": options.map_seed,
@@ -72,7 +72,7 @@ class Engine:
                     "\n".join([f"Luanti did not load {', '.join(left_out)}", *server.child.errors])
                 )
             self.nodes = NodeMap(self.facts, is_kept="blocks" in observed)
-            self.remembers = not set(stage.task_mods).isdisjoint(self.facts.mods_that_remember)
+            self.may_remember = bool(set(stage.task_mods) - set(self.facts.mods_that_reset))
             self._share_map()
             self.port = server.port
         threading.Thread(target=self._tend, name="mattock-luanti", daemon=True).start()
@@ -88,8 +88,7 @@ class Engine:
 
     @property
     def log(self) -> str:
-        with self._talking():
-            return self._server.child.log
+        return self._server.child.log
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
@@ -140,7 +139,7 @@ class Engine:
             if new := [agent for agent in agents if (agent, lens) not in self._cameras]:
                 self._start_cameras(new, lens)
             cameras = [self._cameras[agent, lens] for agent in agents]
-            if self._is_turn_owed:  # only the engine can tell clients where entities are
+            if entities_moved := self._is_turn_owed:  # only the engine can tell clients where entities are
                 self._turn()
             for camera in (stale := [camera for camera in cameras if camera in self._unmeshed]):
                 camera.aim(aside=True)
@@ -151,7 +150,8 @@ class Engine:
             assert self.report
             bodies = [self.report.bodies[agent] for agent in agents]
             return [
-                camera.capture((body.yaw, body.pitch)) for camera, body in zip(cameras, bodies, strict=True)
+                camera.capture((body.yaw, body.pitch), entities_moved)
+                for camera, body in zip(cameras, bodies, strict=True)
             ]
 
     def _start_cameras(self, agents: Sequence[int], lens: Lens) -> None:

@@ -31,7 +31,9 @@ _ONCE_A_STEP = ("slot", "next_slot", "previous_slot", "next_row", "drop")
 
 def _settled(options: LuantiOptions, rules: LuantiScenario) -> LuantiOptions:
     """With the scenario's choice wherever the options make none."""
-    usual = {name: getattr(rules, name) for name in ("game", "world", "spawn", "radius", "time_of_day")}
+    usual = {
+        name: getattr(rules, name) for name in ("game", "world_folder", "spawn", "radius", "time_of_day")
+    }
     usual["map_seed"] = _MAP_SEEDS[options.split]
     return msgspec.structs.replace(
         options,
@@ -39,6 +41,11 @@ def _settled(options: LuantiOptions, rules: LuantiScenario) -> LuantiOptions:
         mods=(*LuantiOptions(mods=cast(Any, rules.mods)).mods, *options.mods),
         server_settings={**rules.server_settings, **options.server_settings},
     )
+
+
+def _info_of(told: Any) -> dict[str, Any]:
+    """A table's fields become entries of their own, which a vector env can batch."""
+    return {"minetest_info": "", **told} if isinstance(told, dict) else {"minetest_info": told}
 
 
 def _close(worlds: Mapping[int, LuantiWorld]) -> None:
@@ -120,7 +127,7 @@ class LuantiEpisodes(Episodes):
         for index in indices:
             seats, world = self._seats_of(index), self.worlds[index]
             for seat, body in enumerate(world._bodies, seats.start):
-                self._infos[seat] = {"minetest_info": body.info}
+                self._infos[seat] = _info_of(body.info)
             self.scenario.build(cast(Any, world), np.random.default_rng(seeds[index] % 2**64))
             self.started[index], self.finished[seats], self.scores[seats] = True, False, 0.0
             self.elapsed[index], self._free_to_look[index] = 0, ()
@@ -171,7 +178,7 @@ class LuantiEpisodes(Episodes):
             rewards[player] += body.reward
             ended[player] = body.has_ended
             if body.info != "":
-                self._infos[index * self.players + player] = {"minetest_info": body.info}
+                self._infos[index * self.players + player] = _info_of(body.info)
         for kind, agent, name, x, y, z, tick in report.events if index == 0 else ():
             self._events.append(Event(kind, None if agent < 0 else agent, name, 1, (x, y, z), tick))
 

@@ -23,7 +23,7 @@ class LuantiOptions(EnvOptions, frozen=True):
     _OBSERVATIONS: ClassVar[tuple[str, ...]] = ("image", "state", "blocks", "inventory")
 
     game: str | None = None  # a name or a folder
-    world: str | None = None  # a folder, which is copied
+    world_folder: str | None = None  # it is copied
     map_seed: int | None = None  # of a new world; by default one for training, and another for evaluation
     spawn: tuple[float, float, float] | None = None  # by default, drawn for each episode
     radius: int | None = None  # of the arena
@@ -33,7 +33,7 @@ class LuantiOptions(EnvOptions, frozen=True):
     hud: bool = False
     guests: bool = False  # lets people join with a client of their own
     port: int | None = None
-    restart: bool | None = None  # at every reset; by default, if a mod has variables that need it
+    restart: bool | None = None  # at every reset; by default, unless each mod resets itself
     timeout: float = 60  # seconds, for any one answer from the engine
 
     def _checked(self) -> dict[str, Any]:
@@ -51,7 +51,7 @@ class LuantiOptions(EnvOptions, frozen=True):
             raise InputError(f"a texture pack for Luanti must be a folder, and {self.texture_pack} is not")
         unless_none: dict[str, Callable[[Any], Any]] = {
             "game": _game,
-            "world": lambda world: str(require_world(user_path("a world", world))),
+            "world_folder": lambda world: str(require_world(user_path("a world", world))),
             "map_seed": lambda seed: checks.integer("map_seed", seed, 0, 2**31 - 1),
             "spawn": lambda spawn: checks.point("spawn", spawn, MAP_RADIUS),
             "radius": lambda radius: checks.integer("radius", radius, 8, MAX_ARENA_RADIUS),

@@ -18,10 +18,17 @@ _OPEN: "weakref.WeakSet[Processes]" = weakref.WeakSet()
 class Child:
     def __init__(self, process: subprocess.Popen[bytes], log: Path) -> None:
         self.process, self._log = process, log
+        self._last_words: str | None = None
 
     @property
     def log(self) -> str:
-        return self._log.read_text(errors="replace")
+        return self._log.read_text(errors="replace") if self._last_words is None else self._last_words
+
+    def wait(self) -> None:
+        """Its log stays readable after the folder has gone."""
+        self.process.wait()
+        with suppress(OSError):
+            self._last_words = self.log
 
     @property
     def errors(self) -> list[str]:
@@ -96,7 +103,7 @@ class Processes:
         with suppress(ProcessLookupError):
             os.killpg(self._keeper.pid, signal.SIGKILL)
         for child in self._children:
-            child.process.wait()
+            child.wait()
         self._keeper.communicate()
         shutil.rmtree(self.folder, ignore_errors=True)
 

@@ -26,7 +26,7 @@ class Beginning(msgspec.Struct):
     low: Cell  # the arena's corners
     high: Cell
     mods: list[str]
-    mods_that_remember: list[str] = []
+    mods_that_reset: list[str] = []  # their own variables
 
 
 class Body(msgspec.Struct, array_like=True):

@@ -19,10 +19,10 @@ class LuantiScenario(Scenario):
     """
 
     _engine = "luanti"
-    _paths = ("mods", "world")
+    _paths = ("mods", "world_folder")
 
     game: ClassVar[str | None] = None  # by default the world's, or else Minetest Game
-    world: ClassVar[str | None] = None  # relative to the class's file, as `mods` are
+    world_folder: ClassVar[str | None] = None  # relative to the class's file, as `mods` are
     spawn: ClassVar[tuple[float, float, float] | None] = None
     radius: ClassVar[int] = 64
     time_of_day: ClassVar[float] = 0.5

@@ -45,12 +45,11 @@ class Server:
         conf = settings.write_offline_conf(processes.folder / "server.conf", {**settings.SERVER, **chosen})
         arguments = ["--config", str(conf), "--world", str(stage.world), "--port", str(self.port)]
         arguments += ["--logfile", "", "--color", "never"]
-        for name in "requests", "replies":
-            os.mkfifo(stage.world / name)
+        pipes = [stage.world / name for name in ("mattock_requests", "mattock_replies")]
+        for pipe in pipes:
+            os.mkfifo(pipe)
         # Opened both ways, so that neither end waits for the other to open.
-        self._requests, self._replies = (
-            (stage.world / name).open("r+b", buffering=0) for name in ("requests", "replies")
-        )
+        self._requests, self._replies = (pipe.open("r+b", buffering=0) for pipe in pipes)
         self._poll = select.poll()
         self._poll.register(self._replies, select.POLLIN)
         self.child = processes.start("server", [*installation.server_command(), *arguments], {})

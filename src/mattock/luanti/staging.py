@@ -19,7 +19,6 @@ _LOCAL_BACKENDS = ("sqlite3", "leveldb", "files", "dummy")
 _OTHER_BACKENDS = ("auth_backend", "player_backend", "mod_storage_backend")
 _MOD_MARKS = ("init.lua", "modpack.conf", "modpack.txt")
 OUR_MOD = Path(__file__).with_name("mod")
-_OUR_FILES = ("requests", "replies", "mattock.json")
 
 
 def require_mod(path: Path) -> Path:
@@ -60,8 +59,7 @@ def _copy(source: Path, target: Path) -> None:
             limits = f"{MAX_COPIED_BYTES // 2**30} GB or {MAX_COPIED_FILES:,} files"
             raise InputError(f"{source} is too big to copy for each env: over {limits}")
     try:
-        skipped = shutil.ignore_patterns(".git", *_OUR_FILES)
-        shutil.copytree(source, target, ignore=skipped, copy_function=shutil.copyfile)
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns(".git"), copy_function=shutil.copyfile)
     except shutil.Error as error:
         raise InputError(f"cannot copy {source}: {error.args[0][0][2]}") from None
     for folder, _, _ in os.walk(target):
@@ -88,7 +86,7 @@ class Stage:
         self.origins[ours] = OUR_MOD
         kept = {key: value for key, value in described.items() if not key.startswith("load_mod_")}
         fresh = {"gameid": "game", "backend": "dummy"} | dict.fromkeys(_OTHER_BACKENDS, "sqlite3")
-        write_conf(self.world / "world.mt", kept if world else fresh)
+        write_conf(self.world / "world.mt", {"gameid": "game"} | kept if world else fresh)
 
     def _copy_world(self, world: Path) -> dict[str, str]:
         described = read_conf(world / "world.mt")
@@ -114,12 +112,17 @@ class Stage:
             self.task_mods += [name for name, _ in _mods_in(link / "mods")]
 
     def _add_mod(self, name: str, mod: Path) -> None:
-        if name == "mattock" or name in dict(_mods_in(self.world / "worldmods")):
+        others, of_the_game = (dict(_mods_in(self.world / folder)) for folder in ("worldmods", "game/mods"))
+        # A folder may replace one of the game's mods, as in the engine. A file is unlikely to mean to.
+        if name == "mattock" or name in others or (name in of_the_game and mod.is_file()):
             raise InputError(f"{mod} is called {name!r}, as is another mod; rename one of them")
         target = self.world / "worldmods" / name
         if mod.is_file():
             target.mkdir()
             self.origins[Path(shutil.copyfile(mod, target / "init.lua"))] = mod
+            write_conf(
+                target / "mod.conf", {"optional_depends": ", ".join(of_the_game | others)}
+            )  # so it is last
         else:
             _copy(mod, target)
             self.origins[target] = mod

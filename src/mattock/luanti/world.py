@@ -35,7 +35,7 @@ class LuantiWorld:
 
     def _begin(self, seed: int) -> None:
         engine, restart = self._engine, self._options.restart
-        if not engine.answers() or (engine.report and (engine.remembers if restart is None else restart)):
+        if not engine.answers() or (engine.report and (engine.may_remember if restart is None else restart)):
             engine.close()
             self._engine = Engine(self._options, len(self.players), self._dig_pause)
         self.seed = seed

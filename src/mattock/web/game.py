@@ -200,6 +200,8 @@ class Game:
             ("Position", f"{math.floor(x)}  {math.floor(y)}  {math.floor(z)}"),
             ("Aiming at", self.world.block(target) if target else "nothing"),
         ]
+        if getattr(self.options, "guests", False):
+            facts.append(("Luanti server", "{}:{}".format(*self.world.address)))
         if goals := info.pop("achievements", None):
             facts.append(("Achievements", f"{sum(goals.values())} of {len(goals)}"))
         return (

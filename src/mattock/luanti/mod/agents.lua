@@ -9,7 +9,8 @@ local LISTS = {main = 32, craft = 9, craftpreview = 1, craftresult = 1}
 local PROPERTIES = {
 	hp_max = 20, breath_max = 10, eye_height = 1.625, zoom_fov = 0, pointable = true, backface_culling = true,
 	collisionbox = {-0.3, 0, -0.3, 0.3, 1.77, 0.3}, selectionbox = {-0.3, 0, -0.3, 0.3, 1.77, 0.3},
-	visual = "upright_sprite", visual_size = {x = 1, y = 2}, textures = {"player.png", "player_back.png"},
+	visual = "upright_sprite", visual_size = {x = 1, y = 4}, -- an entity's sprite is centred on its feet
+	textures = {"[combine:16x64:0,0=player.png", "[combine:16x64:0,0=player_back.png"},
 }
 -- The engine's own callbacks come first in each list, and want a client.
 local ENGINES_OWN = {
@@ -106,8 +107,10 @@ function agents.of(object)
 end
 
 -- Put the entity where the agent is, for the engine's searches and for those who look on.
+-- It steps back as the agent looks down, or its chest would fill the view.
 function agents.place_body(agent)
-	plain.set_pos(agent.object, agent.position)
+	local back = config.shows_agents and 0.5 * math.sin(math.max(agent.pitch, 0)) or 0
+	plain.set_pos(agent.object, vector.offset(agent.position, back * math.sin(agent.yaw), 0, -back * math.cos(agent.yaw)))
 	agent.object:set_yaw(agent.yaw)
 end
 

@@ -33,13 +33,16 @@ function clients.on_camera(name, player)
 	})
 	player:hud_set_flags({
 		hotbar = false, healthbar = false, breathbar = false, minimap = false,
-		crosshair = camera.has_hud, wielditem = camera.has_hud,
+		crosshair = false, wielditem = camera.has_hud,
 	})
 	player:set_fov(camera.fov)
 	camera.stamp = add_hud(camera, "image", {
 		position = {x = 0.5, y = 1}, alignment = {x = 0, y = -1}, z_index = 32000, text = "",
-		scale = {x = -100, y = -100.1 * camera.stamp_rows / camera.height}, -- in percent of the window
+		scale = {x = -200, y = -100.1 * camera.stamp_rows / camera.height}, -- in percent of the window
 	})
+	for _, arm in ipairs(camera.has_hud and {{x = 2, y = 20}, {x = 20, y = 2}} or {}) do -- its own would react to the body
+		add_hud(camera, "image", {position = {x = 0.5, y = 0.5}, scale = arm, text = "[combine:1x1^[noalpha^[invert:rgb"})
+	end
 	if camera.has_hud then
 		player:get_inventory():set_size("hotbar", 32)
 		camera.hotbar = add_hud(camera, "inventory", {
@@ -58,6 +61,7 @@ end
 -- Returns whether the engine needs a turn to send it.
 local function show_hud(camera, agent)
 	local player, stacks = camera.player, agent.inventory:get_list("main")
+	local has_room = camera.slot_side * agent.hotbar_size <= camera.width
 	local held = {agent.slot}
 	for slot = 1, agent.hotbar_size do
 		held[#held + 1] = stacks[slot]:to_string()
@@ -69,12 +73,12 @@ local function show_hud(camera, agent)
 		player:get_inventory():set_list("hotbar", stacks)
 		player:set_wielded_item(stacks[agent.slot])
 		player:hud_change(camera.hotbar, "item", agent.slot)
-		player:hud_change(camera.hotbar, "number", agent.hotbar_size)
+		player:hud_change(camera.hotbar, "number", has_room and agent.hotbar_size or 0)
 		player:hud_change(camera.hotbar, "position", {
 			x = 0.5 - camera.slot_side * agent.hotbar_size / 2 / camera.width, y = 1 - (camera.slot_side + 4) / camera.height,
 		})
 	end
-	if agent.hud ~= camera.hud then
+	if has_room and agent.hud ~= camera.hud then
 		for _, id in ipairs(camera.hud_ids) do
 			player:hud_remove(id)
 		end

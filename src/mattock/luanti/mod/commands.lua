@@ -77,10 +77,9 @@ function commands.begin()
 	for name in pairs(core.registered_items) do
 		items[#items + 1] = name
 	end
-	local remembering = resetting.mods_that_remember()
 	return {
 		version = core.get_version().string, nodes = nodes, items = items, low = arena.low, high = arena.high,
-		mods = core.get_modnames(), mods_that_remember = remembering[1] and remembering,
+		mods = core.get_modnames(), mods_that_reset = resetting.mods[1] and resetting.mods,
 	}
 end
 
@@ -95,6 +94,7 @@ function commands.reset(request)
 	local dice = PcgRandom(request.seed)
 	for _, name in ipairs(config.agents) do
 		local position = config.spawn and vector.copy(config.spawn) or arena.choose_spawn(dice)
+		signals.actor = name
 		agents.join(name, position, config.spawn and 0 or math.rad(dice:next(0, 359)))
 	end
 	for _, agent in ipairs(agents.list) do

@@ -8,8 +8,8 @@ local link = {}
 link.AFTER_A_TURN = {}
 
 function link.serve(commands)
-	local requests = assert(io.open(core.get_worldpath() .. "/requests", "r"))
-	local replies = assert(io.open(core.get_worldpath() .. "/replies", "w"))
+	local requests = assert(io.open(core.get_worldpath() .. "/mattock_requests", "r"))
+	local replies = assert(io.open(core.get_worldpath() .. "/mattock_replies", "w"))
 	local is_reply_owed, is_serving = false, false
 
 	local function reply(value)

@@ -1,6 +1,6 @@
 -- The methods that make an agent a player in the eyes of other mods. Each takes the agent in place of its object.
 local import = ...
-local config = import("config")
+local config, signals = import("config"), import("signals")
 
 local methods = {}
 
@@ -115,9 +115,12 @@ function methods.set_hp(agent, health, reason)
 	change = core.registered_on_player_hpchange(agent.object, change, reason)
 	agent.health = math.max(0, math.min(agent.health + change, agent.properties.hp_max))
 	tell(agent, "health_changed")
+	local actor = signals.actor
+	signals.actor = agent.name -- a death is the victim's news, whoever struck
 	for _, callback in ipairs(agent.health == 0 and core.registered_on_dieplayers or {}) do
 		callback(agent.object, reason)
 	end
+	signals.actor = actor
 end
 
 -- What follows is shown by the agent's cameras, which compare these tables with the ones that they last showed.

@@ -1,5 +1,6 @@
--- The globals REWARD, TERMINAL and INFO. Each is a number, flag or text for the agent whose turn it is, and
--- also a table by player name. So they are never stored in _G, and their reads and writes come here.
+-- The globals REWARD, TERMINAL and INFO. Minetester's client mods use each as a plain value, and its server mods as a
+-- table by player name. Here a line that indexes one gets the table, and any other line the value of the agent whose
+-- turn it is. So they are never stored in _G, and their reads and writes come here.
 local import = ...
 local config = import("config")
 
@@ -7,66 +8,96 @@ local signals = {EVERYONE = {}, NOBODY = {}}
 signals.actor = signals.NOBODY
 
 local BLANK = {REWARD = 0, TERMINAL = false, INFO = ""}
-local values, proxies, is_agent = {}, {}, {}
-for _, name in ipairs(config.agents) do
-	is_agent[name] = true
+local values, by_player, lines_of = {}, {}, {}
+
+local function is_player(name)
+	return type(name) == "string" and (table.indexof(config.agents, name) > 0 or core.player_exists(name))
+end
+
+local function read(kind, key)
+	local value = values[kind][key]
+	if value == nil then
+		return BLANK[kind]
+	end
+	return value
 end
 
 local function store(kind, key, value)
 	if kind == "REWARD" and value ~= nil and (type(value) ~= "number" or value - value ~= 0) then
 		error("REWARD must be a finite number, not " .. dump(value), 3)
-	elseif kind == "INFO" and type(value) == "table" and not core.write_json(value) then
-		error("INFO must be text, or a table that can be written as JSON", 3)
+	elseif kind == "INFO" and not core.write_json(value) then
+		error("INFO must be text, a number, or a table of those", 3)
 	end
 	values[kind][key] = value
 end
 
-local function read(kind, key)
-	local value = values[kind][key]
-	return value == nil and BLANK[kind] or value or false
+local function require_player(kind, name)
+	if not is_player(name) then
+		error(kind .. " has no player " .. dump(name) .. "; the agents are " .. table.concat(config.agents, ", "), 3)
+	end
 end
 
-local function is_by_player(kind, value)
-	if type(value) ~= "table" then
-		return false
-	end
-	for key in pairs(kind == "INFO" and value or {}) do
-		if not is_agent[key] then
-			return false
-		end
-	end
-	return true
+-- INFO may itself be a table, whose fields are then told from players by their names.
+local function fields_of_info()
+	local fields = values.INFO[signals.actor]
+	return type(fields) == "table" and fields or {}
 end
 
 for kind in pairs(BLANK) do
-	local function plain(value)
-		return rawequal(value, proxies[kind]) and read(kind, signals.actor) or value
-	end
 	values[kind] = {}
-	proxies[kind] = setmetatable({}, {
-		__index = function(_, name) return read(kind, name) end,
-		__newindex = function(_, name, value) store(kind, name, value) end,
-		__add = function(a, b) return plain(a) + plain(b) end,
-		__sub = function(a, b) return plain(a) - plain(b) end,
-		__mul = function(a, b) return plain(a) * plain(b) end,
-		__div = function(a, b) return plain(a) / plain(b) end,
-		__unm = function(a) return -plain(a) end,
-		__concat = function(a, b) return plain(a) .. plain(b) end,
-		__tostring = function(a) return tostring(read(kind, signals.actor)) end,
+	by_player[kind] = setmetatable({}, {
+		__index = function(_, key)
+			if kind == "INFO" and not is_player(key) then
+				return fields_of_info()[key]
+			end
+			require_player(kind, key)
+			return read(kind, key)
+		end,
+		__newindex = function(_, key, value)
+			if kind == "INFO" and not is_player(key) then
+				local fields = fields_of_info()
+				fields[key] = value
+				store(kind, signals.actor, fields)
+			else
+				require_player(kind, key)
+				store(kind, key, value)
+			end
+		end,
 	})
 end
 
--- Called with the name of each global that a mod makes.
-signals.on_new_global = function() end
+local function line_at(place)
+	if not lines_of[place.source] then
+		local file = place.source:sub(1, 1) == "@" and io.open(place.source:sub(2))
+		lines_of[place.source] = (file and file:read("*a") or place.source):split("\n", true)
+		if file then
+			file:close()
+		end
+	end
+	return lines_of[place.source][place.currentline] or ""
+end
+
+local function is_by_player(kind, value)
+	return type(value) == "table" and (kind ~= "INFO" or next(value) == nil or is_player((next(value))))
+end
 
 setmetatable(_G, {
-	__index = proxies,
+	__index = function(_, name)
+		if BLANK[name] == nil then
+			return nil
+		elseif line_at(debug.getinfo(2, "Sl")):find(name .. "%s*%[") then
+			return by_player[name]
+		elseif name == "INFO" and line_at(debug.getinfo(2, "Sl")):find("INFO%.[%a_]") then
+			return by_player.INFO
+		end
+		return read(name, signals.actor)
+	end,
 	__newindex = function(globals, name, value)
-		if not proxies[name] then
-			signals.on_new_global()
+		if BLANK[name] == nil then
 			rawset(globals, name, value)
 		elseif is_by_player(name, value) then
 			for player, each in pairs(value) do
+				require_player(name, player)
 				store(name, player, each)
 			end
 		else
