@@ -201,7 +201,7 @@ class Game:
             ("Aiming at", self.world.block(target) if target else "nothing"),
         ]
         if getattr(self.options, "guests", False):
-            facts.append(("Luanti server", "{}:{}".format(*self.world.address)))
+            facts.append(("Luanti server", "{}:{}".format(*self._episodes.worlds[0].address)))
         if goals := info.pop("achievements", None):
             facts.append(("Achievements", f"{sum(goals.values())} of {len(goals)}"))
         return (
