@@ -19,6 +19,7 @@ _EXTRAS = {
         ("torch", "safetensors", "tensorboard", "matplotlib", "filelock", "loky", "openskill"),
     ),
     "web": ("Playing in a browser", ("starlette", "uvicorn", "websockets")),
+    "interpret": ("Inspecting policies", ("captum", "jinja2")),
     "llm": ("Language models", ("transformers",)),
     "sweep": ("Sweeps", ("optuna",)),
     "ray": ("Clusters", ("ray",)),

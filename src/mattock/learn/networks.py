@@ -58,6 +58,7 @@ class ActorCritic(nn.Module):
             self.encoders = nn.ModuleList(
                 [] if self.own else [make_encoder(leaves[place], config) for place in self._encoded]
             )
+            self.activation = nn.ReLU()  # a module, so that it can be hooked
             features = self.own.width if self.own else config.hidden
             self.memory = Memory(features, self._memory_width) if config.recurrent else None
             self.actor = ActionHead(features + self._memory_width, action_space)
@@ -129,7 +130,7 @@ class ActorCritic(nn.Module):
         encoded = [
             encoder(inputs[place]) for encoder, place in zip(self.encoders, self._encoded, strict=True)
         ]
-        return sum(encoded[1:], encoded[0]).relu().to(torch.float32), None
+        return self.activation(sum(encoded[1:], encoded[0])).to(torch.float32), None
 
     def _heads(
         self, inputs: Sequence[Tensor], features: Tensor, scores: Tensor | None

@@ -38,7 +38,10 @@ class OwnNetwork(nn.Module):
 
     def forward(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
         # Copies, so that `image /= 255` cannot spoil the stored rollout.
-        tensors = [array.to(dtype, copy=True) for array, dtype in zip(inputs, self._dtypes, strict=True)]
+        tensors = [
+            array.to(array.dtype if array.requires_grad else dtype, copy=True)  # bytes have no gradient
+            for array, dtype in zip(inputs, self._dtypes, strict=True)
+        ]
         observations = join(self._space, iter(tensors))
         try:
             features = self.module(observations)

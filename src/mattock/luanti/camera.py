@@ -22,6 +22,7 @@ _SPARE_ROWS = 2  # above and below the picture; the lower ones hold the stamp
 _STAMPS = [0x204060 + 0x0C0804 * number for number in range(16)]  # few, since each is kept as a texture
 _POLL_SECONDS = 0.0002
 _NEAREST_VIEW = 20
+_SKY_FRAMES, _SKY_PIXELS = 600, 256 * 256  # a new client's sky eases in; a larger one would take too long
 _SLOT_SIDE = 56  # of the hotbar, in pixels before scaling
 
 
@@ -58,6 +59,7 @@ class Camera:
     ) -> None:
         self.name, self._server, self._timeout, self._lens = name, server, timeout, lens
         self._stamps, self._look, self.paused_at = 0, (math.nan, math.nan), math.inf
+        self._sky_frames = _SKY_FRAMES * (math.prod(lens.size) <= _SKY_PIXELS)
         program, (width, height) = installation.CLIENT.require(), lens.window
         display, hud_scale = self._open_display(processes), max(min(width, height) / 600, 0.5)
         ours = {
@@ -151,10 +153,13 @@ class Camera:
         deadline, quiet_since, quiet_frames = time.monotonic() + self._timeout, time.monotonic(), 0
         while quiet_frames < 3 or time.monotonic() - quiet_since < quiet_seconds:
             self._wait_a_frame()
-            quiet_frames += 1
+            quiet_frames, self._sky_frames = quiet_frames + 1, self._sky_frames - 1
             if self._server.child.has_work_in_hand() or self.child.has_work_in_hand():
                 self._server.require_alive(deadline, "Luanti's client did not finish loading the map")
                 quiet_since, quiet_frames = time.monotonic(), 0
+        while self._sky_frames > 0:
+            self._wait_a_frame()
+            self._sky_frames -= 1
 
     def capture(self, look: tuple[float, float], entities_moved: bool) -> NDArray[np.uint8]:
         """After aiming. The client moves at once, but turns, and may move entities, a frame later."""

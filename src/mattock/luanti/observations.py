@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from mattock.envs.frames import in_gray, push_frame
 from mattock.envs.observations import Buffers, layouts_of_any_engine
 from mattock.luanti.camera import Lens
 from mattock.luanti.options import LuantiOptions
@@ -16,7 +14,6 @@ from mattock.luanti.world import LuantiWorld
 ForEach = Callable[[Callable[[int], Any], Sequence[int]], Any]
 
 _MOST_ITEMS = 2**21  # 32 stacks of the greatest size
-_LUMA = np.array([77, 150, 29], np.uint32)  # of ITU-R 601, in 256ths
 _TICK, _FULL_HEALTH, _FULL_BREATH = 0.05, 20, 10
 
 
@@ -64,7 +61,8 @@ class LuantiObserver(Buffers):
         for player, body in enumerate(engine.report.bodies):
             seat = index * self._players + player
             if frames:
-                self._push(buffers["image"][seat], frames[player], is_first)
+                newest = in_gray(frames[player]) if self._gray else frames[player]
+                push_frame(buffers["image"][seat], newest, is_first)
             if "state" in buffers:
                 buffers["state"][seat] = _state_of(body, engine.report.time_of_day)
             if "blocks" in buffers:
@@ -74,12 +72,3 @@ class LuantiObserver(Buffers):
                 for name, count in body.stacks:
                     if name in self._item_ids:
                         buffers["inventory"][seat, self._item_ids[name]] += count
-
-    def _push(self, stack: NDArray[np.uint8], frame: NDArray[np.uint8], is_first: bool) -> None:
-        """A pixel's channels run from the oldest frame to the newest."""
-        newest = (frame @ _LUMA + 128)[..., None] >> 8 if self._gray else frame
-        channels = newest.shape[-1]
-        if is_first:
-            stack[:] = np.tile(newest, stack.shape[-1] // channels)
-        else:
-            stack[..., :-channels], stack[..., -channels:] = stack[..., channels:].copy(), newest

@@ -1,0 +1,53 @@
+"""The measurements that several findings share, each made once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mattock.interpret.samples import TREES, Sample, collect_sample, telling_frames
+from mattock.interpret.specimen import NotApplicable, Specimen
+from mattock.interpret.staging import Sweep, sweep_target
+from mattock.interpret.units import UnitScores, score_units
+
+SHOWN_FRAMES = 6
+
+
+@dataclass
+class Study:
+    specimen: Specimen
+    target: str
+    episodes: int
+    seed: int
+
+    @property
+    def thing(self) -> str:
+        return "tree" if self.target == TREES else self.target.lstrip("#").replace("_", " ")
+
+    @cached_property
+    def sample(self) -> Sample:
+        return collect_sample(self.specimen, self.target, seed=self.seed)
+
+    @cached_property
+    def shown(self) -> NDArray[np.intp]:
+        return telling_frames(self.sample, SHOWN_FRAMES)
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return sweep_target(self.specimen, self.target)
+
+    @cached_property
+    def scores(self) -> dict[str, UnitScores]:
+        self.specimen._require_ground_truth()
+        if not self.specimen.layers:
+            raise NotApplicable("the network has no hidden convolution or dense layer")
+        return score_units(self.specimen, self.sample)
+
+    @cached_property
+    def best_map(self) -> UnitScores:
+        """The convolution with a detector, or else any, whose first unit scores highest."""
+        maps = [each for layer, each in self.scores.items() if self.specimen._layer(layer).is_map]
+        if not maps:
+            raise NotApplicable("the network has no convolution")
+        return max(maps, key=lambda each: (bool(each.detectors), each.correlations[each.ranking[0], 0]))

@@ -1,0 +1,63 @@
+"""The mirror test: does the policy turn the other way when it sees the mirror image?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mattock.experiments.intervals import Estimate
+from mattock.interpret.resampling import Floats, estimate, estimate_correlation, sums_by_world
+from mattock.interpret.samples import Sample
+from mattock.interpret.specimen import Specimen
+
+_OTHER_HAND = {"left": "right", "right": "left"}
+
+
+@dataclass(frozen=True, eq=False)
+class MirrorTest:
+    turning: Floats  # for each frame
+    mirrored: Floats  # for its mirror image
+    correlation: Estimate  # of those two: -1 for a symmetric policy
+    asymmetry: Estimate  # the probability that would have to move to make it symmetric: from 0 to 1
+    variety: float  # the same distance between the actions for unrelated frames, for scale
+    bias: Estimate  # the mean turning over frames and mirror images: 0 for a symmetric policy
+
+
+def _plain(keys: Mapping[str, Any], mirrored: bool) -> dict[str, Any]:
+    pitch, yaw = keys.get("camera", (0, 0))
+    pressed = {
+        _OTHER_HAND.get(key, key) if mirrored else key: value
+        for key, value in keys.items()
+        if key != "camera" and value
+    }
+    return pressed | {"camera": (pitch, -yaw if mirrored else yaw)}
+
+
+def mirror_test(specimen: Specimen, sample: Sample) -> MirrorTest:
+    specimen._require("turning")
+    flipped = specimen._with_images(
+        specimen._images_in(sample.observations)[:, :, ::-1],
+        sample.observations if isinstance(sample.observations, dict) else None,
+    )
+    runs: list[Any] = [specimen._activations(each, ())[0] for each in (sample.observations, flipped)]
+    turning, mirrored = (run.turning.double().numpy() for run in runs)
+    chances, in_mirror = (run.logits.softmax(1).double().numpy() for run in runs)
+
+    table = [_plain(keys, mirrored=False) for keys in specimen._keys.values()]
+    opposites = [_plain(keys, mirrored=True) for keys in specimen._keys.values()]
+    order = [
+        table.index(each) if each in table and each != table[at] else at for at, each in enumerate(opposites)
+    ]
+    distances = np.abs(chances - in_mirror[:, order]).sum(1) / 2
+    unrelated = np.abs(chances - np.random.default_rng(0).permutation(chances)).sum(1) / 2
+
+    def mean(values: Floats) -> Estimate:
+        return estimate(
+            np.divide, *(sums_by_world(sample.worlds, each) for each in (values, np.ones(len(values))))
+        )
+
+    agreement = estimate_correlation(sample.worlds, turning, mirrored)
+    return MirrorTest(
+        turning, mirrored, agreement, mean(distances), float(unrelated.mean()), mean((turning + mirrored) / 2)
+    )
