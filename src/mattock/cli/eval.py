@@ -1,4 +1,5 @@
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from mattock.cli.common import (
@@ -68,6 +69,9 @@ def run(
     else:
         score = format_score(result.score, result.standard_error)
         print(f"{policy} scores {score} on {result.env}, over {len(result.episodes)} episodes")
+        reward = fmean(episode.reward for episode in result.episodes)
+        if f"{reward:.2f}" != f"{result.score:.2f}":
+            print(f"Its mean reward is {reward:.2f}")
         if out:
             print(f"Each episode: {out}")
         if hasattr(result, "categories"):
