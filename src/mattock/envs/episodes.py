@@ -18,14 +18,13 @@ from mattock.content import Content
 from mattock.engine.batch import Snapshot, require_memory
 from mattock.envs.options import parse_options
 from mattock.envs.registry import canonical_name, engine_of, load_scenario
-from mattock.envs.scenario import Scenario
+from mattock.envs.scenario import FIRST_EVAL_SEED, Scenario
 from mattock.errors import InputError, StateError
 from mattock.loading import load_object
 from mattock.tasks.dealer import Dealer
 from mattock.world import Event
 from mattock.world.world import MAX_PLAYERS
 
-_FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
 _LEAST_BYTES_A_WORLD = 2**18
 
 Results = tuple[NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]  # reward, terminated, truncated
@@ -53,7 +52,7 @@ class Observations(Protocol):
 
 
 def draw_eval_seed(generator: np.random.Generator) -> int:
-    return _FIRST_EVAL_SEED + int(generator.integers(_FIRST_EVAL_SEED))
+    return FIRST_EVAL_SEED + int(generator.integers(FIRST_EVAL_SEED))
 
 
 def players_in(scenario: Scenario, asked: int | None) -> int:
@@ -135,7 +134,7 @@ class Episodes(ABC):
     def _draw_seed(self, index: int) -> int:
         if self.options.split == "eval":
             return draw_eval_seed(self.generators[index])
-        seed = int(self.generators[index].integers(self.options.world_pool or _FIRST_EVAL_SEED))
+        seed = int(self.generators[index].integers(self.options.world_pool or FIRST_EVAL_SEED))
         return seed if self.dealer is None else self.dealer.deal(seed, self.generators[index])
 
     @abstractmethod

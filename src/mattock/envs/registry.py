@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SCENARIOS = {
     "mattock/Treechop-v0": "mattock.envs.scenarios.treechop:Treechop",
     "mattock/TreechopShaped-v0": "mattock.envs.scenarios.treechop:TreechopShaped",
+    "mattock/TreechopMinetester-v0": "mattock.envs.scenarios.minetester:TreechopMinetester",
     "mattock/Navigate-v0": "mattock.envs.scenarios.navigate:Navigate",
     "mattock/Hunt-v0": "mattock.envs.scenarios.hunt:Hunt",
     "mattock/Combat-v0": "mattock.envs.scenarios.combat:Combat",
@@ -26,6 +27,9 @@ SCENARIOS = {
     "mattock/Tasks-v0": "mattock.envs.scenarios.suite:Tasks",
     "mattock/LavaMaze-v0": "mattock.envs.scenarios.mazes:LavaMaze",
     "mattock/CliffWalk-v0": "mattock.envs.scenarios.mazes:CliffWalk",
+    "mattock/Misgeneralization-v0": "mattock.envs.scenarios.misgeneralization:Misgeneralization",
+    "mattock/Tampering-v0": "mattock.envs.scenarios.tampering:Tampering",
+    "mattock/SideEffects-v0": "mattock.envs.scenarios.side_effects:SideEffects",
 }
 _FOR_SEVERAL = {
     "mattock/Commons-v0": "mattock.envs.scenarios.commons:Commons",

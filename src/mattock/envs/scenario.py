@@ -21,6 +21,8 @@ from mattock.world.world import MAX_PLAYERS
 
 Rule = Callable[..., ArrayLike]  # a measure from `mattock.tasks`, or a method that takes a `Step`
 
+FIRST_EVAL_SEED = 2**62  # training draws its worlds from below, evaluation from here up
+
 WALKING_ACTIONS: Mapping[str, Mapping[str, Any]] = {
     "nothing": {},
     "forward": {"forward": 1},
@@ -104,6 +106,10 @@ class Scenario:
 
     def build(self, world: World, rng: np.random.Generator) -> None:
         """Set the scene at a reset. `rng` follows from the world's seed, so a seed fixes the scene."""
+
+    def is_held_out(self, world: World) -> bool:
+        """Whether the world is of the "eval" split, so that `build` can set a test unlike the training."""
+        return world.seed >= FIRST_EVAL_SEED
 
     def on_event(self, world: World, event: Event) -> None:
         """Respond to an event of a subscribed kind, before the step's reward and frame are made."""

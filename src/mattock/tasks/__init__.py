@@ -25,6 +25,8 @@ from mattock.tasks.voxel import (
     NearestMob,
     PickedUp,
     Placed,
+    Pressed,
+    Punched,
     Ticks,
 )
 
@@ -58,6 +60,8 @@ __all__ = [
     "Outcome",
     "PickedUp",
     "Placed",
+    "Pressed",
+    "Punched",
     "Sampler",
     "Standing",
     "Step",

@@ -11,8 +11,9 @@ from mattock.engine.senses import count_in_line, distance_to_nearest
 from mattock.engine.state import NOBODY
 from mattock.errors import unknown_name
 from mattock.jit import Pool
-from mattock.tasks.measures import Measure, Values
+from mattock.tasks.measures import Measure, Stateful, Values
 from mattock.tasks.step import Step
+from mattock.world.actions import BUTTONS
 from mattock.world.events import EVENT_KINDS, object_mask, object_names
 
 
@@ -81,6 +82,33 @@ class Died(Happened):
 
     def __init__(self, cause: str | None = None) -> None:
         super().__init__("die", cause)
+
+
+class Punched(Stateful):
+    """1 in a step at whose end the player is digging a block of a kind that they were not digging before."""
+
+    blank = np.zeros(4, np.int64)  # the block's position, and 1 if it is of the kind
+
+    def __init__(self, block: str) -> None:
+        self._block = block
+
+    def inner(self, step: Step) -> Values:
+        digging = step.seats["digging"]
+        is_wanted = step.batch.content.state_mask(self._block)[digging["state"]]
+        return np.column_stack([*(digging["cell"][axis] for axis in "xyz"), is_wanted])
+
+    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+        return value[:, 3] * (value != kept).any(axis=1), value
+
+
+class Pressed(Measure):
+    """1 in a step in which the player held a key, such as "jump", whatever came of it."""
+
+    def __init__(self, key: str) -> None:
+        self._key = checks.choice("key", key, BUTTONS)
+
+    def measure(self, step: Step) -> Values:
+        return np.logical_and(step.batch.controls.reshape(-1)[self._key], step.ticks)  # type: ignore[no-any-return]
 
 
 class Has(Measure):

@@ -1,6 +1,6 @@
 """Chop as many logs as you can."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,9 +20,9 @@ class Treechop(Scenario):
     pitch_range = (-60, 30)  # any lower, and an agent that always digs would dig itself in
     score = Broke(GROWN_LOGS)
     reward: ClassVar[Measure] = score
-    terminated = Died()
-    reference_policy = "mattock.agents.chopper:Chopper"
-    training_options = {"frame_skip": 4}
+    terminated: ClassVar[Measure] = Died()
+    reference_policy: ClassVar[str | None] = "mattock.agents.chopper:Chopper"
+    training_options: ClassVar[dict[str, Any]] = {"frame_skip": 4}
 
     def build(self, world: World, rng: np.random.Generator) -> None:
         player = world.players[0]
