@@ -6,7 +6,7 @@ A verb imports the library inside `run`, so that `--help` waits for neither Numb
 import io
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stderr
 from functools import wraps
 from importlib import import_module
@@ -19,17 +19,19 @@ import tyro
 
 from mattock.errors import InputError, MattockError, unknown_name
 from mattock.learn.config import TrainConfig, default_config
+from mattock.learn.presets import find_preset
 
 __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("maze", "plan", "curriculum", "compare", "tournament", "sweep", "bench", "check", "doctor"),
+    *("maze", "plan", "inspect", "curriculum", "compare", "tournament", "sweep", "bench", "check", "doctor"),
 )
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
     **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
     **dict.fromkeys(("huggingface_hub", "transformers"), "llm"),
+    **dict.fromkeys(("captum", "jinja2"), "interpret"),
     **{"matplotlib": "plots", "openskill": "train", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
 }
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
@@ -48,8 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             command = _command(verb)
             parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
-            env = parsed.arguments.get("env") if "config" in parsed.arguments else None
-            if env and (usual := default_config(env)) != TrainConfig():
+            if (usual := _usual_config(parsed.arguments)) != TrainConfig():
                 parsed = _parse(_starting_from(usual, command), verb, _with_bare_flags_filled(arguments))
             return command(*parsed.args, **parsed.kwargs) or 0
     except (MattockError, *_BAD_PATHS) as error:
@@ -86,6 +87,14 @@ def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
         else argument
         for argument, follower in zip(arguments, followers, strict=False)
     ]
+
+
+def _usual_config(arguments: Mapping[str, Any]) -> TrainConfig:
+    """What the training flags change: the preset's settings, or else the env's."""
+    if (preset := arguments.get("preset")) is not None and "config" in arguments:
+        return find_preset(preset).config
+    env = arguments.get("env") if "config" in arguments else None
+    return default_config(env) if env and env.lower() != "maze" else TrainConfig()
 
 
 def _starting_from(config: TrainConfig, command: Any) -> Callable[..., int | None]:

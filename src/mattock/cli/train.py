@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,17 +17,19 @@ from mattock.cli.common import (
     print_json,
     with_network,
 )
-from mattock.envs.registry import canonical_name, is_mmo
+from mattock.envs.registry import is_mmo
 from mattock.errors import InputError, StateError
 from mattock.learn.config import TrainConfig
+from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run
 from mattock.progress import progress_bars
 
 
 def run(
-    env: str,
+    env: str | None = None,
     /,
     *,
+    preset: str | None = None,
     steps: float | None = None,
     minutes: float | None = None,
     out: Path | None = None,
@@ -49,6 +50,7 @@ def run(
 
     Args:
         env: An id from `mattock envs`, my_file.py:Scenario, or mmo, which has its own defaults and network.
+        preset: minetester: their baseline's env, network, PPO settings and budget, which other flags change.
         steps: Stop after this many steps, summed over the worlds; 1e6 works too.
         minutes: Stop after this much training; 3 if there is no other limit.
         out: The run folder; by default runs/ and the env's name.
@@ -58,12 +60,15 @@ def run(
         wandb: Also log to Weights & Biases.
     """
     budget = parse_budget(steps, minutes)
-    out = out or Path(
-        "runs", "mmo" if is_mmo(env) else re.sub(r"^.*[/:]|-v\d+$", "", canonical_name(env)).lower()
-    )
+    out, env_options = out or usual_folder(env, preset), {}
+    if preset is not None:  # `config` already starts from the preset's
+        chosen = find_preset(preset)
+        env, env_options = env or chosen.env, chosen.env_options
+        budget = budget or chosen.budget_in(out, resume)
+    env = require_env(env)
     config = with_network(config, own_network, recurrent)
     options: dict[str, Any] = {
-        "env_options": parse_settings(settings, env),
+        "env_options": env_options | parse_settings(settings, env),
         "resume": resume,
         "device": device,
     }

@@ -38,7 +38,11 @@ class PPOConfig:
     minibatch_size: int = 256
     """Steps in each gradient step."""
     learning_rate: float = 1e-3
-    """Adam's rate at the start. It falls in a straight line to zero as the budget is spent."""
+    """Adam's rate at the start."""
+    schedule: Literal["linear", "constant"] = "linear"
+    """With linear, the rate falls in a straight line to zero as the budget is spent."""
+    adam_epsilon: float = 1e-5
+    """Added to the denominator of Adam's step."""
     discount: float = 0.98
     """Gamma: the worth of a reward that comes one step later."""
     gae_lambda: float = 0.85
@@ -50,7 +54,7 @@ class PPOConfig:
     value_weight: float = 0.5
     """Weight of the value loss."""
     max_gradient_norm: float = 0.5
-    """Longer gradients are scaled down to this."""
+    """Longer gradients are scaled down to this; 0 leaves them as they are."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Auto is bfloat16 where the device has instructions for it."""
     overlap: Literal["auto", "on", "off"] = "auto"
@@ -67,7 +71,11 @@ class PPOConfig:
             self, "rollout_steps", "epochs", "minibatch_size", "opponent_pool", "opponent_interval"
         )
         _require_between(self, 0, 0.9, "opponent_share")
-        _require_positive(self, "learning_rate", "clip", "max_gradient_norm")
+        _require_positive(self, "learning_rate", "clip", "adam_epsilon")
+        if self.max_gradient_norm != 0:
+            _require_positive(self, "max_gradient_norm")
+        if self.schedule not in ("linear", "constant"):
+            raise InputError(f"schedule must be linear or constant, not {self.schedule!r}")
         _require_between(self, 0, 1, "discount", "gae_lambda")
         _require_between(self, 0, 1000, "entropy_weight", "value_weight")
         if self.overlap not in ("auto", "on", "off"):

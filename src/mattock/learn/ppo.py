@@ -6,6 +6,7 @@ for metrics in ppo.learn(Budget(minutes=2)):
 policy = NetworkPolicy(ppo.network)
 """
 
+import math
 import time
 from collections.abc import Generator
 from contextlib import closing
@@ -98,7 +99,9 @@ class PPO:
         network = network or ActorCritic(envs.single_observation_space, envs.single_action_space, seed=seed)
         self.network = network.to(self.device).eval()  # Only gradient steps run in training mode.
         self.team.copy_from_first([*network.parameters(), *network.buffers()])
-        self.optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, eps=1e-5, fused=True)
+        self.optimizer = torch.optim.Adam(
+            network.parameters(), config.learning_rate, eps=config.adam_epsilon, fused=True
+        )
         self.steps = 0
         self.seconds = 0.0
         self._memory = network.blank_memory(envs.num_envs)
@@ -120,7 +123,8 @@ class PPO:
         with closing(self._rollouts(Stepper(self.envs, env_seed))) as rollouts:
             while (spent := budget.spent(self.steps, self.seconds)) < 1:
                 started = time.perf_counter()
-                learning_rate = self.config.learning_rate * (1 - spent)
+                fall = spent if self.config.schedule == "linear" else 0
+                learning_rate = self.config.learning_rate * (1 - fall)
                 rollout = next(rollouts)
                 with seeded(dropout_seed + self.steps, self.device):
                     losses = self.update(rollout, learning_rate)
@@ -286,7 +290,7 @@ class PPO:
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         self.team.average_gradients(self.network)
-        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.config.max_gradient_norm)
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.config.max_gradient_norm or math.inf)
         if not norm.isfinite():
             raise StateError(
                 "the gradient is not finite; look for NaN in rewards and observations, "

@@ -15,6 +15,7 @@ from mattock.errors import InputError
 from mattock.learn.config import Budget, TrainConfig, default_config
 from mattock.learn.devices import find_device
 from mattock.learn.journal import Journal
+from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
 from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.learn.spaces import describe
@@ -29,11 +30,12 @@ _MAX_WORKERS = 4096
 
 
 def train(
-    env: str,
-    out: str | Path,
+    env: str | None = None,
+    out: str | Path | None = None,
     budget: Budget | None = None,
     config: TrainConfig | None = None,
     *,
+    preset: str | None = None,
     env_options: Mapping[str, Any] | None = None,
     resume: bool = False,
     device: str = "cpu",
@@ -46,6 +48,9 @@ def train(
 ) -> Run:
     """Train on `env` until the budget (3 minutes by default) is spent.
 
+    A `preset`, such as "minetester", supplies the env, the budget, the config and each env option that is
+    not given. `out` is by default in runs/, under the name of the env or else of the preset.
+
     With `resume`, a run that `out` already holds continues from its newest checkpoint with its own
     settings. A budget then counts from the start of the run, and replaces the stored one.
     `threads` applies to the envs and to PyTorch alike.
@@ -55,7 +60,16 @@ def train(
     """
     if isinstance(env, type):
         raise InputError(f"a run must find its scenario again, so name it as 'my_file.py:{env.__name__}'")
-    env, out, env_options = canonical_name(env), Path(out), dict(env_options or {})
+    out, env_options = Path(out or usual_folder(env, preset)), dict(env_options or {})
+    if preset is not None:
+        chosen = find_preset(preset)
+        env, config, env_options = (
+            env or chosen.env,
+            config or chosen.config,
+            chosen.env_options | env_options,
+        )
+        budget = budget or chosen.budget_in(out, resume)
+    env = canonical_name(require_env(env))
     config = config or default_config(env)
     # Fail before compiling anything.
     on_ray = checks.integer("workers", workers, 1, _MAX_WORKERS) > 1 or ray is not None
