@@ -13,4 +13,6 @@ def nothing_leaves_this_computer(tmp_path_factory):
         patch.setenv("HOME", str(home))
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # makes Ray use the loopback address
+        for name in "OPENAI_API_KEY", "OPENAI_BASE_URL", "MATTOCK_MODEL":
+            patch.delenv(name, raising=False)
         yield

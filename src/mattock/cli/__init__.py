@@ -30,7 +30,7 @@ _VERBS = (
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
     **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
-    **dict.fromkeys(("huggingface_hub", "transformers"), "llm"),
+    **dict.fromkeys(("huggingface_hub", "openai", "pydantic_monty", "ribs", "transformers"), "llm"),
     **dict.fromkeys(("captum", "jinja2"), "interpret"),
     **{"matplotlib": "plots", "openskill": "train", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
 }

@@ -12,6 +12,7 @@ from rich.table import Table
 
 from mattock.errors import InputError
 from mattock.learn.config import Budget, TrainConfig
+from mattock.llm import ModelConfig
 
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object and nothing else.")]
 Threads = Annotated[int | None, tyro.conf.arg(help="Threads to use; by default, one a core.")]
@@ -33,6 +34,7 @@ Host = Annotated[
 ]
 Port = Annotated[int | None, tyro.conf.arg(help="By default 8765, or any free one if that is taken.")]
 NoBrowser = Annotated[bool, tyro.conf.arg(help="Print the address without opening it.")]
+Language = Annotated[ModelConfig, tyro.conf.arg(name="")]
 Recurrent = Annotated[bool, tyro.conf.arg(help="Give the network a memory.")]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],

@@ -20,7 +20,7 @@ _EXTRAS = {
     ),
     "web": ("Playing in a browser", ("starlette", "uvicorn", "websockets")),
     "interpret": ("Inspecting policies", ("captum", "jinja2")),
-    "llm": ("Language models", ("transformers",)),
+    "llm": ("Language models", ("openai", "pydantic-monty", "ribs", "transformers")),
     "sweep": ("Sweeps", ("optuna",)),
     "ray": ("Clusters", ("ray",)),
     "minari": ("Export to Minari", ("minari",)),
