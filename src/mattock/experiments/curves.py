@@ -1,5 +1,6 @@
 """Draws learning curves, and the final scores of a comparison."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from mattock.experiments.intervals import Estimate, estimate_curve
 from mattock.files import replacing
 from mattock.learn.runs import Run
 
-__all__ = ["Curve", "combine_curves", "draw_curves", "draw_learning_curve", "draw_scores"]
+__all__ = ["Curve", "combine_curves", "draw_curves", "draw_learning_curve", "draw_panels", "draw_scores"]
 
 Curve: TypeAlias = dict[int, Estimate]
 """The score of training episodes, by the number of steps."""
@@ -26,7 +27,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000")
 _DASHES = ("-", "-.", ":")
 _MAX_POINTS = 80
 _LABEL_WIDTH = 26  # characters
-_LINE_HEIGHT = 0.19  # inches
+_LINE_HEIGHT, _PANEL_HEIGHT = 0.19, 3.1  # inches
 
 # A name such as "cost$5$" is not mathematics. Publishers refuse the Type 3 fonts that are the default.
 _style = matplotlib.rc_context({"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42})
@@ -67,7 +68,35 @@ def draw_curves(
     height = max(3.6, 1.2 + _LINE_HEIGHT * lines)
     figure = Figure(figsize=(6.4, height), dpi=200, layout="constrained")
     axes = figure.subplots()
+    _plot_curves(axes, curves, baselines, colours, height - 0.9)
+    axes.set_xlabel(x_label, color=_INK)
+    axes.set_ylabel(y_label, color=_INK)
+    _finish(figure, axes, title, path)
 
+
+@_style
+def draw_panels(
+    panels: Mapping[str, tuple[Mapping[str, Curve], Mapping[str, float]]], path: Path, y_label: str
+) -> None:
+    """As `draw_curves` for each title's curves and baselines, in two columns."""
+    rows = math.ceil(len(panels) / 2)
+    figure = Figure(figsize=(11, _PANEL_HEIGHT * rows), dpi=140, layout="constrained")
+    for place, (title, (curves, baselines)) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(rows, 2, place)
+        _plot_curves(axes, curves, baselines, _COLOURS, _PANEL_HEIGHT - 0.9)
+        axes.set_xlabel("steps", color=_INK)
+        axes.set_ylabel(y_label, color=_INK)
+        _dress(axes, title)
+    _save(figure, path)
+
+
+def _plot_curves(
+    axes: Axes,
+    curves: Mapping[str, Curve],
+    baselines: Mapping[str, float],
+    colours: Sequence[str],
+    inches_high: float,
+) -> None:
     labels = []
     for index, (name, curve) in enumerate(curves.items()):
         if not curve:
@@ -91,12 +120,9 @@ def draw_curves(
         == 0
     ):
         axes.set_ylim(bottom=0)
-    _label_ends(axes, labels, line=_LINE_HEIGHT / (height - 0.9))
-    axes.set_xlabel(x_label, color=_INK)
-    axes.set_ylabel(y_label, color=_INK)
+    _label_ends(axes, labels, line=_LINE_HEIGHT / inches_high)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", color=_GRID)
-    _finish(figure, axes, title, path)
 
 
 @_style
@@ -146,11 +172,19 @@ def _wrap(name: str) -> str:
 
 
 def _finish(figure: Figure, axes: Axes, title: str, path: Path) -> None:
+    _dress(axes, title)
+    _save(figure, path)
+
+
+def _dress(axes: Axes, title: str) -> None:
     axes.set_title(title, loc="left", color=_INK, fontweight="bold")
     axes.tick_params(colors=_INK, length=0, pad=6)
     axes.set_axisbelow(True)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(_FAINT)
+
+
+def _save(figure: Figure, path: Path) -> None:
     with replacing(path) as scratch:
         # Without a date, the same results give the same bytes.
         figure.savefig(scratch, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
