@@ -10,6 +10,7 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -17,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.mmo.curricula.callees import callees, function_and_arguments, words_in
+from mattock.mmo.curricula.combined import Combined, parse, terms_of, text_of
 from mattock.mmo.curricula.vocabulary import BUILT_INS
 from mattock.mmo.task.task_spec import TaskSpec
 
@@ -104,6 +106,8 @@ _MOST = 2.0
 
 
 def default_embedding(spec: TaskSpec) -> NDArray[np.float32]:
+    if spec.eval_fn is Combined:
+        return _of_formula(spec)
     values = np.zeros(WIDTH, np.float32)
     named, own_name, arguments = _read(spec)
     for name, value in (*_behavior(named), *_details(spec, arguments)):
@@ -117,6 +121,16 @@ def default_embedding(spec: TaskSpec) -> NDArray[np.float32]:
             hashed += _STEP * size * _direction(key)
         elif isinstance(argument, str) and argument not in _PLACES and not key.startswith("target"):
             hashed += _STEP * _direction(f"{key}={argument}")
+    return values
+
+
+def _of_formula(spec: TaskSpec) -> NDArray[np.float32]:
+    """All that its terms ask for. Only the hashed places tell apart two ways of joining them."""
+    formula = spec.eval_fn_kwargs.get("formula")
+    terms = [term.as_spec() for term in terms_of(parse(formula))]
+    specs = [replace(spec, eval_fn=term.eval_fn, eval_fn_kwargs=term.eval_fn_kwargs) for term in terms]
+    values: NDArray[np.float32] = np.max([default_embedding(each) for each in specs], axis=0)
+    values[len(_PLACES) :] = _STEP * _direction(text_of(parse(formula)))
     return values
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mattock.errors import FormatError, InputError
+from mattock.mmo.curricula.combined import Combined, parse
 from mattock.mmo.curricula.embeddings import DEFAULT_ENCODER
 from mattock.mmo.curricula.stored_arguments import look_up, restore_argument, restore_number, store_argument
 from mattock.mmo.curricula.stored_code import restore_code, store_code
@@ -19,6 +20,7 @@ from mattock.mmo.task.task_api import Task
 from mattock.mmo.task.task_spec import TaskSpec
 
 FORMAT, VERSION = "mattock curriculum", 1
+_NAMED = PREDICATES | {"Combined": Combined}
 _TASK_DEFAULTS: dict[str, Any] = {
     "predicate": None,
     "arguments": {},
@@ -59,7 +61,7 @@ def to_json(specs: Sequence[TaskSpec], encoder: str | None) -> bytes:
 def _stored_task(spec: TaskSpec, with_embedding: bool) -> dict[str, Any]:
     if spec.predicate is not None:
         raise InputError("it has a predicate object in place of an eval_fn")
-    predicate = store_code(spec.eval_fn, PREDICATES)
+    predicate = store_code(spec.eval_fn, _NAMED)
     fields: dict[str, Any] = {
         "predicate": predicate,
         "arguments": {
@@ -157,7 +159,7 @@ def _read_task(stored: Any, encoder: str | None, own_files: Sequence[str]) -> Ta
     fields = _TASK_DEFAULTS | _fields("a task", stored, _TASK_DEFAULTS)
     if fields["predicate"] is None:
         raise InputError('it needs a "predicate"')
-    predicate = restore_code("predicate", fields["predicate"], PREDICATES, own_files)
+    predicate = restore_code("predicate", fields["predicate"], _NAMED, own_files)
     task_class = restore_code("class", fields["class"], TASK_CLASSES, own_files)
     if not inspect.isfunction(predicate):
         raise InputError("its predicate must be a function")
@@ -194,6 +196,8 @@ def _read_arguments(predicate: Callable[..., Any], stored: Any) -> dict[str, Any
     given = _fields("arguments", stored, names, "argument")
     if missing := [each.name for each in named if each.default is each.empty and each.name not in given]:
         raise InputError(f"its arguments lack {', '.join(missing)}")
+    if predicate is Combined:
+        parse(given["formula"])
     return _restored(given, predicate in PREDICATES.values())
 
 

@@ -31,6 +31,11 @@ _WORDS: dict[str, Mapping[str, Any]] = {
 }
 
 
+def words_for(parameter: str) -> list[str]:
+    """What a built-in predicate's parameter takes, unless that is a number."""
+    return list(_WORDS.get(parameter, ()))
+
+
 def look_up(kind: str, word: Any, known: Mapping[str, T]) -> T:
     """In any letter case, and with stray spaces, as people type."""
     if isinstance(word, str):
