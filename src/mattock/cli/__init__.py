@@ -25,8 +25,10 @@ __all__ = ["main"]
 
 _VERBS = (
     *("demo", "envs", "train", "eval", "video", "play", "record", "replay"),
-    *("maze", "plan", "inspect", "curriculum", "compare", "tournament", "sweep", "bench", "check", "doctor"),
+    *("maze", "plan", "explore", "inspect", "curriculum", "compare", "tournament", "bot"),
+    *("sweep", "bench", "check", "doctor"),
 )
+_SECOND_WORDS = {"curriculum evolve": "evolve"}  # commands of two words, and their modules
 _EXTRAS = {
     **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
     **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
@@ -42,6 +44,8 @@ _STYLE = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff, tyro.conf.Positi
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 2 for a user's mistake, 130 after Ctrl-C."""
     verb, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if arguments and f"{verb} {arguments[0]}" in _SECOND_WORDS:
+        verb = f"{verb} {arguments.pop(0)}"
     try:
         if verb in ("-h", "--help", "help"):
             print(_overview())
@@ -67,9 +71,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command(verb: str) -> Callable[..., int | None]:
-    if verb not in _VERBS:
+    if verb not in (*_VERBS, *_SECOND_WORDS):
         raise unknown_name("command", verb, _VERBS)
-    command: Callable[..., int | None] = import_module(f"{__name__}.{verb}").run
+    command: Callable[..., int | None] = import_module(f"{__name__}.{_SECOND_WORDS.get(verb, verb)}").run
     return command
 
 

@@ -31,7 +31,10 @@ def run(
     every_task: EveryTask = False,
     json: Json = False,
 ) -> None:
-    """Generate, check, embed and show a curriculum, or show how a run's tasks went."""
+    """Generate, check, embed and show a curriculum, or show how a run's tasks went.
+
+    `mattock curriculum evolve` has a language model invent one, and has its own --help.
+    """
     from mattock.mmo.curricula.survey import survey
 
     with progress_bars() as report:

@@ -1,11 +1,8 @@
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import tyro
-
-from mattock.cli.common import Json, Threads, format_score, print_json, print_table, split_settings
-from mattock.errors import InputError
+from mattock.cli.common import Json, Threads, format_score, print_json, print_table
+from mattock.cli.tile_game import GameSettings, game_changes
 from mattock.progress import progress_bars
 
 
@@ -18,12 +15,7 @@ def run(
     lobby_size: int = 16,
     replays: int = 3,
     seed: int = 0,
-    settings: Annotated[
-        tyro.conf.UseAppendAction[list[str]],
-        tyro.conf.arg(
-            name="set", metavar="config=JSON", help='Keys of the game, as in config={"HORIZON":256}.'
-        ),
-    ],
+    settings: GameSettings,
     out: Path | None = None,
     threads: Threads = None,
     json: Json = False,
@@ -31,7 +23,7 @@ def run(
     """Rate agents of the tile game by matches of 16 teams of 8.
 
     Args:
-        folder: Holds runs, checkpoints and .py files of agents. Or one run, whose checkpoints then compete.
+        folder: Holds runs, checkpoints, and .bot or .py files. Or one run, whose checkpoints then compete.
         add: Other entries, such as scripted:Mage, a run or my_file.py:Bot; by default, scripted and random.
         matches: How many to play in all.
         lobby_size: The most entries in one match. They are of similar rating, and share its teams.
@@ -41,10 +33,6 @@ def run(
     """
     from mattock.experiments.mmo.tournament import tournament
 
-    if unknown := (options := split_settings(settings)).keys() - {"config"}:
-        raise InputError(
-            f"""a tournament's one option is config, as in --set 'config={{"{min(unknown)}": ...}}'"""
-        )
     out = out or folder / "tournament"
     with progress_bars() as report:
         result = tournament(
@@ -55,7 +43,7 @@ def run(
             lobby_size=lobby_size,
             replays=replays,
             seed=seed,
-            config=options.get("config"),
+            config=game_changes(settings, "a tournament's"),
             threads=threads,
             report=report,
         )

@@ -27,6 +27,7 @@ PolicySource: TypeAlias = str | Path | Policy | PolicyFactory
 """A name that `load_policy` takes, a policy, or its factory."""
 
 PLAN = "plan:"
+BEST_BOT = "best.bot"
 _BUILT_IN = ("random", "scripted")
 
 
@@ -113,7 +114,7 @@ def home_of(policy: PolicySource) -> str | None:
     """The env that a policy was trained on, found without loading its network."""
     if not isinstance(policy, str | Path):
         return getattr(policy, "env", None)
-    if str(policy).startswith("scripted:"):
+    if str(policy).startswith("scripted:") or bot_at(Path(policy)):
         return MMO
     is_ours = Path(policy, "config.json").is_file() or (
         Path(policy).suffix == ".safetensors" and Path(policy).is_file()
@@ -131,6 +132,13 @@ def table_at(path: Path) -> Path | None:
     return next(
         (each for each in (path, path / "table.npz") if each.suffix == ".npz" and each.is_file()), None
     )
+
+
+def bot_at(path: Path) -> Path | None:
+    """That .bot file, or the best in a folder of `mattock bot`."""
+    if path.suffix.lower() == ".bot" and not path.is_dir():
+        return path
+    return path / BEST_BOT if (path / BEST_BOT).is_file() else None
 
 
 def _is_reference(source: str) -> bool:
@@ -162,6 +170,8 @@ def _load_trained(source: str) -> Any:
     if not path.exists():
         runs = [str(config.parent) for config in path.parent.glob("*/config.json")]
         raise unknown_name("run folder or policy", source, [*_BUILT_IN, *runs])
+    if bot_at(path):
+        raise InputError(f"{source} is a bot of the tile game, for `mattock eval` and `mattock tournament`")
     if table := table_at(path):
         return QTable.load(table)
     # Only a network needs PyTorch.

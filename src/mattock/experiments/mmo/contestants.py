@@ -1,4 +1,4 @@
-"""Finds what a name stands for in the tile game: a trained network, a policy of the user's, or scripts."""
+"""Finds what a name stands for in the tile game: a trained network, a user's policy, scripts or a bot."""
 
 import functools
 import inspect
@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from mattock.envs.registry import MMO, is_mmo
 from mattock.errors import InputError, unknown_name
-from mattock.experiments.policies import PolicySource, act, build_policy, load_policy, name_of
+from mattock.experiments.policies import PolicySource, act, bot_at, build_policy, load_policy, name_of
 from mattock.loading import load_object
 from mattock.mmo import Batch, Scripted
 from mattock.mmo.competition.interpreter import Interpreter
 from mattock.mmo.curricula import embed
 from mattock.mmo.requests import as_requests
 from mattock.mmo.scripted import baselines
+from mattock.mmo.written.bot_file import read_bot
 from mattock.policy import starting_state
 from mattock.tasks.curriculum import Curriculum
 
@@ -38,8 +39,12 @@ class Side(Protocol):
     def act(self, observations: Mapping[str, Any], acting: Flags) -> NDArray[Any]:
         """The actions of the seats that are `acting`, in order."""
 
+    def finish(self) -> None:
+        """Let go of what the episodes needed, however they ended."""
+        return
 
-class _RandomSide:
+
+class _RandomSide(Side):
     def __init__(self, batch: Batch, tasks: Curriculum) -> None:
         self._batch = batch
 
@@ -50,7 +55,7 @@ class _RandomSide:
         return self._batch.sample_actions()[acting]
 
 
-class _ScriptedSide:
+class _ScriptedSide(Side):
     def __init__(self, kinds: Sequence[type[Scripted]], batch: Batch, tasks: Curriculum) -> None:
         self._kinds, self._batch = kinds, batch
 
@@ -74,7 +79,7 @@ class _ScriptedSide:
         return np.concatenate(rows)[:, self._batch.layout.request_columns]
 
 
-class _PolicySide:
+class _PolicySide(Side):
     def __init__(self, source: str, factory: Any, batch: Batch, tasks: Curriculum) -> None:
         options = getattr(factory, "env_options", {})
         embeddings = _embeddings(source, options.get("encoder", "default"), tasks)
@@ -132,12 +137,16 @@ class Contestant:
 
     @classmethod
     def find(cls, policy: PolicySource | type[Scripted]) -> "Contestant":
-        """A run, a checkpoint, "random", "scripted", "scripted:Mage", or a user's factory or script."""
+        """A run, a checkpoint, "random", "scripted", "scripted:Mage", a .bot, or a user's code."""
         source, found = name_of(policy), policy  # type: ignore[arg-type]
         if source == "random":
             return cls(source, _RandomSide)
         if isinstance(policy, str) and policy.partition(":")[0] == "scripted":
             return cls(source, functools.partial(_ScriptedSide, _built_in_scripts(policy.partition(":")[2])))
+        if isinstance(policy, str | Path) and (file := bot_at(Path(policy))):
+            from mattock.mmo.written.side import BotSide  # only this needs the sandbox's package
+
+            return cls(source, functools.partial(BotSide, read_bot(file)))
         if isinstance(policy, str | Path):
             is_reference = source.endswith(".py") or (":" in source and not Path(source).exists())
             found = load_object(source) if is_reference else load_policy(source)

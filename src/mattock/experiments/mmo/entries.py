@@ -6,13 +6,15 @@ from typing import Any
 
 from mattock.errors import InputError
 from mattock.experiments.mmo.contestants import Contestant, is_script
+from mattock.experiments.policies import bot_at
 from mattock.learn.runs import Run
 from mattock.loading import load_module
 
 _FACTORY = "policy"
 _USUAL_OTHERS = ("scripted", "random")
 _WHAT_ENTERS = (
-    f"runs, checkpoints, or .py files with subclasses of nmmo.Scripted or a factory named {_FACTORY}"
+    "runs, checkpoints, .bot files, "
+    f"or .py files with subclasses of nmmo.Scripted or a factory named {_FACTORY}"
 )
 
 
@@ -50,7 +52,7 @@ def _entries_at(path: Path) -> list[tuple[str, str]]:
         return []
     if path.suffix == ".safetensors":
         return [(path.name if path.with_suffix("").exists() else path.stem, str(path))]
-    if (path / "config.json").is_file():
+    if (path / "config.json").is_file() or bot_at(path):
         return [(path.name, str(path))]
     if path.is_dir():
         return [

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -94,24 +95,26 @@ class Lobby:
                 )
                 return NOTHING
 
-        for index, side in enumerate(sides):
-            ask(index, side.begin, seating == index, told, seeds)
-        playing = seating[:, 0] >= 0
-        while playing.any():
-            acting = info["acting"] & playing[:, None]
-            actions = np.full((*batch.shape, len(batch.heads)), NOTHING, np.int32)
+        with ExitStack() as ending:
             for index, side in enumerate(sides):
-                if (seats := acting & (seating == index)).any():
-                    actions[seats] = ask(index, side.act, observations, seats)
-            observations, rewards, _, _, info = batch.step(actions)
-            played.rewards += rewards * acting
-            played.lifetimes += acting
-            for world in np.flatnonzero(playing & info["ended"]).tolist():
-                played.progress[world], playing[world] = games[world].outcomes()["max_progress"], False
-                if world in helpers:
-                    helpers[world].save(replays[world])
-                    batch.worlds[world].realm.replay_helper = None
-            on_tick(played.lifetimes.max() / batch.config.HORIZON)
+                ending.callback(side.finish)
+                ask(index, side.begin, seating == index, told, seeds)
+            playing = seating[:, 0] >= 0
+            while playing.any():
+                acting = info["acting"] & playing[:, None]
+                actions = np.full((*batch.shape, len(batch.heads)), NOTHING, np.int32)
+                for index, side in enumerate(sides):
+                    if (seats := acting & (seating == index)).any():
+                        actions[seats] = ask(index, side.act, observations, seats)
+                observations, rewards, _, _, info = batch.step(actions)
+                played.rewards += rewards * acting
+                played.lifetimes += acting
+                for world in np.flatnonzero(playing & info["ended"]).tolist():
+                    played.progress[world], playing[world] = games[world].outcomes()["max_progress"], False
+                    if world in helpers:
+                        helpers[world].save(replays[world])
+                        batch.worlds[world].realm.replay_helper = None
+                on_tick(played.lifetimes.max() / batch.config.HORIZON)
         return played
 
     def _record(self, world: int, names: Sequence[str]) -> FileReplayHelper:

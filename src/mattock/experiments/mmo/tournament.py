@@ -44,16 +44,17 @@ class Tournament:
             write_atomically(out / "forfeits.txt", "\n".join(texts).encode())
 
 
-class _Absent:
+class _Absent(Side):
     """Stands in for an entry that could not be built, and so forfeits every match."""
 
     def __init__(self, error: BaseException) -> None:
         self._error, self._traceback = error, error.__traceback__
 
-    def begin(self, *_: Any) -> Any:
+    def begin(self, *_: Any, **__: Any) -> Any:
         raise self._error.with_traceback(self._traceback)
 
-    act = begin
+    def act(self, *_: Any, **__: Any) -> Any:
+        return self.begin()
 
 
 def _join(name: str, entry: Contestant, lobby: Lobby, tasks: Curriculum) -> Side:
@@ -78,7 +79,7 @@ def tournament(
     threads: int | None = None,
     report: Report = silent,
 ) -> Tournament:
-    """Play the runs, checkpoints and .py files in `folder`, or one run's checkpoints, against each other.
+    """Play the runs, checkpoints, .bot and .py files in `folder`, or one run's checkpoints, in matches.
 
     `add` names other entries, by default "scripted" and "random". A lobby has up to `lobby_size` entries,
     which share its teams. Each team gets the same 8 held-out tasks, and an entry's result is their mean

@@ -1,0 +1,23 @@
+"""What the loops that ask a language model have in common: how they begin and end."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mattock.errors import InputError
+from mattock.llm import Model, ModelConfig
+from mattock.llm.exchanges import LOG_NAME
+
+
+@contextmanager
+def asking(language: ModelConfig, out: Path, seed: int) -> Iterator[Model]:
+    """Nothing is written before the first reply, so a run that gets none leaves no folder to be refused."""
+    with Model(language, out / LOG_NAME, seed) as model:
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise InputError(f"{out} is in use; choose another --out")
+        try:
+            yield model
+        except KeyboardInterrupt as interrupt:
+            if model.exchanges:
+                interrupt.add_note(f"the results so far are in {out}")
+            raise
