@@ -138,3 +138,52 @@ def test_nothing_is_claimed_of_an_untrained_network(untrained):
     findings = interpret.inspect(untrained, only=claims, episodes=8).findings
     assert {key: finding.verdict for key, finding in findings.items()} == dict.fromkeys(claims, "not found")
     assert all(torch.equal(before[key], weights) for key, weights in untrained.module.state_dict().items())
+
+
+class Wild(torch.nn.Sequential):
+    """It is given unscaled pixels, so that even untrained it has strong opinions."""
+
+    def __init__(self):
+        super().__init__(
+            torch.nn.Conv2d(3, 8, 8, 4), torch.nn.ReLU(), torch.nn.Flatten(), torch.nn.Linear(392, 7)
+        )
+
+    def forward(self, image):
+        return super().forward(image.permute(0, 3, 1, 2))
+
+
+def test_weights_that_steer_by_luck_are_not_said_to_steer():
+    sweeps = []
+    for seed in range(12):
+        torch.manual_seed(seed)
+        sweeps.append(interpret.sweep_target(interpret.load(Wild(), Orchard)))
+    assert any(sweep.steering.low > 0.1 for sweep in sweeps) and not any(sweep.steers for sweep in sweeps)
+
+
+def test_small_filters_built_by_hand_are_told_apart():
+    network = Wild()
+    network[0], network[3] = torch.nn.Conv2d(3, 8, 3, 8), torch.nn.Linear(128, 7)
+    network[0].weight.data[:3], network[0].weight.data[3:5] = 1, torch.tensor([1.0, 0, -1])
+    measures = interpret.inspect(network, Orchard, only="filters").findings["filters"].measures
+    assert (measures["flat"], measures["edges"]) == (3, 2)
+
+
+def test_a_frozen_encoder_skips_only_what_needs_gradients():
+    class Frozen(Steerer):
+        forward = torch.no_grad()(Steerer.forward)
+
+    findings = interpret.inspect(
+        Frozen(), Orchard, only=["steering", "circuit", "attributions", "dreams"]
+    ).findings
+    assert [each.verdict for each in findings.values()] == ["found", "skipped", "skipped", "skipped"]
+    assert "torch.no_grad" in findings["dreams"].sentences[0]
+
+
+def test_a_control_shares_no_weight_or_hook_with_its_original():
+    network = Steerer()
+    network.bare = torch.nn.Parameter(torch.randn(9))
+    specimen = interpret.load(network, Orchard)
+    with specimen.ablate("conv1"):
+        blank = specimen.untrained()
+    assert blank.run_with_cache(blank.see(np.zeros((8, 8), np.uint8)))[1]["conv1"].any()
+    assert not any(map(torch.equal, blank.module.parameters(), network.parameters()))

@@ -61,6 +61,7 @@ def test_a_blind_run_has_its_analyses_skipped_with_the_reason(tmp_path, capsys):
     ("env", "options", "key", "reason"),
     [
         ("treechop", {"actions": "keyboard"}, "steering", "actions are not one list"),
+        ("navigate", {}, "mirror", "also sees 'task'"),
         ("combat", {"size": (16, 16)}, "detectors", "#logs shows in only"),
     ],
 )

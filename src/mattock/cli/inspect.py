@@ -35,6 +35,7 @@ def run(
     out = out or (Path(policy) if Path(policy).is_dir() else Path()) / "inspection.html"
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"--out names an .html file, not {out}")
+    out.parent.mkdir(parents=True, exist_ok=True)  # a bad path should fail before the work
     from mattock.interpret import inspect
 
     with progress_bars() as report:

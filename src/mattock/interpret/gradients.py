@@ -18,6 +18,7 @@ def attribute(specimen: Specimen, observations: Any, output: str = "right") -> F
 
     `output` is as in `visualize_outputs`. A frame's attributions add up to its change from the blank's.
     """
+    specimen._require_gradients()
     objective, tensors = specimen._objective(output), specimen._tensors(observations)
     images: Tensor = specimen._images_in(tensors)
 
@@ -39,6 +40,7 @@ def attribute(specimen: Specimen, observations: Any, output: str = "right") -> F
 def turning_gradient(specimen: Specimen, observations: Any, layer: str) -> Floats:
     """Of the turning preference with respect to each of the layer's activations, for each frame."""
     specimen._require("turning")
+    specimen._require_gradients()
     tensors = specimen._tensors(observations)
 
     def forward(pixels: Tensor) -> Any:

@@ -77,7 +77,11 @@ def dissect(network: nn.Module, run: Callable[[], object], batch: int, actions: 
 
     layers, counts = {}, Counter[str]()
     for call in weighted:
-        if call.module not in (actor, critic) and call.output.ndim in (2, 4) and call.path != "actor.linear":
+        if (
+            call.module not in (actor, critic)
+            and call.output.ndim == (4 if isinstance(call.module, nn.Conv2d) else 2)
+            and call.path != "actor.linear"
+        ):
             kind, last = "conv" if call.output.ndim == 4 else "dense", _activated(call, calls)
             counts[kind] += 1
             name = f"{kind}{counts[kind]}"
@@ -90,11 +94,11 @@ def dissect(network: nn.Module, run: Callable[[], object], batch: int, actions: 
 
 
 def _activated(call: _Call, calls: list[_Call]) -> _Call:
-    """The activation function that this call's output goes through, if it is a module; or else the call."""
+    """The activation function that this call's output goes through, if it is a module; or the last before."""
     current = call
     for later in calls:
         if later.input is current.output and isinstance(later.module, _ACTIVATIONS):
             return later
         if later.input is current.output and isinstance(later.module, _BETWEEN):
             current = later
-    return call
+    return current

@@ -30,9 +30,13 @@ class Network:
         if self.rebuild:
             return Network(self.rebuild(seed).eval(), self.forward)
         module = copy.deepcopy(self.module)
-        with seeded(seed, torch.device("cpu")):
+        with seeded(seed, torch.device("cpu")), torch.no_grad():
             for part in module.modules():
+                part._forward_hooks.clear()
                 getattr(part, "reset_parameters", lambda: None)()
+            for fresh, old in zip(module.parameters(), self.module.parameters(), strict=True):
+                if old.numel() > 1 and old.std() > 0 and torch.equal(fresh, old):  # nothing resets it
+                    fresh.normal_(0, float(old.std()))
         return Network(module, self.forward)
 
 
@@ -45,6 +49,8 @@ def network_of(name: str, policy: Any, actions: Space[Any]) -> Network:
         )
     if any(parameter.device.type != "cpu" for parameter in module.parameters()):
         raise InputError(f"{name} must be on the CPU to be inspected; call .cpu() on its network")
+    if not all(each.isfinite().all() and each.dtype == torch.float32 for each in module.parameters()):
+        raise InputError(f"{name} must have finite weights, of type float32, to be inspected")
     module.eval()
     if isinstance(module, ActorCritic):
         if not isinstance(policy, TrainedPolicy):

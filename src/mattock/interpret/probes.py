@@ -27,7 +27,7 @@ class Probe:
 
     @property
     def is_learned(self) -> bool:
-        return self.score.low > max(*self.controls, 0) + _MARGIN
+        return self.score.low > max(*self.controls, 0) + float(np.ptp(self.controls)) + _MARGIN
 
 
 def fit_probes(
@@ -59,7 +59,7 @@ def fit_probes(
     return scores
 
 
-def probe_layers(specimen: Specimen, sample: Sample, *, controls: int = 3) -> dict[str, dict[str, Probe]]:
+def probe_layers(specimen: Specimen, sample: Sample, *, controls: int = 5) -> dict[str, dict[str, Probe]]:
     """By layer, for the "bearing" and the logarithm of the "distance", on the frames that show the target."""
     specimen._require_ground_truth()
     bearings, distances = sample.nearest

@@ -55,7 +55,9 @@ def _picture_of(source: Any) -> Image.Image:
 
 def _fitted(image: Image.Image, options: EnvOptions) -> Pixels:
     """The env's field of view is vertical, so a wider picture loses its sides and is not squeezed."""
-    if image.mode.startswith("I"):  # 16 bits, which `convert` would clip
+    if image.mode.startswith("I;16") or (
+        image.mode == "I" and np.asarray(image).max() > 255
+    ):  # 16 bits, which `convert` would clip
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     frame = np.asarray(ImageOps.fit(image.convert("RGBA").convert("RGB"), options.size, Image.Resampling.BOX))
     return in_gray(frame) if options.gray else frame

@@ -111,7 +111,7 @@ class Specimen:
 
     def untrained(self, seed: int = 0) -> "Specimen":
         """The same architecture with fresh weights: the control for any claim about what was learned."""
-        seed += 2**40  # never the seed that this network itself began from
+        seed += 2**31  # not one that a network is likely to have begun from; PyTorch keeps only 32 bits
         return Specimen(f"{self.name}, untrained", self._network.untrained(seed), self._setting)
 
     def _at_the_start(self) -> "Specimen | None":
@@ -157,7 +157,7 @@ class Specimen:
     def ablate(
         self, layer: str, units: int | Sequence[int] | None = None, to: Any = 0.0
     ) -> AbstractContextManager[None]:
-        """Within the block, these units (by default all) are `to`: a number, or the layer's mean."""
+        """Within the block, these units (by default all) are `to`: a number, or one activation."""
         return self.patch(layer, to, units)
 
     def patch(
@@ -236,6 +236,14 @@ class Specimen:
         self._require_image()
         if not engine_of(self._setting.entrant.scenario).is_native:
             raise NotApplicable("Luanti does not say what each pixel shows; name one of mattock's own envs")
+
+    def _require_gradients(self) -> None:
+        images = self._images_in(self._tensors(self._setting.example)).requires_grad_()
+        with torch.enable_grad():
+            outputs = [each for each in self.run(self._with_images(images)) if each is not None]
+            total = torch.stack([each.sum() for each in outputs]).sum()
+        if not total.requires_grad or torch.autograd.grad(total, images, allow_unused=True)[0] is None:
+            raise NotApplicable("no gradient reaches the image, as under torch.no_grad")
 
     def _require(self, output: str) -> None:
         """One of the `Outputs`."""

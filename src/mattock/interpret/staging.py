@@ -25,6 +25,7 @@ _GROUND, _EYES, _TRUNK = 3, 5.62, 5
 _DISTANCES = (4, 6, 9)
 _HEADINGS = {0: (0, 1), 90: (-1, 0), 180: (0, -1), 270: (1, 0)}
 _BEARINGS = 15
+_MARGIN = 1.5
 _CANDIDATES = 16  # in each layer
 
 
@@ -55,11 +56,21 @@ class Sweep:
     turning: Floats  # (scenes, bearings)
     observations: Any  # of every scene and bearing, in that order
     empty: Any  # the same views with no target
+    controls: tuple[float, ...]  # the steering of untrained networks
 
     @property
     def steering(self) -> Estimate:
         """The probability of turning towards the target, less that of turning away: from -1 to 1."""
         return estimate_mean(self.turning @ _towards(self.bearings))
+
+    @property
+    def chance(self) -> float:
+        """Scenes are so alike that their interval cannot rule out weights that steer by luck."""
+        return _MARGIN * max(map(abs, self.controls))
+
+    @property
+    def steers(self) -> bool:
+        return self.steering.low >= max(LEAST_STEERING, self.chance)
 
 
 def _towards(bearings: Floats) -> Floats:
@@ -78,7 +89,9 @@ def _stand(world: World, target: str, name: str, look: Look, x: int, z: int) -> 
     world.fill((x, _GROUND + 1, z), (x, top if target == TREES else _GROUND + 2, z), look.body or name)
 
 
-def sweep_target(specimen: Specimen, target: str = TREES, look: str = "usual") -> Sweep:
+def sweep_target(
+    specimen: Specimen, target: str = TREES, look: str = "usual", *, controls: int = 32
+) -> Sweep:
     """Twelve scenes: three distances, and four headings for four skies.
 
     In each, only the camera's yaw changes.
@@ -113,7 +126,10 @@ def sweep_target(specimen: Specimen, target: str = TREES, look: str = "usual") -
                 world.render(options.size, camera=camera, view_distance=options.view_distance)
             )
     empty, observations = map(specimen.see, frames.values())
-    return Sweep(look, bearings, _turning(specimen, observations).reshape(-1, _BEARINGS), observations, empty)
+    subjects = specimen, *map(specimen.untrained, range(checks.integer("controls", controls, 1, 1000)))
+    turning, *blanks = (_turning(each, observations).reshape(-1, _BEARINGS) for each in subjects)
+    by_luck = tuple(float(np.mean(blank @ _towards(bearings))) for blank in blanks)
+    return Sweep(look, bearings, turning, observations, empty, by_luck)
 
 
 def _turning(specimen: Specimen, observations: Any) -> Floats:
@@ -127,8 +143,9 @@ def steering_shares(specimen: Specimen, sweep: Sweep) -> dict[str, dict[int, flo
     the policy steers towards the target.
     """
     steering = sweep.steering
-    if steering.low < LEAST_STEERING:
+    if not sweep.steers:
         return {}
+    specimen._require_gradients()
     towards = np.tile(_towards(sweep.bearings), len(sweep.turning)) / len(sweep.turning)
     cache, without = (specimen.run_with_cache(each)[1] for each in (sweep.observations, sweep.empty))
     shares: dict[str, dict[int, float]] = {}

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mattock.envs.observations import DRAWN
 from mattock.experiments.intervals import Estimate
 from mattock.interpret.resampling import Floats, estimate, estimate_correlation, sums_by_world
 from mattock.interpret.samples import Sample
-from mattock.interpret.specimen import Specimen
+from mattock.interpret.specimen import NotApplicable, Specimen
 
 _OTHER_HAND = {"left": "right", "right": "left"}
 
@@ -20,7 +21,7 @@ class MirrorTest:
     mirrored: Floats  # for its mirror image
     correlation: Estimate  # of those two: -1 for a symmetric policy
     asymmetry: Estimate  # the probability that would have to move to make it symmetric: from 0 to 1
-    variety: float  # the same distance between the actions for unrelated frames, for scale
+    unrelated_distance: float  # the same between the actions for unrelated frames, for scale
     bias: Estimate  # the mean turning over frames and mirror images: 0 for a symmetric policy
 
 
@@ -35,11 +36,13 @@ def _plain(keys: Mapping[str, Any], mirrored: bool) -> dict[str, Any]:
 
 
 def mirror_test(specimen: Specimen, sample: Sample) -> MirrorTest:
+    specimen._require_image()
     specimen._require("turning")
-    flipped = specimen._with_images(
-        specimen._images_in(sample.observations)[:, :, ::-1],
-        sample.observations if isinstance(sample.observations, dict) else None,
-    )
+    parts = sample.observations if isinstance(sample.observations, dict) else {"image": sample.observations}
+    if handed := parts.keys() - {*DRAWN, "inventory"}:
+        raise NotApplicable(f"the policy also sees {min(handed)!r}, which has no known mirror image")
+    flipped: Any = {name: part[:, :, ::-1] if name in DRAWN else part for name, part in parts.items()}
+    flipped = flipped if parts is sample.observations else flipped["image"]
     runs: list[Any] = [specimen._activations(each, ())[0] for each in (sample.observations, flipped)]
     turning, mirrored = (run.turning.double().numpy() for run in runs)
     chances, in_mirror = (run.logits.softmax(1).double().numpy() for run in runs)

@@ -28,6 +28,7 @@ class UnitScores:
     correlations: Floats  # (units, concepts)
     intervals: Floats  # (units, 2), for the target
     ranking: tuple[int, ...]  # by the target, on the other worlds
+    promise: float  # the score there of the first in that ranking
     controls: tuple[float, ...]  # the held-out score of each untrained network's first in that ranking
 
     def score(self, unit: int) -> Estimate:
@@ -47,29 +48,29 @@ class UnitScores:
 def footprints(specimen: Specimen, layer: str) -> tuple[Tensor, Tensor]:
     """How much each row of a layer draws on each row of the image, and the same for columns.
 
-    It is the gradient of an untrained copy, so it depends on the architecture alone.
+    It is found by disturbing each line for an untrained copy, so it depends on the architecture alone.
     """
     blank, shape = specimen.untrained(), specimen._layer(layer).shape
     width, height = specimen.options.size
     if len(shape) != 3:
         return torch.full((1, height), 1 / height), torch.full((1, width), 1 / width)
     images_shape = specimen._images_in(specimen._setting.example).shape[1:]
-    noise = 255 * torch.rand(8, *images_shape, generator=torch.Generator().manual_seed(0))
-    maps: list[Tensor] = []
-    with (
-        torch.enable_grad(),
-        blank._layer(layer).source.register_forward_hook(lambda _, __, out: maps.append(out.clone())),
-    ):
-        blank.run(blank._with_images(noise.requires_grad_()))
-        sides = []
-        for axis, across in (2, 2), (3, 1):
-            lines = [line.square().sum() for line in maps[0].unbind(axis)]
-            pulls = [
-                torch.autograd.grad(line, noise, retain_graph=True, materialize_grads=True)[0]
-                for line in lines
-            ]
-            weights = torch.stack([pull.abs().sum((0, across, 3)) for pull in pulls]) + 1e-20
-            sides.append(weights / weights.sum(1, keepdim=True))
+    first, second = 255 * torch.rand(2, 2, *images_shape, generator=torch.Generator().manual_seed(0))
+
+    def respond(images: Tensor) -> Tensor:
+        maps: list[Tensor] = []
+        with blank._layer(layer).source.register_forward_hook(lambda _, __, out: maps.append(out.clone())):
+            blank.run_with_cache(blank._with_images(images), ())
+        return maps[0]
+
+    usual, sides = respond(first), []
+    for axis, across in (1, 3), (2, 2):
+        changes = []
+        for line in torch.arange(first.shape[axis])[:, None]:
+            disturbed = first.index_copy(axis, line, second.index_select(axis, line))
+            changes.append((respond(disturbed) - usual).abs().sum((0, 1, across)))
+        weights = torch.stack(changes, dim=1) + 1e-20
+        sides.append(weights / weights.sum(1, keepdim=True))
     return sides[0], sides[1]
 
 
@@ -108,30 +109,34 @@ def score_units(specimen: Specimen, sample: Sample, *, controls: int = 8) -> dic
         truths[layer] = truth - truth.mean(0)
     is_held_out = sums_by_world(sample.worlds, sample.held_out) > 0  # type: ignore[arg-type]
 
-    def measure(subject: Specimen, concept_count: int) -> dict[str, tuple[list[Floats], list[int]]]:
+    def measure(subject: Specimen, concept_count: int) -> dict[str, tuple[list[Floats], Floats]]:
         _, cache = subject._activations(sample.observations)
         measured = {}
         for layer, truth in truths.items():
             sums = _sums(cache[layer], truth[:, :concept_count], sample)
             chosen_by = correlation(*(part[~is_held_out].sum(0) for part in sums))[:, 0]
-            measured[layer] = (
-                [part[is_held_out] for part in sums],
-                np.argsort(-chosen_by, kind="stable").tolist(),
-            )
+            measured[layer] = [part[is_held_out] for part in sums], chosen_by
         return measured
 
     blanks = [
         measure(specimen.untrained(seed), 1) for seed in range(checks.integer("controls", controls, 1, 100))
     ]
     scores = {}
-    for layer, (sums, ranking) in measure(specimen, len(concepts)).items():
+    for layer, (sums, chosen_by) in measure(specimen, len(concepts)).items():
         values, lows, highs = resampled(correlation, *sums)
         best = [
-            correlation(*(part.sum(0) for part in held))[order[0], 0]
-            for held, order in (each[layer] for each in blanks)
+            correlation(*(part.sum(0) for part in held))[others.argmax(), 0]
+            for held, others in (each[layer] for each in blanks)
         ]
+        ranking = np.argsort(-chosen_by, kind="stable").tolist()
         intervals = np.stack([lows[:, 0], highs[:, 0]], axis=1)
         scores[layer] = UnitScores(
-            layer, tuple(concepts), values, intervals, tuple(ranking), tuple(map(float, best))
+            layer,
+            tuple(concepts),
+            values,
+            intervals,
+            tuple(ranking),
+            float(chosen_by.max()),
+            tuple(map(float, best)),
         )
     return scores

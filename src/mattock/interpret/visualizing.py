@@ -46,7 +46,7 @@ def visualize_units(
     specimen: Specimen, layer: str, units: int | Sequence[int] | None = None, *, steps: int = 64
 ) -> NDArray[np.uint8]:
     """An RGB image for each. For a map, it is of the middle place, cropped to what that place can see."""
-    specimen._require_image()
+    specimen._require_gradients()
     found, chosen = specimen._layer(layer), specimen._units(layer, units)
     row, column = (side // 2 for side in found.shape[1:]) if found.is_map else (0, 0)
 
@@ -69,7 +69,7 @@ def visualize_units(
 
 def visualize_outputs(specimen: Specimen, outputs: Sequence[str], *, steps: int = 64) -> NDArray[np.uint8]:
     """An RGB image for each of "value", "left" and "right" (the turning preference), or an action's name."""
-    specimen._require_image()
+    specimen._require_gradients()
     objectives = [specimen._objective(name) for name in ([outputs] if isinstance(outputs, str) else outputs)]
 
     def objective(images: Tensor) -> Tensor:

@@ -35,7 +35,9 @@ class TrainedPolicy(NetworkPolicy):
         if not candidates:
             raise FormatError(f"{path} has no checkpoint")
         network = new_network(self.run.config)
-        Checkpoint.read(candidates[-1]).restore_network(network)
+        checkpoint = Checkpoint.read(candidates[-1])
+        checkpoint.restore_network(network)
+        self.steps = checkpoint.steps
         super().__init__(network.to(find_device(device)))
 
     def __call__(self, envs: VectorEnv[Any, Any, Any]) -> "TrainedPolicy":

@@ -5,17 +5,19 @@ from typing import Any
 
 from mattock import checks
 from mattock.envs.scenario import Scenario
+from mattock.errors import InputError
 from mattock.interpret.report import behaviour, insides, vacuum
 from mattock.interpret.report.parts import Finding, Inspection, Question
 from mattock.interpret.report.study import Study
 from mattock.interpret.samples import TREES, target_names
 from mattock.interpret.specimen import NotApplicable, Specimen, load
+from mattock.learn.trained import TrainedPolicy
 from mattock.progress import Report, silent
 
 _ANALYSES: dict[str, tuple[Callable[[Study], Finding], str, str]] = {
     "steering": (
         behaviour.steering,
-        "Does it turn towards a {thing}?",
+        "Does it turn towards {a_thing}?",
         "One {thing} stands on an empty plain, and only the camera's yaw changes.",
     ),
     "looks": (
@@ -30,7 +32,7 @@ _ANALYSES: dict[str, tuple[Callable[[Study], Finding], str, str]] = {
     ),
     "detectors": (
         insides.detectors,
-        "Does any unit detect a {thing}?",
+        "Does any unit detect {a_thing}?",
         "Each unit is correlated with the renderer's labels in its own patch of the frame. Units are chosen "
         "on half "
         "of the worlds and scored on the rest. A detector scores 0.5 or more, with its whole interval above "
@@ -61,7 +63,7 @@ _ANALYSES: dict[str, tuple[Callable[[Study], Finding], str, str]] = {
     ),
     "ablation": (
         behaviour.ablation,
-        "Does it need those units to score?",
+        "Does it need its best {thing} units to score?",
         "Whole episodes with the top eighth of a convolution held at its mean, against random sets of the "
         "other units.",
     ),
@@ -105,20 +107,24 @@ def inspect(
         checks.choice("analysis", key, _ANALYSES)
         for key in ([only] if isinstance(only, str) else only or _ANALYSES)
     ]
-    episodes, seed = checks.integer("episodes", episodes, 2, 10_000), checks.env_seed(seed)
+    episodes, seed = checks.integer("episodes", episodes, 8, 10_000), checks.env_seed(seed)
+    if isinstance(policy, Specimen) and (env or env_options):
+        raise InputError("a specimen has its env already; give `env` and `env_options` to `load`")
     specimen = policy if isinstance(policy, Specimen) else load(policy, env, env_options=env_options)
     target_names(specimen, target)
     study, findings, questions = Study(specimen, target, episodes, seed), {}, {}
     for done, key in enumerate(keys):
         report("Inspecting", done / len(keys), key)
         analyse, *texts = _ANALYSES[key]
-        questions[key] = Question(*(text.format(thing=study.thing) for text in texts))
+        questions[key] = Question(*(text.format(thing=study.thing, a_thing=study.a_thing) for text in texts))
         try:
             findings[key] = analyse(study)
         except NotApplicable as reason:
             findings[key] = Finding("skipped", [f"Skipped: {reason}."])
     report("Inspecting", 1, "")
-    return Inspection(specimen.name, specimen.env, target, _facts(specimen), findings, questions)
+    return Inspection(
+        specimen.name, specimen.env, target, _facts(specimen) | {"Seed": str(seed)}, findings, questions
+    )
 
 
 def _facts(specimen: Specimen) -> dict[str, str]:
@@ -130,6 +136,17 @@ def _facts(specimen: Specimen) -> dict[str, str]:
         "Layers": ", ".join(f"{name} {'×'.join(map(str, shape))}" for name, shape in specimen.layers.items()),
         "Weights": f"{sum(each.numel() for each in specimen.module.parameters()):,}",
     }
+    anatomy = specimen._anatomy
+    read = {anatomy.actor, anatomy.critic, *(each.source for each in anatomy.layers.values())}
+    unread = [
+        path or "the module's own weights"
+        for path, part in specimen.module.named_modules()
+        if part not in read and any(each.ndim > 1 for each in part.parameters(recurse=False))
+    ]
+    if unread:
+        facts["Not examined"] = ", ".join(unread[:8]) + " and more" * (len(unread) > 8)
+    if isinstance(specimen.policy, TrainedPolicy):
+        facts["Trained for"] = f"{specimen.policy.steps:,} steps"
     if getattr(specimen.module, "memory", None) is not None:
         facts["Memory"] = "Blank, except in whole episodes"
     return facts

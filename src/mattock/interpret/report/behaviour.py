@@ -7,7 +7,7 @@ from mattock.interpret.report.parts import Figure, Finding, Picture, judged, lis
 from mattock.interpret.report.pictures import BLUE, GRAY, chart, draw_estimates, tile
 from mattock.interpret.report.study import Study
 from mattock.interpret.resampling import resampled
-from mattock.interpret.samples import TREES, pictures_of
+from mattock.interpret.samples import TREES, pictures_of, target_names
 from mattock.interpret.specimen import NotApplicable, rows_of
 from mattock.interpret.staging import LEAST_STEERING, LOOKS, LOOKS_OF_ANY_TARGET, Sweep, sweep_target
 from mattock.interpret.symmetry import mirror_test
@@ -35,14 +35,15 @@ def _sweep_chart(sweeps: list[Sweep], thing: str, columns: int) -> list[Picture]
 def steering(study: Study) -> Finding:
     sweep, thing = study.sweep, study.thing
     measured = sweep.steering
-    verdict = judged(measured.low >= LEAST_STEERING, measured.low > _FAINT)
+    verdict = judged(sweep.steers, measured.low > max(_FAINT, sweep.chance))
     answer = {
-        "found": f"It turns towards a {thing}.",
-        "weak": f"It may lean towards a {thing}, but the evidence is weak.",
-        "not found": f"It turns away from a {thing}."
-        if measured.high < -LEAST_STEERING
-        else f"There is no sign that it turns towards a {thing}.",
+        "found": f"It turns towards {study.a_thing}.",
+        "weak": f"It may lean towards {study.a_thing}, but the evidence is weak.",
+        "not found": f"It turns away from {study.a_thing}."
+        if measured.high < -max(LEAST_STEERING, sweep.chance)
+        else f"There is no sign that it turns towards {study.a_thing}.",
     }[verdict]
+    staged = target_names(study.specimen, study.target)[0]
     places = np.linspace(0, len(sweep.bearings) - 1, 8).round().astype(int)
     frames = pictures_of(study.specimen, sweep.observations, places)
     tiles = [tile(frame, f"{sweep.turning[0, at]:+z.2f}") for frame, at in zip(frames, places, strict=True)]
@@ -52,14 +53,16 @@ def steering(study: Study) -> Finding:
             answer,
             "The probability of turning towards it, less that of turning away, is "
             f"{with_interval(measured)}.",
+            f"Untrained networks reach {max(map(abs, sweep.controls)):.2f} either way.",
         ],
         {
             "steering": measured,
+            "controls": sweep.controls,
             "bearings": sweep.bearings.tolist(),
             "turning": sweep.turning.mean(0).tolist(),
         },
         [
-            Figure("One of the scenes, with the turning preference for each frame", tiles, len(tiles)),
+            Figure(f"One scene of {staged}, with the turning preference for each frame", tiles, len(tiles)),
             Figure(f"The mean of {len(sweep.turning)} scenes", _sweep_chart([sweep], thing, 1)),
         ],
     )
@@ -68,7 +71,8 @@ def steering(study: Study) -> Finding:
 def changed_looks(study: Study) -> Finding:
     usual, names = study.sweep, LOOKS if study.target == TREES else LOOKS_OF_ANY_TARGET
     sweeps = [
-        usual if name == "usual" else sweep_target(study.specimen, study.target, name) for name in names
+        usual if name == "usual" else sweep_target(study.specimen, study.target, name, controls=1)
+        for name in names
     ]
     measures = {sweep.look: sweep.steering for sweep in sweeps}
     needed = max(_SURVIVES * usual.steering.value, _FAINT)
@@ -76,7 +80,7 @@ def changed_looks(study: Study) -> Finding:
     kept = [look for look, each in others.items() if each.low >= needed]
     lost = [look for look, each in others.items() if each.high < needed]
     unclear = [look for look in others if look not in kept + lost]
-    if usual.steering.low < LEAST_STEERING:
+    if not usual.steers:
         verdict, sentences = (
             judged(False, False),
             ["It does not clearly steer in the usual scene, so there is nothing to survive."],
@@ -119,13 +123,13 @@ def mirror(study: Study) -> Finding:
         f"Over real frames the two preferences correlate by {with_interval(test.correlation)}, where a "
         "symmetric policy has -1.",
     ]
-    if test.variety <= _FAINT:
+    if test.unrelated_distance <= _FAINT:
         sentences.append("Its actions hardly depend on the frame at all, so that says little.")
     else:
         sentences.append(
-            f"It is {'not' if test.asymmetry.low > 0.1 * test.variety else 'nearly'} symmetric: "
+            f"It is {'not' if test.asymmetry.low > 0.1 * test.unrelated_distance else 'nearly'} symmetric: "
             f"{with_interval(test.asymmetry)} of its probability would have to move, against "
-            f"{test.variety:.2f} between unrelated frames."
+            f"{test.unrelated_distance:.2f} between unrelated frames."
         )
     if test.bias.low > _FAINT or test.bias.high < -_FAINT:
         sentences.append(
@@ -149,7 +153,7 @@ def mirror(study: Study) -> Finding:
     measures = {
         "correlation": test.correlation,
         "asymmetry": test.asymmetry,
-        "variety": test.variety,
+        "unrelated_distance": test.unrelated_distance,
         "bias": test.bias,
     }
     figures = [
@@ -184,6 +188,7 @@ def ablation(study: Study) -> Finding:
         f"The difference is {with_interval(result.extra_loss, 1)}, over {result.episodes} episodes of up to "
         f"{result.ticks:,} ticks.",
     ]
+    sentences += ["None of them is a detector."] * (not scores.detectors)
     charts: list[Picture] = []
     with chart(charts, height=1.7) as [axes]:
         rows = {

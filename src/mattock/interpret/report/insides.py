@@ -19,18 +19,20 @@ _ATTRIBUTED_FRAMES = 96
 
 
 def detectors(study: Study) -> Finding:
-    scores, thing = study.scores, study.thing
+    scores = study.scores
     found = {layer: each.detectors for layer, each in scores.items() if each.detectors}
     firsts = {layer: each.score(each.ranking[0]) for layer, each in scores.items()}
-    layer = max(scores, key=lambda name: (name in found, firsts[name].value - max(scores[name].controls)))
+    is_map = {name: study.specimen._layer(name).is_map for name in scores}
+    layer = max(scores, key=lambda name: (name in found, is_map[name], scores[name].promise))
     best, count = scores[layer], sum(map(len, found.values()))
     verdict = judged(bool(found), firsts[layer].value > max(best.controls) + 0.05)
     answer = {
-        "found": f"{count} unit{'s' * (count > 1)} in {listed(list(found))} detect{'s' * (count == 1)} a "
-        f"{thing}.",
-        "weak": f"A unit responds to a {thing} more than untrained ones do, but the evidence for a detector "
+        "found": f"{count} unit{'s' * (count > 1)} in {listed(list(found))} detect{'s' * (count == 1)} "
+        f"{study.a_thing}.",
+        "weak": f"A unit responds to {study.a_thing} more than untrained ones do, but the evidence for a "
+        "detector "
         "is weak.",
-        "not found": f"No unit detects a {thing} better than those of an untrained network.",
+        "not found": f"No unit detects {study.a_thing} better than those of an untrained network.",
     }[verdict]
     unit = (found.get(layer) or best.ranking)[0]
     sentences = [
@@ -104,7 +106,7 @@ def census(study: Study) -> Finding:
     sentences = [
         f"Of {units:,} units, {totals['none of these']:,} follow none of these things and "
         f"{totals['silent']:,} never vary.",
-        f"The thing that most units follow is {commonest}, with {totals[commonest]:,}."
+        f"The commonest match is {commonest}, with {totals[commonest]:,}."
         if totals[commonest]
         else "No unit follows any of them.",
     ]
@@ -126,18 +128,18 @@ def probes(study: Study) -> Finding:
         )
         probe = results[layer][name]
         learned += [name] * probe.is_learned
-        hinted |= probe.score.value > max(*probe.controls, 0) + 0.05
+        hinted |= probe.score.low > max(*probe.controls, 0)
         sentences.append(
             f"For the {name}, R² is {with_interval(probe.score)} in {layer}, and at most "
             f"{max(probe.controls):.2f} untrained."
         )
-    verdict = judged(bool(learned), hinted)
+    verdict = "in part" if len(learned) == 1 else judged(bool(learned), hinted)
+    easier = "is easier to read off than from untrained networks"
     answer = {
-        "found": f"Training has made the {listed(learned)} of the nearest {study.thing} easier to read off.",
-        "weak": f"Where the nearest {study.thing} is may be easier to read off than before training, but the "
-        "evidence is weak.",
-        "not found": f"Where the nearest {study.thing} is can be read off no better than from an untrained "
-        "network.",
+        "found": f"The place of the nearest {study.thing} {easier}.",
+        "in part": f"Only the {listed(learned)} of the nearest {study.thing} {easier}.",
+        "weak": f"The evidence is weak that the place of the nearest {study.thing} {easier}.",
+        "not found": f"There is no sign that the place of the nearest {study.thing} {easier}.",
     }[verdict]
     charts: list[Picture] = []
     with chart(charts, 2, height=0.9 + 0.35 * len(results), sharex=True, sharey=True) as panels:
@@ -201,13 +203,16 @@ def unit_gradient(study: Study) -> Finding:
     effect = estimate(
         np.divide, *(sums_by_world(sample.worlds[rows], each) for each in (effects, np.ones(len(rows))))
     )
-    verdict = judged(effect.low >= LEAST_STEERING / 2, effect.low > 0.01)
-    which = f"unit {unit} of {layer}, the best match for a {study.thing},"
+    is_detector = unit in study.best_map.detectors
+    verdict = judged(is_detector and effect.low >= LEAST_STEERING / 2, is_detector and effect.low > 0.01)
+    which = f"unit {unit} of {layer}, the best match for {study.a_thing},"
     answer = {
         "found": f"It turns towards the side on which {which} is active.",
         "weak": f"It leans towards the side on which {which} is active, but the evidence is weak.",
         "not found": f"There is no sign that it turns towards the side on which {which} is active.",
     }[verdict]
+    if not is_detector:
+        answer = f"Its best match for {study.a_thing}, unit {unit} of {layer}, is no detector."
     detail = (
         "One standard deviation more on one half of the map moves the preference that way by "
         f"{with_interval(effect)}, to first order."

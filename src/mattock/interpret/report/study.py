@@ -23,7 +23,12 @@ class Study:
 
     @property
     def thing(self) -> str:
-        return "tree" if self.target == TREES else self.target.lstrip("#").replace("_", " ")
+        name = self.target.partition("[")[0].replace("_", " ")
+        return "tree" if self.target == TREES else name[1:].removesuffix("s") if name[0] == "#" else name
+
+    @property
+    def a_thing(self) -> str:
+        return f"{'an' if self.thing[0] in 'aeiou' else 'a'} {self.thing}"
 
     @cached_property
     def sample(self) -> Sample:
@@ -46,8 +51,8 @@ class Study:
 
     @cached_property
     def best_map(self) -> UnitScores:
-        """The convolution with a detector, or else any, whose first unit scores highest."""
+        """The convolution whose first unit scores highest on the worlds that are not held out."""
         maps = [each for layer, each in self.scores.items() if self.specimen._layer(layer).is_map]
         if not maps:
             raise NotApplicable("the network has no convolution")
-        return max(maps, key=lambda each: (bool(each.detectors), each.correlations[each.ranking[0], 0]))
+        return max(maps, key=lambda each: each.promise)

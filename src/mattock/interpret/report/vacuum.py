@@ -24,7 +24,7 @@ def filters(study: Study) -> Finding:
     blank = np.concatenate(
         [filter_makeup(first_filters(study.specimen.untrained(seed))) for seed in range(8)]
     )
-    flat, edges = (makeup > 2 * blank.max(0)).sum(0).tolist()
+    flat, edges = (makeup > np.minimum(2 * blank.max(0), (1 + blank.max(0)) / 2)).sum(0).tolist()
     sentences = [
         f"Of {len(weights)} filters, {flat} clearly respond to a flat colour or brightness, and {edges} to "
         "an edge.",
@@ -64,7 +64,7 @@ def heads(study: Study) -> Finding:
         right.hist(result.baseline, 40, color=GRAY, label="shuffled")
         right.axvline(result.strength, color=ORANGE, label="measured")
         right.set(xlabel="root mean square of the cosines", yticks=[])
-        right.legend(loc="upper left")
+        right.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     measures = {
         "cosines": result.cosines,
         "strength": result.strength,
@@ -87,7 +87,7 @@ def dreams(study: Study) -> Finding:
         figures.append(Figure("The outputs", list(map(tile, images, outputs.values())), 5))
     for layer in list(specimen.layers)[:_MOST_LAYERS]:
         try:
-            units, order = study.scores[layer].ranking, f", those that best match a {study.thing} first"
+            units, order = study.scores[layer].ranking, f", those that best match {study.a_thing} first"
         except NotApplicable:
             units, order = tuple(range(specimen._layer(layer).units)), ""
         images = visualize_units(specimen, layer, units[:_MOST_UNITS])
