@@ -2,6 +2,7 @@
 
 from mattock.agents.declarative.agent import DeclarativeAgent
 from mattock.agents.declarative.failures import SkillFailed
+from mattock.agents.declarative.goals import Hints
 from mattock.agents.declarative.memory import Memory
 from mattock.agents.declarative.policy import Planning
 from mattock.agents.declarative.senses import Bag, Percept, PlayerSenses, Senses, Sighting
@@ -12,6 +13,7 @@ from mattock.agents.tabular.table import QTable
 __all__ = [
     "Bag",
     "DeclarativeAgent",
+    "Hints",
     "Memory",
     "Percept",
     "Planning",

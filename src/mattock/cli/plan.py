@@ -8,7 +8,9 @@ from rich.live import Live
 from rich.text import Text
 
 from mattock import checks
-from mattock.cli.common import Json, print_json, print_table
+from mattock.cli.common import Json, Language, print_json, print_table
+from mattock.errors import InputError
+from mattock.llm import ModelConfig
 from mattock.progress import progress_bars
 
 if TYPE_CHECKING:
@@ -21,9 +23,10 @@ _REFRESH_SECONDS = 0.1
 
 
 def run(
-    goal: str,
+    goal: str | None = None,
     /,
     *,
+    ask: str | None = None,
     episodes: int = 1,
     seed: int = 0,
     max_ticks: int | None = None,
@@ -33,12 +36,14 @@ def run(
     video: bool = False,
     record: bool = False,
     out: Path = Path("recordings"),
+    language: Language = ModelConfig(),
     json: Json = False,
 ) -> None:
     """Have the declarative agent obtain items, from empty hands.
 
     Args:
         goal: Items, each with an optional count, such as diamond or iron_pickaxe,bread:3.
+        ask: In place of a goal: a request in words, which a language model turns into one.
         episodes: How many to play, each in a world of its own.
         seed: Episode i is played with this seed plus i, as in an evaluation.
         max_ticks: For each episode; a second has 20. By default half an hour, or more for a slow goal.
@@ -47,15 +52,24 @@ def run(
         mod: A mod's folder, whose items may be in the goal.
         video: Make a time-lapse of the first episode, with the goal tree.
         record: Record the episodes, to replay or to learn from.
-        out: The folder for the video and the recordings.
+        out: The folder for the video, the recordings and the model's log.
     """
-    from mattock.agents import Planning
+    from mattock.agents import Hints, Planning
     from mattock.experiments.plan_film import film_attempt
-    from mattock.experiments.planning import MOST_TICKS, Errand, summarise
+    from mattock.experiments.planning import MOST_TICKS, Errand, ask_for_goal, summarise
 
     limit = 0 if max_ticks is None else checks.integer("max_ticks", max_ticks, 1, MOST_TICKS)
-    errand = Errand(Planning(goal, xray, not no_replan), limit, mod)
     seeds = range(checks.env_seed(seed), seed + checks.integer("episodes", episodes, 1, 100_000))
+    if (goal is None) == (ask is None):
+        raise InputError('give either a goal, such as diamond, or --ask "a request in words"')
+    proposal, log = (None, None) if ask is None else ask_for_goal(ask, language, mod, out)
+    wanted, hints = (proposal.goal, proposal.hints) if proposal else (str(goal), Hints())
+    errand = Errand(Planning(wanted, xray, not no_replan, hints), limit, mod)
+    if proposal and not json:
+        advice = "".join(f"; {name} {', '.join(each)}" for name, each in hints._asdict().items() if each)
+        Console(highlight=False, markup=False).print(
+            f"Goal: {errand}{advice}. {proposal.reason}\nLog: {log}\n"
+        )
     if video or record:
         out.mkdir(parents=True, exist_ok=True)
     attempts = []
@@ -63,6 +77,7 @@ def run(
         attempts.append(_attempt_in_view(errand, each, tells_plan=episodes == 1 and not json))
         Console(stderr=json, highlight=False, markup=False).print(_outcome(attempts[-1]), soft_wrap=True)
     summary = summarise(errand, attempts)
+    summary |= {"proposal": proposal, "log": log} if proposal else {}
     with progress_bars() as report:
         if video:
             summary["video"] = film_attempt(errand, seed, out, attempts[0].ticks, report)

@@ -1,5 +1,6 @@
 """Sets the declarative agent a goal, on the worlds of an evaluation."""
 
+import itertools
 import math
 import os
 import statistics
@@ -7,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,14 +22,23 @@ from mattock.content.mod_folders import ModPaths, find_mods
 from mattock.envs.episodes import draw_eval_seed
 from mattock.experiments.recordings import record_episodes
 from mattock.experiments.stages import Sandbox
+from mattock.llm import ModelConfig
 from mattock.progress import Report, silent
 from mattock.tasks import Has, Step
 from mattock.world import Event, World
+
+if TYPE_CHECKING:
+    from mattock.agents.language.proposals import Proposal
 
 MOST_TICKS = 1_728_000  # a day of play
 _HALF_HOUR = 36_000
 
 Watcher = Callable[[World, DeclarativeAgent], None]
+
+
+def unseen_world(seed: int, **settings: Any) -> World:
+    """That of an evaluation's episode."""
+    return World(draw_eval_seed(np.random.default_rng(checks.env_seed(seed))), **settings)
 
 
 @dataclass(frozen=True)
@@ -73,8 +83,11 @@ class Errand:
 
     def play(self, seed: int) -> Iterator[tuple[World, DeclarativeAgent, Sequence[Event]]]:
         """Pauses in each tick, with the last one's events, once the agent has chosen; and at the end."""
-        world = World(draw_eval_seed(np.random.default_rng(checks.env_seed(seed))), mods=self.mods)
-        agent = DeclarativeAgent(world, self.counts, xray=self.planning.xray, replan=self.planning.replan)
+        world = unseen_world(seed, mods=self.mods)
+        planning = self.planning
+        agent = DeclarativeAgent(
+            world, self.counts, xray=planning.xray, replan=planning.replan, hints=planning.hints
+        )
         events: Sequence[Event] = ()
         for tick in range(self.max_ticks + 1):
             action = agent.act()
@@ -115,6 +128,20 @@ class Errand:
             seed=seeds.start,
             report=report,
         )
+
+
+def ask_for_goal(
+    request: str, language: ModelConfig, mods: ModPaths, folder: Path
+) -> tuple["Proposal", Path]:
+    """What a model makes of a request in words, and the new file in `folder` that logs it."""
+    from mattock.agents.language.proposals import interpret_request  # these need the `llm` extra
+    from mattock.llm import Model
+
+    log = next(
+        path for number in itertools.count() if not (path := folder / f"ask_{number:03}.jsonl").exists()
+    )
+    with Model(language, log) as model:
+        return interpret_request(model, knowledge_of(load_content(mods)), request), log
 
 
 def summarise(errand: Errand, attempts: Sequence[Attempt]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mattock.agents.declarative.failures import SkillFailed
-from mattock.agents.declarative.goals import Goal, read_goal
+from mattock.agents.declarative.goals import Goal, Hints, read_goal, surcharges
 from mattock.agents.declarative.hands import Action
 from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.agents.declarative.memory import Memory
@@ -45,26 +45,34 @@ class DeclarativeAgent:
         player: int = 0,
         xray: str = "none",
         replan: bool = True,
+        hints: Hints = Hints(),
         senses: Senses | None = None,
         skills: type[Skills] = Skills,
     ) -> None:
         if not isinstance(world, World):
             raise InputError(f"world must be a mattock.World, not {world!r}")
         self._knowledge = knowledge = knowledge_of(world._batch.content)
-        self.goal = {} if goal is None else read_goal(knowledge, goal)
         self.senses, self.memory = senses or PlayerSenses(world, player, xray), Memory(knowledge)
         self.skills, self._replans = skills(knowledge, self.memory), replan
-        self._planner = Planner(knowledge, self.memory, self.goal)
         self._reflexes = Reflexes(knowledge, self.memory, self.skills)
         self.log: deque[Entry] = deque(maxlen=1000)
+        self._reflex: Reflex | None = None
+        self._deaths = 0
+        self.set_goal(goal, hints)
+
+    def set_goal(self, goal: Goal | None, hints: Hints = Hints()) -> None:
+        """In place of the last one. It keeps all that it remembers."""
+        counts = {} if goal is None else read_goal(self._knowledge, goal)
+        planner = Planner(self._knowledge, self.memory, counts)
+        planner.setbacks.update(surcharges(self._knowledge, hints))
+        self.goal, self._planner = counts, planner
         self.failure: str | None = None  # why it has no plan
         self.plan, self._script = Plan([]), deque[Step]()
         self._step: Step | None = None
         self._marked: Step | None = None  # stands for `_step`, which may be from an older plan
         self._work: Iterator[Action] | None = self.skills._hands.look_around()
-        self._reflex: Reflex | None = None
         self.needed: set[str] = set()  # the items in its plan
-        self._planned_at = self._deaths = self._failures = self._had = 0
+        self._planned_at = self._failures = self._had = 0
         self._premises: object = None
         self._is_packing = self._is_bound_below = False
 
@@ -100,6 +108,18 @@ class DeclarativeAgent:
         action = self._react()
         if action is None:
             action = {} if self._planner.is_done() else self._pursue()
+        return self._afloat(action)
+
+    def supervise(self, skill: Iterator[Action]) -> Iterator[Action]:
+        """A skill's actions, with the reflexes breaking in. It too needs `sense` after each tick."""
+        self._deaths = self.memory.deaths
+        while (action := self._react()) is not None or (action := next(skill, None)) is not None:
+            yield self._afloat(action)
+            if self.memory.deaths != self._deaths:
+                self._reflex = None
+                raise SkillFailed("died, and lost all that it carried")
+
+    def _afloat(self, action: Action) -> Action:
         return action | {"jump": 1} if self._must_tread_water(action) else action
 
     def _must_tread_water(self, action: Action) -> bool:

@@ -2,15 +2,34 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from mattock import checks
-from mattock.agents.declarative.knowledge import Knowledge
-from mattock.errors import InputError
+from mattock.agents.declarative.knowledge import Knowledge, Way
+from mattock.errors import InputError, unknown_name
 
 Goal = str | Mapping[str, int]
 
 _MOST_SLOTS = 24  # of the bag's 36; the rest are for tools and makings
+_AVOIDED_TICKS, _PASSED_OVER_TICKS = 100_000, 300
+
+
+class Hints(NamedTuple):
+    """Blocks to mine and mobs to hunt, or not to. They change costs, so what a goal needs is still got."""
+
+    prefer: Sequence[str] = ()
+    avoid: Sequence[str] = ()
+
+
+def surcharges(knowledge: Knowledge, hints: Hints) -> dict[Way, int]:
+    """The ticks that hints add to each way."""
+    ways = [way for each in knowledge.ways.values() for way in each if way.source]
+    for name in *hints.prefer, *hints.avoid:
+        if name not in knowledge.labels and name not in knowledge.mobs:
+            raise unknown_name("block or mob", name, [*knowledge.labels, *knowledge.mobs])
+    passed_over = {way: _PASSED_OVER_TICKS for way in ways if hints.prefer and way.source not in hints.prefer}
+    return passed_over | {way: _AVOIDED_TICKS for way in ways if way.source in hints.avoid}
 
 
 def read_goal(knowledge: Knowledge, goal: Goal) -> dict[str, int]:

@@ -33,6 +33,12 @@ class NoPlan(Exception):
     """Says which link is missing."""
 
 
+def digging_heights(heights: tuple[int, int], memory: Memory) -> tuple[int, int]:
+    """The lowest and highest at which to tunnel for what occurs at those."""
+    low = max(heights[0] + 2, min(LAVA_LEVEL + 1, heights[1] - 2))  # above the lava, if it can be
+    return low, max(low, min(heights[1] - 4, int(memory.outdoors[1]) - 12))
+
+
 class Situation(Outlook):
     """The costs of finding things, from where the agent is."""
 
@@ -323,8 +329,7 @@ class Planner:
         here, spans = self._memory.feet[1], {}
         for step in searches:
             if step.way and step.way.habitat and (heights := step.way.habitat.heights):
-                low = max(heights[0] + 2, min(LAVA_LEVEL + 1, heights[1] - 2))  # above the lava, if it can be
-                spans[step] = low, max(low, min(heights[1] - 4, int(self._memory.outdoors[1]) - 12))
+                spans[step] = digging_heights(heights, self._memory)
         deepest = min((high for _, high in spans.values()), default=here)
         for step, (low, high) in spans.items():
             step.height = min(max(min(here, deepest), low), high)

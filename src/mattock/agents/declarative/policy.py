@@ -9,7 +9,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from mattock.agents.declarative.agent import DeclarativeAgent
-from mattock.agents.declarative.goals import Goal, read_goal
+from mattock.agents.declarative.goals import Goal, Hints, read_goal
 from mattock.agents.declarative.knowledge import knowledge_of
 from mattock.envs.controls import FullActions, batch_of_keys
 from mattock.envs.vector import VoxelVectorEnv
@@ -26,6 +26,7 @@ class Planning:
     goal: Goal
     xray: str = "none"
     replan: bool = True
+    hints: Hints = Hints()
 
     env_options: ClassVar[Mapping[str, Any]] = {"actions": "full", "frame_skip": 1}
 
@@ -69,5 +70,10 @@ class _Planners:
     def _new_agent(self, seat: int) -> DeclarativeAgent:
         (world, player), planning = divmod(seat, self._envs.players), self._planning
         return DeclarativeAgent(
-            self._envs.worlds[world], planning.goal, player=player, xray=planning.xray, replan=planning.replan
+            self._envs.worlds[world],
+            planning.goal,
+            player=player,
+            xray=planning.xray,
+            replan=planning.replan,
+            hints=planning.hints,
         )
