@@ -1,11 +1,12 @@
 """`Model`: asks for text, checked JSON or code, within a budget, and logs every exchange."""
 
 import ast
+import itertools
 import json
 import re
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -18,6 +19,7 @@ from mattock.llm.exchanges import Exchange, Message, Resumption, append, read_lo
 from mattock.llm.server import Server
 
 T = TypeVar("T")
+Examples = Sequence[tuple[str, str]]  # requests with their replies
 
 MAX_CODE = 50_000  # characters
 _TRIES = 3
@@ -73,18 +75,29 @@ class Model:
         """In a replay: whether the logged run was loaded from a checkpoint at this point."""
         return self.exchanges in self._breaks
 
-    def ask(self, purpose: str, system: str, user: str, read: Callable[[str], T], schema: Any = None) -> T:
+    def ask(
+        self,
+        purpose: str,
+        system: str,
+        user: str,
+        read: Callable[[str], T],
+        schema: Any = None,
+        examples: Examples = (),
+    ) -> T:
         """`read` turns a reply into a result.
 
         If it raises `InputError`, the model is told why and tries again.
         """
-        first = [Message(role="system", content=system), Message(role="user", content=user)]
+        turns = [*itertools.chain(*examples), user]
+        first = [Message(role="system", content=system)]
+        first += map(_message, itertools.cycle(("user", "assistant")), turns)
         messages = first
         for _ in range(_TRIES):
             exchange = self._exchange(purpose, messages, schema)
             reply = _THOUGHTS.sub("", exchange.reply).strip()
             try:
                 if exchange.is_cut_off:
+                    reply = reply[:100]  # shown its own rambling, a small model rambles again
                     raise InputError("it was cut off, so it must be shorter")
                 return read(reply)
             except InputError as error:
@@ -121,7 +134,12 @@ class Model:
         return self.ask(purpose, system, user, read, schema or schema_of(kind))
 
     def ask_for_code(
-        self, purpose: str, system: str, user: str, check: Callable[[ast.Module], object] = id
+        self,
+        purpose: str,
+        system: str,
+        user: str,
+        check: Callable[[ast.Module], object] = id,
+        examples: Examples = (),
     ) -> str:
         """Python that parses, from the reply's first fenced block, or else the whole of it. It is not run."""
 
@@ -136,7 +154,7 @@ class Model:
             check(parse_code(code))
             return code
 
-        return self.ask(purpose, system, user, read)
+        return self.ask(purpose, system, user, read, examples=examples)
 
     def _exchange(self, purpose: str, messages: list[Message], schema: Any) -> Exchange:
         if (left := self.config.token_budget - self.tokens) <= 0:
@@ -161,6 +179,10 @@ class Model:
         if self._log:
             append(self._log, exchange)
         return exchange
+
+
+def _message(role: str, content: str) -> Message:
+    return Message(role=role, content=content)
 
 
 def parse_code(code: str) -> ast.Module:

@@ -30,18 +30,35 @@ an error that says why if they fail:
 {manual()}
 A name may be a tag, such as "#logs" or "#planks". Nothing needs importing.
 Reply with one ```python block: a reusable function with parameters and a docstring, and then one call of \
-it. Get any missing materials first. You may call the skills that are shown without defining them again. \
-For example:
-```python
+it. Get any missing materials first. You may call the skills that are shown without defining them again."""
+
+_EXAMPLES = [
+    (
+        "Inventory: nothing\nTask: Collect 2 sand\nHint: to get sand, mine sand.",
+        """```python
+def collect_sand(count):
+    \"""Mine sand by hand.\"""
+    mine("sand", count)
+
+collect_sand(2)
+```""",
+    ),
+    (
+        "Inventory: 2 sand\nTask: Craft 4 bowls\nHint: to get bowl, craft 4 from 3 #planks, with a "
+        "crafting_table.",
+        """```python
 def make_bowls(count):
-    \"\"\"Craft bowls, starting from logs.\"\"\"
-    if have("#planks") < 3:
-        mine("#logs", 1)
-        craft("#planks", 4)
+    \"""Craft bowls, starting from logs.\"""
+    mine("#logs", 2)
+    craft("#planks", 8)
+    if have("crafting_table") == 0:
+        craft("crafting_table")
     craft("bowl", count)
 
 make_bowls(4)
-```"""
+```""",
+    ),
+]
 
 _CRITIC = """You judge whether a player in a game like Minecraft has completed a task.
 Reply with JSON: {"success": true or false, "critique": "if not, what to do differently, in one sentence"}"""
@@ -102,7 +119,7 @@ class Voyager:
         task, library = job.task, self._library
         try:
             job.code = with_call(
-                self._model.ask_for_code("code", _CODER, self._brief(body, job), check_program)
+                self._model.ask_for_code("code", _CODER, self._brief(body, job), check_program, _EXAMPLES)
             )
         except BadReply as error:
             job.code, job.feedback = "", ""
