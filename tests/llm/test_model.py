@@ -123,6 +123,14 @@ def test_parameters_that_a_server_refuses_are_left_out_from_then_on():
     assert server.requests[-1].keys() == {"model", "messages", "temperature", "seed", "max_completion_tokens"}
 
 
+def test_a_cut_off_reply_is_used_if_its_code_is_whole_and_is_no_failure_if_the_budget_cut_it():
+    with ScriptedServer(completion(fenced("x = 1"), "length"), *[completion("x =", "length")] * 3) as server:
+        model = Model(server.config(token_budget=440))
+        assert model.ask_for_code("test", "", "") == "x = 1\n"
+        with pytest.raises(BudgetSpent):
+            model.ask_for_code("test", "", "")
+
+
 def test_the_budget_stops_the_asking_even_if_the_server_counts_nothing():
     with ScriptedServer("yes", completion("no" * 200, usage=None)) as server:
         model = Model(server.config(token_budget=150))

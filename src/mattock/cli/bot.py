@@ -27,10 +27,10 @@ def run(
     """
     if not language.replay:
         language.require_server()  # before the imports, which take seconds
-    from mattock.experiments.mmo.bot_writing import write_bot_with
+    from mattock.experiments.mmo.bot_writing import develop_bot
 
     with progress_bars() as report:
-        result = write_bot_with(
+        result = develop_bot(
             language,
             out,
             versions=versions,

@@ -96,7 +96,8 @@ class Model:
             exchange = self._exchange(purpose, messages, schema)
             reply = _THOUGHTS.sub("", exchange.reply).strip()
             try:
-                if exchange.is_cut_off:
+                if exchange.is_cut_off and not _FENCED.search(reply):  # what follows a whole block is chatter
+                    self._require_budget()
                     reply = reply[:100]  # shown its own rambling, a small model rambles again
                     raise InputError("it was cut off, so it must be shorter")
                 return read(reply)
@@ -156,9 +157,13 @@ class Model:
 
         return self.ask(purpose, system, user, read, examples=examples)
 
-    def _exchange(self, purpose: str, messages: list[Message], schema: Any) -> Exchange:
+    def _require_budget(self) -> int:
         if (left := self.config.token_budget - self.tokens) <= 0:
             raise BudgetSpent(f"the budget of {self.config.token_budget:,} tokens is spent")
+        return left
+
+    def _exchange(self, purpose: str, messages: list[Message], schema: Any) -> Exchange:
+        left = self._require_budget()
         if self._server:
             most, seed = (
                 min(self.config.reply_tokens, left),

@@ -21,7 +21,7 @@ from mattock.mmo.written.reading import Reader
 from mattock.mmo.written.summary import EXAMPLE, summarize
 from mattock.progress import Report, silent
 
-__all__ = ["Version", "WrittenBot", "write_bot_with"]
+__all__ = ["Version", "WrittenBot", "develop_bot"]
 
 _FIRST_SEED = 10**6  # so that `mattock eval` does not replay the episodes that chose the best
 _MOST_REPAIRS = 2  # in a row, before going back to what last worked
@@ -62,7 +62,7 @@ class WrittenBot:
         write_csv(self.folder / "versions.csv", rows)
 
 
-def write_bot_with(
+def develop_bot(
     language: ModelConfig,
     out: str | Path,
     *,
