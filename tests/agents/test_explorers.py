@@ -14,6 +14,7 @@ from mattock.agents import DeclarativeAgent, Hints
 from mattock.agents.language.body import Body
 from mattock.agents.language.controls import NAMES, Controls
 from mattock.agents.language.library import Library
+from mattock.agents.language.programs import Program, in_its_own_scope
 from mattock.cli import main
 from mattock.experiments.exploring import explore
 from mattock.llm import CodeError, ModelConfig, ModelError, Sandbox
@@ -26,7 +27,7 @@ WANT_TABLE = {"task": "Craft a table", "verb": "obtain", "name": "crafting_table
 
 
 def run(server, out, **options):
-    return explore(out, language=server.config(), difficulty="peaceful", **options)
+    return explore(server.config(), out, difficulty="peaceful", **options)
 
 
 def goals(*items, **hints):
@@ -68,7 +69,7 @@ def test_the_game_overrules_the_critic_both_ways_and_four_tries_end_a_task(tmp_p
     assert [each.success for each in rows] == [False] * 4 + [True, False]
     assert result.summary()["false_claims"] == 4 and "still has to obtain 3 #logs" in server.prompt(2)
     assert "Failed tasks: Mine 3 logs" in server.prompt(8) and rows[-1].note == "Try harder."
-    assert list(Library(tmp_path / "skills").skills) == ["make_table"]
+    assert list(Library(tmp_path / "skills").skills) == ["make_table", "task_craft_a_table"]
 
 
 def test_mishaps_of_the_server_are_no_failed_tries_and_bad_replies_are(tmp_path):
@@ -113,15 +114,15 @@ def test_an_interrupted_run_keeps_its_skills_resumes_and_replays(tmp_path):
     )
 
     offline = ModelConfig(replay=tmp_path / "run")
-    replayed = explore(tmp_path / "again", language=offline, difficulty="peaceful")
+    replayed = explore(offline, tmp_path / "again", difficulty="peaceful")
     assert replayed.progress.first_held == resumed.progress.first_held and "used up" in replayed.stopped
     with pytest.raises(ModelError, match="exchange 1 differs"):
-        explore(tmp_path / "elsewhere", language=offline, seed=1)
+        explore(offline, tmp_path / "elsewhere", seed=1)
 
 
 def test_a_spent_budget_ends_the_run_at_its_last_whole_iteration(tmp_path):
     with ScriptedServer(MENDED, DONE, WANT_TABLE) as server:
-        result = explore(tmp_path, language=server.config(token_budget=300))
+        result = explore(server.config(token_budget=300), tmp_path)
     assert len(result.progress.iterations) == 1 and "300 tokens is spent" in result.stopped
 
 
@@ -213,11 +214,58 @@ def test_a_library_is_searched_by_words_and_read_as_people_save_it(tmp_path):
     )
     library = Library(tmp_path)
     assert [each.name for each in library.search('mining "stones" OR', 1)] == ["task_mine_some_stone"]
-    assert [each.name for each in library.needed_by("cook_meat(2)")] == ["cook_meat", "hunt_cows"]
+    assert [each.name for each in library.needed_by("cook_meat(2)")] == ["hunt_cows", "cook_meat"]
     assert "smelt" in (tmp_path / "earlier/cook_meat.1.py").read_text()
     (tmp_path / "eager.py").write_text("def eager(): pass\nmine('stone')")
     with pytest.raises(mattock.FormatError, match=r"eager\.py is not a skill"):
         Library(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("program", "kept"),
+    [
+        ("def logs(n):\n    mine('#logs', n)\n    return {'n': n}\nr = logs(3)\ngot = r['n']", ["logs"]),
+        ("import math\nN = set([3])\ndef logs(n):\n    mine('#logs', math.floor(max(N)))\nlogs(3)", ["logs"]),
+        (
+            "class Want:\n    n = 3\ndef logs(n):\n    mine('#logs', Want.n)\ndef unused(): pass\nlogs(3)",
+            ["logs"],
+        ),
+        ("def _twice(f):\n    return f\n@_twice\ndef logs(n):\n    mine('#logs', n)\nlogs(3)", ["logs"]),
+        (
+            "def logs(n): mine('#logs', n)\ndef main(): logs(3)\nif __name__ == '__main__': main()",
+            ["logs", "task_chop"],
+        ),
+        ("def top():\n    logs(3)\ndef logs(n):\n    mine('#logs', n)", ["top", "logs"]),
+    ],
+)
+def test_a_stored_skill_does_by_itself_what_it_did_in_its_program(tmp_path, program, kept):
+    assert Library(tmp_path).add(Program(program).with_call(), "Chop") == kept
+    for name in kept:
+        mined, call = [], "N = Want = 1\n" + ("logs(3)" if name == "logs" else f"{name}()")
+        with Sandbox({"mine": lambda *arguments, mined=mined: mined.append(arguments)}) as sandbox:
+            for skill in Library(tmp_path).needed_by(call):
+                sandbox.run(in_its_own_scope(skill.name, skill.source))
+            sandbox.run(call)
+        assert mined == [("#logs", 3)]
+
+
+def test_a_skill_that_others_call_keeps_its_parameters(tmp_path):
+    library = Library(tmp_path)
+    library.add("def wood(n):\n    mine('#logs', n)\nwood(1)", "Chop")
+    library.add("def three():\n    wood(3)\nthree()", "Chop more")
+    assert library.add("def wood():\n    mine('#logs')\nwood()", "Chop") == ["wood_2"]
+    assert library.add("three()", "Again") == [] and "def wood(n)" in library.skills["wood"].source
+
+
+@pytest.mark.parametrize("seed", [1, 3, 10])
+def test_logs_count_though_a_drop_is_lost_or_they_are_used_up(tmp_path, seed):
+    reply = (
+        fenced("def planks(n=1):\n    mine('#logs', n)\n    craft('planks', 4 * n)")
+        + "\nUse:\n"
+        + fenced("planks(3)")
+    )
+    with ScriptedServer(reply, DONE) as server:
+        assert run(server, tmp_path, iterations=1, seed=seed).progress.iterations[0].learned == ["planks"]
 
 
 def test_one_command_compares_agents_on_the_same_seeds(tmp_path, capsys):

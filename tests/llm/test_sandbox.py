@@ -70,7 +70,7 @@ def test_no_socket_is_opened(code):
         ("while True:\n    try:\n        while True: pass\n    except BaseException: pass", "too long"),
         ("import time\nwhile True: time.sleep(1000)", "too long"),
         ("while True: print('x' * 1000)", "too long"),
-        ("while True:\n    try: helper()\n    except BaseException: pass", "limit|too long"),
+        ("while True:\n    try: helper()\n    except BaseException: pass", "too many|too long"),
         ("9 ** 9 ** 9", "too (long|much)"),
         ("'x' * 10**12", "too much memory"),
         ("kept = []\nwhile True: kept.append('x' * 10**6 + str(len(kept)))", "too much"),

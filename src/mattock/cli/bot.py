@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from mattock.cli.common import Json, Language, Threads, print_json, print_table
+from mattock.cli.common import Json, ModelOptions, Threads, print_json, print_table
 from mattock.cli.tile_game import GameSettings, game_changes
 from mattock.llm import ModelConfig
 from mattock.progress import progress_bars
@@ -13,7 +13,7 @@ def run(
     seed: int = 0,
     settings: GameSettings,
     out: Path = Path("runs/bot"),
-    language: Language = ModelConfig(),
+    model_config: ModelOptions = ModelConfig(),
     threads: Threads = None,
     json: Json = False,
 ) -> None:
@@ -25,13 +25,13 @@ def run(
         seed: Of the episodes and the model.
         out: A new folder for every version, the best, and the exchanges.
     """
-    if not language.replay:
-        language.require_server()  # before the imports, which take seconds
+    if not model_config.replay:
+        model_config.require_server()  # before the imports, which take seconds
     from mattock.experiments.mmo.bot_writing import develop_bot
 
     with progress_bars() as report:
         result = develop_bot(
-            language,
+            model_config,
             out,
             versions=versions,
             episodes=episodes,

@@ -34,7 +34,7 @@ Host = Annotated[
 ]
 Port = Annotated[int | None, tyro.conf.arg(help="By default 8765, or any free one if that is taken.")]
 NoBrowser = Annotated[bool, tyro.conf.arg(help="Print the address without opening it.")]
-Language = Annotated[ModelConfig, tyro.conf.arg(name="")]
+ModelOptions = Annotated[ModelConfig, tyro.conf.arg(name="")]
 Recurrent = Annotated[bool, tyro.conf.arg(help="Give the network a memory.")]
 Settings = Annotated[
     tyro.conf.UseAppendAction[list[str]],

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from mattock.cli.common import Json, Language, Threads, print_json
+from mattock.cli.common import Json, ModelOptions, Threads, print_json
 from mattock.cli.tile_game import GameSettings, game_changes
 from mattock.llm import ModelConfig
 from mattock.progress import progress_bars
@@ -17,7 +17,7 @@ def run(
     seed: int = 0,
     settings: GameSettings,
     out: Path = Path("runs/evolved"),
-    language: Language = ModelConfig(),
+    model_config: ModelOptions = ModelConfig(),
     threads: Threads = None,
     json: Json = False,
 ) -> None:
@@ -33,13 +33,13 @@ def run(
         seed: Of the draws, the episodes and the model.
         out: A new folder for the curriculum, the candidates and the exchanges.
     """
-    if not language.replay:
-        language.require_server()  # before the imports, which take seconds
+    if not model_config.replay:
+        model_config.require_server()  # before the imports, which take seconds
     from mattock.experiments.mmo.evolution.loop import evolve
 
     with progress_bars() as report:
         result = evolve(
-            language,
+            model_config,
             out,
             policy=policy,
             start=start,

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 
 import tyro
 
-from mattock.cli.common import Json, Language, print_json, print_table
+from mattock.cli.common import Json, ModelOptions, print_json, print_table
 from mattock.llm import ModelConfig
 from mattock.progress import progress_bars
 
@@ -19,7 +19,7 @@ def run(
     try_ticks: int = 6000,
     difficulty: Literal["peaceful", "easy", "normal", "hard"] = "normal",
     mod: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="FOLDER")],
-    language: Language = ModelConfig(),
+    model_config: ModelOptions = ModelConfig(),
     json: Json = False,
 ) -> None:
     """Have a language model explore a world, for as many different items as it can get.
@@ -30,7 +30,7 @@ def run(
         seeds: Such as 0, 0-4 or 1,5,9: a world for each.
         iterations: Programs or proposals in each run, counted from its start.
         out: The run folder.
-        resume: Continue the runs in that folder, with the settings that they began with.
+        resume: Continue the runs in that folder. Name the same agents and seeds; the rest is as stored.
         skills: An earlier run, or a folder of skills, for Voyager to start with.
         try_ticks: The most ticks for one iteration.
         difficulty: Of the world.
@@ -42,7 +42,7 @@ def run(
     options: dict[str, Any] = {"iterations": iterations, "skills": skills, "try_ticks": try_ticks}
     options |= {"difficulty": difficulty, "mods": mod, "resume": resume}
     with progress_bars() as report:
-        runs = compare_explorers(out, agent, parse_seeds(seeds), language, report=report, **options)
+        runs = compare_explorers(model_config, out, agent, parse_seeds(seeds), report=report, **options)
     summaries, plot = [each.summary() for each in runs], out / "exploration.png"
     if json:
         print_json({"runs": summaries, "plot": plot})
@@ -57,7 +57,7 @@ def run(
                     row.task,
                     "yes" if row.success else "no",
                     str(row.items),
-                    ", ".join(row.learned) or row.note,
+                    f"learned {', '.join(row.learned)}" if row.learned else row.note,
                 )
                 for number, row in enumerate(rows, 1)
             ],

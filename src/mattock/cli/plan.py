@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.text import Text
 
 from mattock import checks
-from mattock.cli.common import Json, Language, print_json, print_table
+from mattock.cli.common import Json, ModelOptions, print_json, print_table
 from mattock.errors import InputError
 from mattock.llm import ModelConfig
 from mattock.progress import progress_bars
@@ -36,7 +36,7 @@ def run(
     video: bool = False,
     record: bool = False,
     out: Path = Path("recordings"),
-    language: Language = ModelConfig(),
+    model_config: ModelOptions = ModelConfig(),
     json: Json = False,
 ) -> None:
     """Have the declarative agent obtain items, from empty hands.
@@ -62,7 +62,7 @@ def run(
     seeds = range(checks.env_seed(seed), seed + checks.integer("episodes", episodes, 1, 100_000))
     if (goal is None) == (ask is None):
         raise InputError('give either a goal, such as diamond, or --ask "a request in words"')
-    proposal, log = (None, None) if ask is None else ask_for_goal(ask, language, mod, out)
+    proposal, log = (None, None) if ask is None else ask_for_goal(ask, model_config, mod, out)
     wanted, hints = (proposal.goal, proposal.hints) if proposal else (str(goal), Hints())
     errand = Errand(Planning(wanted, xray, not no_replan, hints), limit, mod)
     if proposal and not json:

@@ -20,7 +20,7 @@ from mattock.content.mod_folders import ModPaths, find_mods
 from mattock.errors import InputError
 from mattock.experiments.planning import MOST_TICKS, unseen_world
 from mattock.learn.runs import FORMAT, read_versioned, require_unused, sole_writer, write_json
-from mattock.llm import BudgetSpent, Model, ModelConfig
+from mattock.llm import BudgetSpent, Model, ModelConfig, ModelError
 from mattock.llm.exchanges import LOG_NAME
 from mattock.progress import Report, silent
 from mattock.world import World
@@ -43,7 +43,7 @@ class Exploration(msgspec.Struct, kw_only=True):
     try_ticks: int
     model: str | None = None
     exchanges: int = 0
-    stopped: str = ""  # why it ended early, if it did
+    stopped: str | None = None  # why it ended early, if it did
     progress: Progress = msgspec.field(default_factory=Progress)
 
     @property
@@ -66,7 +66,7 @@ class Exploration(msgspec.Struct, kw_only=True):
             "false_claims": sum(bool(each.critic_said) and not each.success for each in rows),
             "skills": list(dict.fromkeys(name for each in rows for name in each.learned)),
             "first_held": self.progress.first_held,
-            "stopped": self.stopped or None,
+            "stopped": self.stopped,
         }
 
 
@@ -89,10 +89,10 @@ class _Folder:
 
 
 def explore(
+    model_config: ModelConfig,
     out: str | Path,
-    agent: str = "voyager",
-    language: ModelConfig = ModelConfig(),
     *,
+    agent: str = "voyager",
     iterations: int = 30,
     seed: int = 0,
     skills: str | Path | None = None,
@@ -133,7 +133,7 @@ def explore(
     with ExitStack() as stack:
         model = None
         if run.agent != "chance":
-            model = stack.enter_context(Model(language, folder.path / LOG_NAME, run.seed))
+            model = stack.enter_context(Model(model_config, folder.path / LOG_NAME, run.seed))
             run.model = model.name
         body = (
             folder.body(run)
@@ -151,6 +151,10 @@ def explore(
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"{out} keeps its skills; continue it with --resume")
             raise
+        except ModelError as error:
+            raise ModelError(
+                f"{error}{'. Then go on with --resume' * bool(run.progress.iterations)}"
+            ) from None
 
 
 def _given_library(skills: str | Path) -> Library:
@@ -169,7 +173,7 @@ def _go_on(
     iterations: int,
     report: Report,
 ) -> Exploration:
-    rows, stage, run.stopped = run.progress.iterations, f"{run.agent}, seed {run.seed}", ""
+    rows, stage, run.stopped = run.progress.iterations, f"{run.agent}, seed {run.seed}", None
     mind = (
         Voyager(model, library, run.progress, run.seed)
         if model and run.agent == "voyager"
@@ -198,11 +202,7 @@ def _go_on(
 
 
 def compare_explorers(
-    out: str | Path,
-    agents: Sequence[str],
-    seeds: Sequence[int],
-    language: ModelConfig = ModelConfig(),
-    **options: Any,
+    model_config: ModelConfig, out: str | Path, agents: Sequence[str], seeds: Sequence[int], **options: Any
 ) -> list[Exploration]:
     """Each agent on each seed, with a budget of its own, and a plot of them all.
 
@@ -213,12 +213,23 @@ def compare_explorers(
     agents = list(dict.fromkeys(checks.choice("agent", agent, AGENTS) for agent in agents))
     if not agents or not seeds:
         raise InputError("name at least one agent and one seed")
-    if set(agents) != {"chance"} and not language.replay:
-        language.require_server()
-    runs = []
-    for agent, seed in itertools.product(agents, seeds):
-        place = Path() if len(agents) * len(seeds) == 1 else Path(agent, f"seed-{seed}")
-        own = replace(language, replay=language.replay and Path(language.replay) / place)
-        runs.append(explore(Path(out) / place, agent, own, seed=seed, **options))
-    draw_explorations(runs, Path(out) / "exploration.png")
+    if set(agents) != {"chance"} and not model_config.replay:
+        model_config.require_server()
+    out, runs, pairs = Path(out), list[Exploration](), list(itertools.product(agents, seeds))
+    singles, compared = list(out.glob(STATE_NAME)), list(out.glob(f"*/seed-*/{STATE_NAME}"))
+    if options.get("resume") and not (singles or compared):
+        raise InputError(f"there is no run in {out} to resume")
+    if singles if len(pairs) > 1 else compared:
+        kind = "a single run" if singles else "a comparison"
+        raise InputError(
+            f"{out} holds {kind}; choose another --out, or --resume it with its --agent and --seeds"
+        )
+    try:
+        for agent, seed in pairs:
+            place = Path(agent, f"seed-{seed}") if len(pairs) > 1 else Path()
+            own = replace(model_config, replay=model_config.replay and Path(model_config.replay) / place)
+            runs.append(explore(own, out / place, agent=agent, seed=seed, **options))
+    finally:
+        if runs:
+            draw_explorations(runs, out / "exploration.png")
     return runs

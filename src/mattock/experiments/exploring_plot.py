@@ -12,6 +12,7 @@ from mattock.files import replacing
 
 _COLOURS = dict(zip(AGENTS, ("#d55e00", "#0072b2", "#8b949e"), strict=True))
 _MARKERS = {"wooden": "o", "stone": "s", "iron": "^", "diamond": "D"}
+_SIZES = {"wooden": 11, "stone": 7, "iron": 5, "diamond": 4}  # so that two in one iteration both show
 
 
 def draw_explorations(runs: Sequence[Exploration], path: Path) -> None:
@@ -31,6 +32,7 @@ def draw_explorations(runs: Sequence[Exploration], path: Path) -> None:
                             spent[iteration],
                             items[iteration],
                             _MARKERS[tier],
+                            markersize=_SIZES[tier],
                             color=colour,
                             markerfacecolor="white",
                         )

@@ -131,7 +131,7 @@ class Errand:
 
 
 def ask_for_goal(
-    request: str, language: ModelConfig, mods: ModPaths, folder: Path
+    request: str, model_config: ModelConfig, mods: ModPaths, folder: Path
 ) -> tuple["Proposal", Path]:
     """What a model makes of a request in words, and the new file in `folder` that logs it."""
     from mattock.agents.language.proposals import interpret_request  # these need the `llm` extra
@@ -140,7 +140,7 @@ def ask_for_goal(
     log = next(
         path for number in itertools.count() if not (path := folder / f"ask_{number:03}.jsonl").exists()
     )
-    with Model(language, log) as model:
+    with Model(model_config, log) as model:
         return interpret_request(model, knowledge_of(load_content(mods)), request), log
 
 

@@ -7,6 +7,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -123,12 +124,9 @@ class Model:
 
         def read(reply: str) -> T:
             try:
-                found, _ = json.JSONDecoder(strict=False).raw_decode(reply[reply.index("{") :])
-                value = msgspec.convert(found, kind, strict=False)
+                value = msgspec.convert(_object_in(reply), kind, strict=False)
             except msgspec.ValidationError as error:
                 raise InputError(str(error)) from None
-            except (ValueError, RecursionError):
-                raise InputError("it must be one JSON object") from None
             check(value)
             return value
 
@@ -141,8 +139,10 @@ class Model:
         user: str,
         check: Callable[[ast.Module], object] = id,
         examples: Examples = (),
+        *,
+        join_blocks: bool = False,
     ) -> str:
-        """Python that parses, from the reply's first fenced block, or else the whole of it. It is not run."""
+        """Python that parses, from the reply's first fenced block or all of them, or else all its text."""
 
         def read(reply: str) -> str:
             blocks = [
@@ -151,7 +151,8 @@ class Model:
                 if language.lower() in ("", "py", "python", "python3")
             ]
             defining = [code for code in blocks if "def " in code]
-            code = textwrap.dedent((defining or blocks or [reply])[0]).strip() + "\n"
+            chosen = blocks if join_blocks and defining else (defining or blocks or [reply])[:1]
+            code = "\n\n".join(textwrap.dedent(each).strip() for each in chosen) + "\n"
             check(parse_code(code))
             return code
 
@@ -184,6 +185,15 @@ class Model:
         if self._log:
             append(self._log, exchange)
         return exchange
+
+
+def _object_in(reply: str) -> dict[str, Any]:
+    """The first in the reply. A null stands for a key that is left out."""
+    if brace := re.search(r'\{\s*"', reply):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(reply, brace.start())
+            return {key: value for key, value in found.items() if value is not None}
+    raise InputError("it must be one JSON object")
 
 
 def _message(role: str, content: str) -> Message:

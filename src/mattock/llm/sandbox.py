@@ -113,6 +113,8 @@ def _describe(error: monty.MontyError) -> str:
         return "TimeoutError: the code ran for too long"
     if isinstance(cause, MemoryError):
         return "MemoryError: the code used too much memory"
+    if "suspension limit" in str(cause):
+        return "RuntimeError: the code called functions too many times"
     frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
     where = f" (at `{frames[-1].source_line.strip()[:120]}`)" if frames and frames[-1].source_line else ""
     return f"{type(cause).__name__}: {str(cause)[:_MOST_MESSAGE]}{where}"

@@ -25,6 +25,12 @@ class Hints(NamedTuple):
 def surcharges(knowledge: Knowledge, hints: Hints) -> dict[Way, int]:
     """The ticks that hints add to each way."""
     ways = [way for each in knowledge.ways.values() for way in each if way.source]
+    hints = Hints(
+        *(
+            [each for name in names for each in (knowledge.options(name) if name[:1] == "#" else [name])]
+            for names in hints
+        )
+    )
     for name in *hints.prefer, *hints.avoid:
         if name not in knowledge.labels and name not in knowledge.mobs:
             raise unknown_name("block or mob", name, [*knowledge.labels, *knowledge.mobs])

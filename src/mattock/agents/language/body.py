@@ -23,6 +23,7 @@ class Body:
         self.knowledge, self.memory = self.agent._knowledge, self.agent.memory
         self.deeds = Counter[tuple[str, str]]()  # by the kind of event and its object
         self.deadline = math.inf
+        self._watched, self.most_held = "air", 0
         self.agent.sense()
         self.perform(self.agent.skills._hands.look_around())
 
@@ -30,6 +31,7 @@ class Body:
         if events := self.world.step(action):
             for event in events:
                 self.deeds[event.kind, event.object] += event.actor == 0
+            self.most_held = max(self.most_held, self.count(self._watched))
             self.first_held |= {
                 item: self.world.tick for item in self.inventory if item not in self.first_held
             }
@@ -41,6 +43,16 @@ class Body:
     def count(self, selection: str) -> int:
         """From the game's own state."""
         return self.world.players[0].inventory.count(selection)
+
+    def watch(self, selection: str) -> None:
+        """From now on, `most_held` is the most of it that has been in the bag at once."""
+        self._watched, self.most_held = selection, self.count(selection)
+
+    def selection(self, name: str) -> str:
+        """An item or a tag, from a name as a model writes it, such as "Oak Planks" or "planks"."""
+        name = name.strip().lower().replace(" ", "_")
+        is_tag = name not in self.knowledge.items and f"#{name}" in self.knowledge.content.selection_names
+        return f"#{name}" if is_tag else name
 
     def perform(self, skill: Iterator[Action]) -> None:
         for action in self.agent.supervise(skill):
@@ -57,7 +69,7 @@ class Body:
             action = agent.act()
             idle = idle + 1 if agent.failure else 0
             if agent.is_done or idle > _MOST_IDLE_TICKS or self.world.tick >= self.deadline:
-                return None if agent.is_done else f"it got as far as: {agent.doing}"
+                return None if agent.is_done else f"it stopped at: {agent.doing.removesuffix(': the goal')}"
             self._step(action)
 
     def describe(self) -> str:

@@ -1,6 +1,7 @@
 """All that generated code can call. Their signatures and first lines are also the model's manual."""
 
 import inspect
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,6 +11,7 @@ from mattock.agents.declarative.failures import SkillFailed
 from mattock.agents.declarative.hands import Action
 from mattock.agents.declarative.knowledge import Way
 from mattock.agents.declarative.planner import digging_heights
+from mattock.agents.declarative.sources import mean_loot
 from mattock.agents.language.body import Body
 from mattock.errors import InputError, MattockError
 
@@ -34,9 +36,7 @@ class Controls:
             raise SkillFailed(f"{what}: {error}") from None
 
     def _items(self, name: Any) -> tuple[str, ...]:
-        name = _text(name)
-        is_tag = name not in self._knowledge.items and f"#{name}" in self._content.selection_names
-        return self._knowledge.options(f"#{name}" if is_tag else name)
+        return self._knowledge.options(self._body.selection(_text(name)))
 
     def _held(self, name: Any) -> str:
         return max(self._items(name), key=self._memory.count)
@@ -82,12 +82,20 @@ class Controls:
 
     def mine(self, block: str, count: int = 1) -> None:
         """Finds and mines so many blocks, with the best tool held, and picks up what they drop."""
-        blocks, left = self._blocks(block), checks.integer("count", count, 1, _MOST)
+        blocks, count = self._blocks(block), checks.integer("count", count, 0, _MOST)
         tools = [self._knowledge.tools_for(self._knowledge.rule_of(each)) for each in blocks]
         if all(needed and not any(map(self._memory.count, needed)) for needed in tools):
             weakest = min(tools[0], key=lambda tool: self._knowledge.usual_costs[tool].of(1))
             raise SkillFailed(f"mine: {block} needs a {weakest} or better")
-        for _ in range(left):
+        loots = [mean_loot(self._content, self._knowledge.rule_of(each).loot) for each in blocks]
+        certain = [{item for item, mean in loot.items() if mean >= 1} for loot in loots]
+        drops = set().union(*certain) if all(certain) else set()
+        wanted = sum(map(self._memory.count, drops)) + count * bool(drops)
+        for mined in itertools.count():  # a drop may fall out of reach, and then another is needed
+            if mined >= count and sum(map(self._memory.count, drops)) >= wanted:
+                return
+            if mined > 3 * count + 3:
+                raise SkillFailed(f"mine: it cannot get at what {block} drops")
             self._do("mine", self._search(blocks))
             self._do("mine", self._skills.mine(self._nearest_of(blocks) or blocks[0]))
 
@@ -96,7 +104,7 @@ class Controls:
 
         It puts down a crafting_table if it needs one and has one.
         """
-        options, count = self._items(item), checks.integer("count", count, 1, _MOST)
+        options, count = self._items(item), checks.integer("count", count, 0, _MOST)
         wanted = sum(map(self._memory.count, options)) + count
         while (missing := wanted - sum(map(self._memory.count, options))) > 0:
             ways = [way for option in options for way in self._knowledge.ways[option] if way.verb == "craft"]

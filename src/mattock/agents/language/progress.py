@@ -1,7 +1,5 @@
 """What an explorer has done so far. It is all that a run needs, beside its world, to go on."""
 
-from typing import Literal
-
 import msgspec
 
 
@@ -9,9 +7,9 @@ class Task(msgspec.Struct):
     """Unless the verb is "other", the game's own state can say whether it was done."""
 
     task: str
-    verb: Literal["obtain", "kill", "place", "other"]
-    name: str
-    count: int
+    verb: str
+    name: str = ""
+    count: int = 1
 
 
 class Job(msgspec.Struct):

@@ -1,5 +1,6 @@
 """Voyager: a model sets itself a task, writes a program for it, judges the result, and keeps what worked."""
 
+import ast
 from typing import Annotated
 
 import msgspec
@@ -8,7 +9,8 @@ from mattock import checks
 from mattock.agents.declarative.goals import require_obtainable
 from mattock.agents.language.body import Body, in_words
 from mattock.agents.language.controls import Controls, manual
-from mattock.agents.language.library import Library, check_program, with_call
+from mattock.agents.language.library import Library
+from mattock.agents.language.programs import Program, in_its_own_scope
 from mattock.agents.language.progress import Job, Outcome, Progress, Task
 from mattock.agents.language.proposals import obtainable_items
 from mattock.errors import InputError
@@ -18,12 +20,14 @@ from mattock.llm.model import schema_of
 TRIES = 4
 _FIRST_TASK = Task("Mine 3 logs", "obtain", "#logs", 3)
 _MOST_COUNT = 32
+_VERBS = ("obtain", "kill", "place", "other")
 
 _CURRICULUM = """You choose the next task for a player in a game like Minecraft. The aim is to obtain as \
 many different items as possible, and better tools: wooden, then stone, iron and diamond. Choose one small \
 step that is possible now, and is not a completed or failed task.
 Reply with JSON, such as {"task": "Craft 4 planks", "verb": "obtain", "name": "#planks", "count": 4}
-The verb is "obtain" for an item, "kill" for a mob, "place" for a block, or else "other"."""
+The verb is "obtain" for an item, "kill" for a mob, "place" for a block, or else "other". The count is \
+of new ones."""
 
 _CODER = f"""You write Python for a player in a game like Minecraft. These functions exist, and raise \
 an error that says why if they fail:
@@ -92,7 +96,8 @@ class Voyager:
             return Job(_FIRST_TASK, _FIRST_TASK.count)
 
         def check(task: Task) -> None:
-            checks.integer("count", task.count, 1, _MOST_COUNT)
+            task.verb, task.name = checks.choice("verb", task.verb, _VERBS), body.selection(task.name)
+            checks.integer("count", task.count, task.verb != "other", _MOST_COUNT)
             if not 0 < len(task.task.strip()) <= 200:
                 raise InputError("the task must be one short sentence")
             if task.verb == "kill":
@@ -103,6 +108,7 @@ class Voyager:
                 raise InputError(f"{task.task!r} is completed already; choose another item")
 
         schema = schema_of(Task)
+        schema["properties"]["verb"], schema["required"] = {"enum": _VERBS}, list(schema["properties"])
         schema["properties"]["task"]["maxLength"] = 80
         schema["properties"]["name"] = {
             "enum": [*obtainable_items(knowledge), *knowledge.mobs, "#logs", "#planks", ""]
@@ -118,25 +124,23 @@ class Voyager:
     def _try(self, body: Body, job: Job) -> Outcome:
         task, library = job.task, self._library
         try:
-            job.code = with_call(
-                self._model.ask_for_code("code", _CODER, self._brief(body, job), check_program, _EXAMPLES)
+            brief, check = (
+                self._brief(body, job),
+                lambda tree: Program(ast.unparse(tree), library.skills).with_call(),
             )
+            code = self._model.ask_for_code("code", _CODER, brief, check, _EXAMPLES, join_blocks=True)
+            job.code = Program(code, library.skills).with_call()
         except BadReply as error:
             job.code, job.feedback = "", ""
             return Outcome(task.task, False, str(error))
+        body.watch(task.name if task.verb == "obtain" else "air")
         before, carried, reused = _tally(body, task), body.inventory, library.needed_by(job.code)
-        defined = {
-            line.split("(")[0].removeprefix("def ")
-            for line in job.code.splitlines()
-            if line.startswith("def ")
-        }
-        outcome = Outcome(
-            task.task, False, reused=[skill.name for skill in reused if skill.name not in defined]
-        )
+        outcome = Outcome(task.task, False, reused=[skill.name for skill in reused])
+        purpose = task.task if job.lacking == task.count else f"{task.verb} {job.lacking} {task.name}"
         failure = None
         with Sandbox(Controls(body).functions(), seed=self._seed) as sandbox:
             try:
-                for source in *(skill.source for skill in reused), job.code:
+                for source in *(in_its_own_scope(skill.name, skill.source) for skill in reused), job.code:
                     sandbox.run(source)
             except CodeError as error:
                 failure = str(error)
@@ -148,12 +152,13 @@ class Voyager:
         is_checkable = task.verb != "other"
         if failure:  # what it may have achieved still counts, but such code is not kept
             outcome.success, outcome.note = is_checkable and job.lacking <= 0, failure
+            outcome.note += "; so the code was not kept" * outcome.success
         else:
             judgement = self._judge(body, task, news)
             outcome.critic_said = judgement.success if judgement else None
             outcome.success = job.lacking <= 0 if is_checkable else bool(outcome.critic_said)
             if outcome.success:
-                outcome.learned = library.add(job.code, task.task)
+                outcome.learned = library.add(job.code, purpose)
             else:
                 facts = (
                     f"The game shows that it still has to {task.verb} {job.lacking} {task.name}. "
@@ -199,4 +204,4 @@ def _tally(body: Body, task: Task) -> int:
             body.deeds["place", each] - body.deeds["break", each]
             for each in body.knowledge.options(task.name)
         )
-    return body.count(task.name) if task.verb == "obtain" else 0
+    return body.most_held if task.verb == "obtain" else 0

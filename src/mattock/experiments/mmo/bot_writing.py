@@ -63,7 +63,7 @@ class WrittenBot:
 
 
 def develop_bot(
-    language: ModelConfig,
+    model_config: ModelConfig,
     out: str | Path,
     *,
     versions: int = 8,
@@ -77,7 +77,7 @@ def develop_bot(
     checks.integer("versions", versions, 1, 10**4)
     checks.integer("episodes", episodes, 1, 10**4)
     out, options = Path(out), {"config": {} if config is None else config}
-    with asking(language, out, checks.env_seed(seed)) as model:
+    with asking(model_config, out, checks.env_seed(seed)) as model:
         system, result = _briefing(_checked_game(options["config"], threads)), WrittenBot(out, model.name)
         for number in range(1, versions + 1):
 

@@ -10,9 +10,9 @@ from mattock.llm.exchanges import LOG_NAME
 
 
 @contextmanager
-def asking(language: ModelConfig, out: Path, seed: int) -> Iterator[Model]:
+def asking(model_config: ModelConfig, out: Path, seed: int) -> Iterator[Model]:
     """Nothing is written before the first reply, so a run that gets none leaves no folder to be refused."""
-    with Model(language, out / LOG_NAME, seed) as model:
+    with Model(model_config, out / LOG_NAME, seed) as model:
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} is in use; choose another --out")
         try:

@@ -47,7 +47,7 @@ class Evolved:
 
 
 def evolve(
-    language: ModelConfig,
+    model_config: ModelConfig,
     out: str | Path,
     *,
     policy: PolicySource = "scripted",
@@ -67,7 +67,7 @@ def evolve(
     checks.integer("batch", batch, 1, _MOST_AT_ONCE)
     checks.integer("episodes", episodes, 1, 64)
     out, changes = Path(out), checked_changes({} if config is None else config)
-    with asking(language, out, checks.env_seed(seed)) as model:
+    with asking(model_config, out, checks.env_seed(seed)) as model:
         run = _Run(model, Jury(Contestant.find(policy), episodes, changes, threads), out, seed, report)
         run.begin(start, start_tasks)
         stopped = run.evolve(mutations, batch)
