@@ -21,7 +21,8 @@ class Body:
     def __init__(self, world: World, first_held: dict[str, int]) -> None:
         self.world, self.first_held, self.agent = world, first_held, DeclarativeAgent(world)
         self.knowledge, self.memory = self.agent._knowledge, self.agent.memory
-        self.deeds = Counter[tuple[str, str]]()  # by the kind of event and its object
+        self.kills = Counter[str]()
+        self.placed: set[tuple[float, float, float]] = set()
         self.deadline = math.inf
         self._watched, self.most_held = "air", 0
         self.agent.sense()
@@ -30,7 +31,10 @@ class Body:
     def _step(self, action: Action) -> None:
         if events := self.world.step(action):
             for event in events:
-                self.deeds[event.kind, event.object] += event.actor == 0
+                if event.actor == 0 and event.kind == "kill":
+                    self.kills[event.object] += 1
+                elif event.actor == 0 and event.kind == "place":
+                    self.placed.add(event.position)
             self.most_held = max(self.most_held, self.count(self._watched))
             self.first_held |= {
                 item: self.world.tick for item in self.inventory if item not in self.first_held

@@ -197,11 +197,12 @@ class Voyager:
 
 def _tally(body: Body, task: Task) -> int:
     """From the game's own state and events. Taking a placed block back again undoes it."""
+    knowledge = body.knowledge
     if task.verb == "kill":
-        return body.deeds["kill", body.knowledge.content.mob_names[body.knowledge.content.mob_id(task.name)]]
+        return body.kills[knowledge.content.mob_names[knowledge.content.mob_id(task.name)]]
     if task.verb == "place":
-        return sum(
-            body.deeds["place", each] - body.deeds["break", each]
-            for each in body.knowledge.options(task.name)
-        )
+        blocks = {
+            knowledge.block_of_state[knowledge.items[each].places] for each in knowledge.options(task.name)
+        }
+        return sum(body.world.block(position) in blocks - {"air"} for position in body.placed)
     return body.most_held if task.verb == "obtain" else 0
