@@ -17,6 +17,7 @@ from mattock.errors import InputError, MattockError
 
 _ENDLESS = 2**40  # ticks. The try's own deadline comes first
 _MOST = 4096
+_CHASES = 6  # prey often gets out of sight
 
 
 class Controls:
@@ -122,9 +123,14 @@ class Controls:
     def attack(self, mob: str) -> None:
         """Finds one, kills it, and picks up what it drops."""
         name = self._content.mob_names[self._content.mob_id(_text(mob))]
-        if self._memory.nearest_entity([name], True)[0] is None:
-            self._do("attack", self._skills.explore(name, ticks=_ENDLESS))
-        self._do("attack", self._skills.attack(name))
+        for chases_left in reversed(range(_CHASES)):
+            if self._memory.nearest_entity([name], True)[0] is None:
+                self._do("attack", self._skills.explore(name, ticks=_ENDLESS))
+            try:
+                return self._do("attack", self._skills.attack(name))
+            except SkillFailed:
+                if not chases_left:
+                    raise
 
     def place(self, item: str, position: tuple[int, int, int] | None = None) -> None:
         """Puts down a block, there or anywhere near."""
