@@ -74,9 +74,9 @@ def test_the_game_overrules_the_critic_both_ways_and_four_tries_end_a_task(tmp_p
 
 def test_the_game_counts_what_is_placed_and_killed(tmp_path):
     place = {"task": "Place a log", "verb": "place", "name": "logs", "count": 1}
-    hunt = {"task": "Hunt", "verb": "kill", "name": "chicken", "count": 1}
+    hunt = {"task": "Hunt", "verb": "kill", "name": "cow", "count": 1}
     tries = fenced("mine('#logs')"), DONE, fenced("mine('#logs')\nplace('#logs')"), DONE
-    with ScriptedServer(MENDED, DONE, place, *tries, hunt, fenced("attack('chicken')"), DONE) as server:
+    with ScriptedServer(MENDED, DONE, place, *tries, hunt, fenced("attack('cow')"), DONE) as server:
         rows = run(server, tmp_path, iterations=4).progress.iterations
     assert [each.success for each in rows] == [True, False, True, True] and "place 1 #logs" in rows[1].note
 
