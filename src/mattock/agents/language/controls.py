@@ -127,7 +127,8 @@ class Controls:
             if self._memory.nearest_entity([name], True)[0] is None:
                 self._do("attack", self._skills.explore(name, ticks=_ENDLESS))
             try:
-                return self._do("attack", self._skills.attack(name))
+                self._do("attack", self._skills.attack(name))
+                break
             except SkillFailed:
                 if not chases_left:
                     raise
