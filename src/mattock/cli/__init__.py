@@ -95,10 +95,12 @@ def _with_bare_flags_filled(arguments: list[str]) -> list[str]:
 
 def _usual_config(arguments: Mapping[str, Any]) -> TrainConfig:
     """What the training flags change: the preset's settings, or else the env's."""
-    if (preset := arguments.get("preset")) is not None and "config" in arguments:
-        return find_preset(preset).config
-    env = arguments.get("env") if "config" in arguments else None
-    return default_config(env) if env and env.lower() != "maze" else TrainConfig()
+    if "config" not in arguments:
+        return TrainConfig()
+    env, algo = arguments.get("env"), arguments["config"].algo
+    if (preset := arguments.get("preset")) is not None:
+        return find_preset(preset).config_for(algo)
+    return default_config(env, algo) if env and env.lower() != "maze" else TrainConfig()
 
 
 def _starting_from(config: TrainConfig, command: Any) -> Callable[..., int | None]:

@@ -1,4 +1,7 @@
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,7 +49,7 @@ def run(
     wandb: Annotated[str | None, tyro.conf.arg(metavar="[PROJECT]")] = None,
     json: Json = False,
 ) -> None:
-    """Train an agent with PPO.
+    """Train an agent with PPO, by cloning recorded play, or in a world model.
 
     Args:
         env: An id from `mattock envs`, my_file.py:Scenario, or mmo, which has its own defaults and network.
@@ -79,7 +82,7 @@ def run(
 
         if ray is not None and workers == 1:
             raise InputError("--ray spreads several --seeds or --workers, so give one of those")
-        with progress_bars() as report:
+        with _warnings_in_one_line(), progress_bars() as report:
             latest = _latest(train(env, out, budget, config, workers=workers, report=report, **options))
         if json:
             print_json(latest)
@@ -108,6 +111,18 @@ def run(
         failed = "; ".join(f"seed {seed}: {summary}" for seed, summary in summaries.items())
         kept = f". The other {len(result.runs)} are kept; --resume tries these again" if result.runs else ""
         raise StateError(failed + kept)
+
+
+@contextmanager
+def _warnings_in_one_line() -> Iterator[None]:
+    """Such as that of a damaged recording. The line of code that raised it is of no use to the user."""
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        print(f"mattock: warning: {' '.join(str(message).split())}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def _latest(run: Run) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from gymnasium import Space
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from mattock.learn.spaces import Leaf, bounds, join, leaf_spaces
+from mattock.learn.spaces import Leaf, bounds, join, leaf_spaces, split
 
 _HALF_LOG_TAU = 0.5 * math.log(math.tau)
 _IMPOSSIBLE = -1e9  # Finite, so that its share of the entropy is 0 and not NaN.
@@ -109,6 +109,19 @@ class ActionHead(nn.Module):
         return join(self.space, iter(arrays))
 
 
+def as_action_rows(space: Space[Any], actions: Any) -> NDArray[np.float32]:
+    """The inverse of `ActionHead.to_env`: a batch of the action space as rows."""
+    choices, reals = [], []
+    for leaf, values in zip(leaf_spaces(space), split(space, actions), strict=True):
+        low, high = (bound.ravel() for bound in bounds(leaf))
+        flat = values.reshape(len(values), low.size).astype(np.float64)
+        if _is_real(leaf):
+            reals.append(_shrink(flat, low, high))
+        else:
+            choices.append(flat - low)
+    return np.concatenate([*choices, *reals], axis=1, dtype=np.float32)
+
+
 def count_options(space: Space[Any]) -> int:
     """Over all of an action space's choices."""
     return sum(count for leaf in leaf_spaces(space) if not _is_real(leaf) for count in _option_counts(leaf))
@@ -131,8 +144,17 @@ def _option_counts(leaf: Leaf) -> list[int]:
 
 def _stretch(values: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
     """Map Gaussian samples into bounds, exponentially: a camera can then turn by 1° or by 90°."""
-    bounded = np.isfinite(low) & np.isfinite(high)
-    centre = np.where(bounded, low, 0) / 2 + np.where(bounded, high, 0) / 2
-    unit = np.minimum(high / 2 - low / 2, 1)
+    centre, unit = _centre_and_unit(low, high)
     stretched = np.sign(values) * np.expm1(np.minimum(np.abs(values), 20))
     return np.asarray(np.clip(centre + unit * stretched, low, high))
+
+
+def _shrink(values: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
+    centre, unit = _centre_and_unit(low, high)
+    stretched = (np.clip(values, low, high) - centre) / np.where(unit > 0, unit, 1)
+    return np.asarray(np.sign(stretched) * np.log1p(np.abs(stretched)))
+
+
+def _centre_and_unit(low: NDArray[Any], high: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    bounded = np.isfinite(low) & np.isfinite(high)
+    return np.where(bounded, low, 0) / 2 + np.where(bounded, high, 0) / 2, np.minimum(high / 2 - low / 2, 1)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from mattock.errors import FormatError
 from mattock.files import write_atomically
-from mattock.learn.ppo import PPO
+from mattock.learn.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Checkpoint:
     tensors: dict[str, Tensor]
 
     @classmethod
-    def capture(cls, ppo: PPO) -> Self:
-        tensors = {f"network/{name}": value for name, value in ppo.network.state_dict().items()}
-        for name, parameter in ppo.network.named_parameters():
-            moments = ppo.optimizer.state.get(parameter, {})
+    def capture(cls, learner: Learner) -> Self:
+        tensors = {f"network/{name}": value for name, value in learner.network.state_dict().items()}
+        for name, parameter in learner.network.named_parameters():
+            moments = learner.optimizer.state.get(parameter, {})
             tensors |= {f"optimizer/{name}/{moment}": value for moment, value in moments.items()}
-        tensors["steps"] = torch.tensor(ppo.steps)
-        tensors["seconds"] = torch.tensor(ppo.seconds, dtype=torch.float64)
+        tensors["steps"] = torch.tensor(learner.steps)
+        tensors["seconds"] = torch.tensor(learner.seconds, dtype=torch.float64)
         # Copies: training goes on, and safetensors refuses tied weights, which share their memory.
         return cls({name: value.cpu().contiguous().clone() for name, value in tensors.items()})
 
@@ -43,6 +43,11 @@ class Checkpoint:
         except SafetensorError as error:
             reason = str(error)
         raise FormatError(f"{path} is damaged ({reason}); delete it to fall back on the one before")
+
+    def as_beginning(self) -> Self:
+        """The same network at step 0 of another run, with a new optimizer."""
+        tensors = {f"network/{name}": value for name, value in self._under("network/").items()}
+        return type(self)(tensors | {"steps": torch.tensor(0), "seconds": torch.tensor(0.0)})
 
     @property
     def steps(self) -> int:
@@ -60,15 +65,15 @@ class Checkpoint:
             reason = " ".join(str(error).split())
             raise FormatError(f"the checkpoint does not fit the run's network: {reason}") from None
 
-    def restore(self, ppo: PPO) -> None:
-        self.restore_network(ppo.network)
-        for name, parameter in ppo.network.named_parameters():
+    def restore(self, learner: Learner) -> None:
+        self.restore_network(learner.network)
+        for name, parameter in learner.network.named_parameters():
             # Fused Adam walks raw memory, so each moment must be laid out as its parameter is.
-            ppo.optimizer.state[parameter] = {
-                moment: torch.empty_like(parameter).copy_(value) if value.ndim else value.to(ppo.device)
+            learner.optimizer.state[parameter] = {
+                moment: torch.empty_like(parameter).copy_(value) if value.ndim else value.to(learner.device)
                 for moment, value in self._under(f"optimizer/{name}/").items()
             }
-        ppo.steps, ppo.seconds = self.steps, float(self.tensors["seconds"])
+        learner.steps, learner.seconds = self.steps, float(self.tensors["seconds"])
 
     def _under(self, prefix: str) -> dict[str, Tensor]:
         return {

@@ -1,35 +1,29 @@
 """Every setting of a training run. The defaults learn Treechop from pixels in a minute or two."""
 
-import math
+import os
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 
+from mattock import checks
 from mattock.envs.registry import engine_of, is_mmo
 from mattock.errors import InputError
+from mattock.learn.dreamer.config import DreamerConfig
+from mattock.learn.limits import require_between, require_positive
 from mattock.loading import absolute_reference
 
-__all__ = ["Budget", "NetworkConfig", "PPOConfig", "TrainConfig", "default_config"]
+__all__ = ["Budget", "CloningConfig", "NetworkConfig", "PPOConfig", "TrainConfig", "default_config"]
+
+Algorithm: TypeAlias = Literal["ppo", "bc", "world-model", "dreamer"]
+WITH_WORLD_MODEL = ("world-model", "dreamer")
 
 _MAX_WIDTH = 8192
-
-
-def _require_positive(config: object, *names: str) -> None:
-    for name in names:
-        value = getattr(config, name)
-        if value is not None and not 0 < value < math.inf:
-            raise InputError(f"{name} must be above 0 and finite, not {value}")
-
-
-def _require_between(config: object, low: float, high: float, *names: str) -> None:
-    for name in names:
-        value = getattr(config, name)
-        if not low <= value <= high:
-            raise InputError(f"{name} must be from {low} to {high}, not {value}")
+_WORLDS_WITHOUT_PPO = 16
 
 
 @dataclass(frozen=True)
 class PPOConfig:
-    """Settings of the learning algorithm."""
+    """Settings of --algo ppo."""
 
     rollout_steps: int = 32
     """Steps that each env takes between updates."""
@@ -67,19 +61,52 @@ class PPOConfig:
     """Updates from one that is kept to the next."""
 
     def __post_init__(self) -> None:
-        _require_positive(
+        require_positive(
             self, "rollout_steps", "epochs", "minibatch_size", "opponent_pool", "opponent_interval"
         )
-        _require_between(self, 0, 0.9, "opponent_share")
-        _require_positive(self, "learning_rate", "clip", "adam_epsilon")
+        require_between(self, 0, 0.9, "opponent_share")
+        require_positive(self, "learning_rate", "clip", "adam_epsilon")
         if self.max_gradient_norm != 0:
-            _require_positive(self, "max_gradient_norm")
+            require_positive(self, "max_gradient_norm")
         if self.schedule not in ("linear", "constant"):
             raise InputError(f"schedule must be linear or constant, not {self.schedule!r}")
-        _require_between(self, 0, 1, "discount", "gae_lambda")
-        _require_between(self, 0, 1000, "entropy_weight", "value_weight")
+        require_between(self, 0, 1, "discount", "gae_lambda")
+        require_between(self, 0, 1000, "entropy_weight", "value_weight")
         if self.overlap not in ("auto", "on", "off"):
             raise InputError(f"overlap must be auto, on or off, not {self.overlap!r}")
+
+
+@dataclass(frozen=True)
+class CloningConfig:
+    """Settings of --algo bc."""
+
+    batch_size: int = 128
+    """Recorded steps in each gradient step."""
+    sequence_length: int = 32
+    """For a recurrent network: how many of those follow each other."""
+    learning_rate: float = 1e-3
+    """Adam's rate at the start. It falls in a straight line to zero as the budget is spent."""
+    balance: float = 0.25
+    """How far rare actions are favoured: at 0 every step counts alike, and at 1 every action."""
+    controller: str | None = None
+    """Learn only from the steps that this one controlled, such as human."""
+    held_out: float = 0.1
+    """The share of episodes that are kept for validation."""
+    value_weight: float = 0.1
+    """Weight of the value loss, which readies the critic for PPO."""
+    discount: float = 0.98
+    """Gamma of the returns that the critic learns."""
+    buffer_megabytes: float = 256
+    """Memory in which recorded steps are shuffled."""
+    plays: int = 10
+    """How often in a run each world plays an episode, for the score."""
+
+    def __post_init__(self) -> None:
+        require_positive(self, "learning_rate", "buffer_megabytes")
+        require_between(self, 1, 65_536, "batch_size", "sequence_length")
+        require_between(self, 0, 1, "balance", "discount")
+        require_between(self, 0, 0.9, "held_out")
+        require_between(self, 0, 1000, "value_weight", "plays")
 
 
 @dataclass(frozen=True)
@@ -106,9 +133,9 @@ class NetworkConfig:
             if not isinstance(self.source, str):
                 raise InputError("a run must find its network again, so name it as 'my_file.py:Net'")
             object.__setattr__(self, "source", absolute_reference(self.source))
-        _require_positive(self, "pixel_scale")
-        _require_between(self, 1, _MAX_WIDTH, "hidden", "embedding")
-        _require_between(self, 0, 255, "pixel_mean")
+        require_positive(self, "pixel_scale")
+        require_between(self, 1, _MAX_WIDTH, "hidden", "embedding")
+        require_between(self, 0, 255, "pixel_mean")
         if len(self.channels) != 3 or not all(1 <= width <= _MAX_WIDTH for width in self.channels):
             raise InputError(f"channels must be three widths from 1 to {_MAX_WIDTH}, not {self.channels}")
 
@@ -123,15 +150,37 @@ class TrainConfig:
     """Seeds the network, the actions and the worlds."""
     ppo: PPOConfig = PPOConfig()
     network: NetworkConfig = NetworkConfig()
+    algo: Algorithm = "ppo"
+    """bc clones recorded play, world-model learns to predict the game, and dreamer learns to play in that."""
+    data: tuple[str, ...] = ()
+    """Folders of recordings to learn from."""
+    init: str | None = None
+    """A run or a checkpoint to start from. It brings its network and its env options."""
+    bc: CloningConfig = CloningConfig()
+    dreamer: DreamerConfig = DreamerConfig()  # noqa: RUF009 (it is frozen)
 
     def __post_init__(self) -> None:
-        _require_positive(self, "worlds")
-        _require_between(self, 0, 2**63 - 1, "seed")
+        checks.choice("algo", self.algo, get_args(Algorithm))
+        folders = [self.data] if isinstance(self.data, str | os.PathLike) else self.data
+        object.__setattr__(self, "data", tuple(_absolute(folder) for folder in folders))
+        if self.init is not None:
+            object.__setattr__(self, "init", _absolute(self.init))
+        require_positive(self, "worlds")
+        require_between(self, 0, 2**63 - 1, "seed")
 
 
-def default_config(env: str) -> TrainConfig:
+def _absolute(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"data and init take paths, not a {type(path).__name__}")
+    return str(Path(path).resolve())
+
+
+def default_config(env: str, algo: Algorithm = "ppo") -> TrainConfig:
     """The settings that training on `env` starts from."""
-    if not (engine := engine_of(env)).is_native:  # each world is a set of programs, so there are few
+    engine = engine_of(env)
+    if algo != "ppo":
+        return TrainConfig(worlds=min(engine.usual_worlds, _WORLDS_WITHOUT_PPO), algo=algo)
+    if not engine.is_native:  # each world is a set of programs, so there are few
         return TrainConfig(worlds=engine.usual_worlds, ppo=PPOConfig(rollout_steps=128))
     if not is_mmo(env):
         return TrainConfig()
@@ -153,7 +202,7 @@ class Budget:
     def __post_init__(self) -> None:
         if self.steps is None and self.minutes is None:
             raise InputError("a budget needs steps or minutes")
-        _require_positive(self, "steps", "minutes")
+        require_positive(self, "steps", "minutes")
 
     def spent(self, steps: int, seconds: float) -> float:
         """The fraction that is used up, from 0 to 1."""

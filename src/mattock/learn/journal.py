@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 
 import msgspec
 
+from mattock.errors import FormatError
 from mattock.files import write_csv
 from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.metrics import metrics_log
@@ -21,8 +23,14 @@ class Journal:
         self._open_logs, self._score = ExitStack(), ""
 
     def newest_checkpoint(self) -> Checkpoint | None:
-        paths = self.run.checkpoints()
-        return Checkpoint.read(paths[-1]) if paths else None
+        """Until the run has one of its own, that of the run that it starts from."""
+        if paths := self.run.checkpoints():
+            return Checkpoint.read(paths[-1])
+        if (init := self.run.config.training.init) is None:
+            return None
+        if not (paths := [Path(init)] if Path(init).is_file() else Run.open(init).checkpoints()):
+            raise FormatError(f"{init} has no checkpoint")
+        return Checkpoint.read(paths[-1]).as_beginning()
 
     def keep(self, record: Record) -> None:
         if isinstance(record, Start):

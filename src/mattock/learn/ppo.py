@@ -6,7 +6,6 @@ for metrics in ppo.learn(Budget(minutes=2)):
 policy = NetworkPolicy(ppo.network)
 """
 
-import math
 import time
 from collections.abc import Generator
 from contextlib import closing
@@ -19,11 +18,12 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
-from torch import Tensor, nn
+from torch import Tensor
 
-from mattock.errors import InputError, StateError
+from mattock.errors import InputError
 from mattock.learn.config import Budget, PPOConfig
 from mattock.learn.devices import find_device, free_bytes, has_bfloat16, seeded, upload
+from mattock.learn.learner import clip_gradients, episode_metrics
 from mattock.learn.networks import ActorCritic, as_rows
 from mattock.learn.opponents import LEARNER, Opponents
 from mattock.learn.overlap import collect_ahead
@@ -139,7 +139,7 @@ class PPO:
                     "seconds": self.seconds,
                     "steps_per_second": sum(steps) / max(seconds),
                     "learning_rate": learning_rate,
-                    **_episode_metrics([episode for each in episodes for episode in each]),
+                    **episode_metrics([episode for each in episodes for episode in each]),
                     **{name: fmean(each[name] for each in all_losses) for name in losses},
                 }
 
@@ -290,12 +290,7 @@ class PPO:
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         self.team.average_gradients(self.network)
-        norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.config.max_gradient_norm or math.inf)
-        if not norm.isfinite():
-            raise StateError(
-                "the gradient is not finite; look for NaN in rewards and observations, "
-                "or lower the learning rate"
-            )
+        clip_gradients(self.network, loss, self.config.max_gradient_norm)
         self.optimizer.step()
 
     def _autocast(self) -> torch.autocast:
@@ -314,14 +309,3 @@ class PPO:
                 f"a rollout would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
                 "lower rollout_steps, the number of worlds or the size of the image"
             )
-
-
-def _episode_metrics(episodes: list[Episode]) -> dict[str, float]:
-    if not episodes:
-        return {}
-    return {
-        "episodes": len(episodes),
-        "score": fmean(episode.score for episode in episodes),
-        "reward": fmean(episode.reward for episode in episodes),
-        "length": fmean(episode.length for episode in episodes),
-    }

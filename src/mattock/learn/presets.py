@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mattock.envs.registry import canonical_name, is_mmo, training_options
 from mattock.errors import InputError, unknown_name
-from mattock.learn.config import Budget, NetworkConfig, PPOConfig, TrainConfig
+from mattock.learn.config import Algorithm, Budget, NetworkConfig, PPOConfig, TrainConfig, default_config
 from mattock.learn.runs import SEEDS_FILE
 
 __all__ = ["PRESETS", "Preset", "find_preset"]
@@ -24,6 +24,12 @@ class Preset:
     def env_options(self) -> dict[str, Any]:
         """Those that its own env trains with. They apply to any other env too."""
         return training_options(self.env)
+
+    def config_for(self, algo: Algorithm) -> TrainConfig:
+        """Another algorithm takes only the network."""
+        if algo == self.config.algo:
+            return self.config
+        return replace(default_config(self.env, algo), network=self.config.network)
 
     def budget_in(self, out: Path, resume: bool) -> Budget | None:
         """None for a run that goes on, which keeps the budget that it has."""

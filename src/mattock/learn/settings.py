@@ -1,4 +1,4 @@
-"""Holds the settings that are asked for against those that a run was begun with."""
+"""Holds the settings that are asked for against each other, and against those that a run was begun with."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +7,18 @@ from typing import Any
 import msgspec
 
 from mattock.envs.options import parse_options
+from mattock.envs.registry import is_mmo
 from mattock.errors import InputError
-from mattock.learn.config import TrainConfig, default_config
+from mattock.learn.config import WITH_WORLD_MODEL, TrainConfig, default_config
+
+# The algorithms that read each setting whose name begins so.
+_READERS = {
+    "ppo.": ("ppo",),
+    "bc.": ("bc",),
+    "dreamer.": WITH_WORLD_MODEL,
+    "data": ("bc", *WITH_WORLD_MODEL),
+    "network.recurrent": ("ppo", "bc"),
+}
 
 
 def as_json(value: object) -> dict[str, Any]:
@@ -27,11 +37,29 @@ def flat_settings(env: str, env_options: Mapping[str, Any], training: TrainConfi
     return flat
 
 
+def require_coherent(env: str, training: TrainConfig) -> None:
+    """Refuse settings that make no sense together, or that the algorithm would ignore."""
+    algo = training.algo
+    if is_mmo(env) and algo != "ppo":
+        raise InputError(f"the tile game trains only with --algo ppo, not {algo}")
+    if algo == "bc" and not training.data:
+        raise InputError("--algo bc learns from recordings; name their folder with --data")
+    defaults = flat_settings(env, {}, default_config(env, algo))
+    for name, value in flat_settings(env, {}, training).items():
+        if value == defaults[name]:
+            continue
+        flag = f"--{name.replace('_', '-')}"
+        for prefix, readers in _READERS.items():
+            if name.startswith(prefix) and algo not in readers:
+                raise InputError(f"{flag} is for --algo {' or '.join(readers)}; {algo} would ignore it")
+
+
 def require_same_settings(
     folder: Path, stored: Mapping[str, Any], env: str, env_options: Mapping[str, Any], training: TrainConfig
 ) -> None:
     """Refuse to resume with a setting that was asked for, but would be ignored."""
-    checked, defaults = as_json(parse_options(env_options, env)), flat_settings("", {}, default_config(env))
+    checked = as_json(parse_options(env_options, env))
+    defaults = flat_settings("", {}, default_config(env, training.algo)) | {"algo": "ppo"}
     for name, value in flat_settings(env, {name: checked[name] for name in env_options}, training).items():
         if (name not in defaults or value != defaults[name]) and value != stored.get(name):
             raise InputError(f"{folder} has {name}={stored.get(name)}, so it cannot resume with {value}")

@@ -10,10 +10,11 @@ from gymnasium.spaces import Dict
 from gymnasium.vector import VectorEnv
 
 from mattock.errors import FormatError, InputError
+from mattock.learn.algorithms import new_network
 from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.devices import find_device
-from mattock.learn.networks import ActorCritic, NetworkPolicy
-from mattock.learn.runs import Run, RunConfig
+from mattock.learn.networks import NetworkPolicy
+from mattock.learn.runs import Run
 from mattock.learn.spaces import describe, rebuild
 
 __all__ = ["TrainedPolicy"]
@@ -62,11 +63,6 @@ def _with_files_beside(run: Run, folder: Path) -> Run:
     training = replace(training, network=replace(training.network, source=found(training.network.source)))
     options = {key: found(value) if key == "features" else value for key, value in config.env_options.items()}
     return Run(run.folder, msgspec.structs.replace(config, training=training, env_options=options))
-
-
-def new_network(config: RunConfig) -> ActorCritic:
-    spaces = rebuild(config.observation_space), rebuild(config.action_space)
-    return ActorCritic(*spaces, config.training.network, config.training.seed)
 
 
 def require_same_spaces(run: Run, envs: VectorEnv[Any, Any, Any]) -> None:

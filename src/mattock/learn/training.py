@@ -1,7 +1,8 @@
-"""Runs PPO on a scenario, and keeps the result in a run folder that survives a kill."""
+"""Runs a learner on a scenario, and keeps the result in a run folder that survives a kill."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,19 @@ from mattock.cluster import LOCAL, ray_cluster
 from mattock.envs.registry import canonical_name, make_training_vec, training_options
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
-from mattock.learn.config import Budget, TrainConfig, default_config
+from mattock.learn.algorithms import new_network
+from mattock.learn.config import Algorithm, Budget, TrainConfig, default_config
 from mattock.learn.devices import find_device
+from mattock.learn.inheritance import inherit
 from mattock.learn.journal import Journal
 from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
-from mattock.learn.settings import as_json, flat_settings, require_same_settings
+from mattock.learn.settings import as_json, flat_settings, require_coherent, require_same_settings
 from mattock.learn.spaces import describe
-from mattock.learn.trained import new_network, require_same_spaces
+from mattock.learn.trained import require_same_spaces
 from mattock.learn.worker import work
 from mattock.progress import Report, silent
+from mattock.recording.clips import Paths
 
 __all__ = ["train"]
 
@@ -35,6 +39,9 @@ def train(
     budget: Budget | None = None,
     config: TrainConfig | None = None,
     *,
+    algo: Algorithm | None = None,
+    data: Paths | None = None,
+    init: str | Path | None = None,
     preset: str | None = None,
     env_options: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -47,6 +54,9 @@ def train(
     report: Report = silent,
 ) -> Run:
     """Train on `env` until the budget (3 minutes by default) is spent.
+
+    `algo`, `data` and `init` replace those of the config. Env options that are not given are those of the
+    run `init`, or else of the recordings in `data`.
 
     A `preset`, such as "minetester", supplies the env, the budget, the config and each env option that is
     not given. `out` is by default in runs/, under the name of the env or else of the preset.
@@ -65,12 +75,16 @@ def train(
         chosen = find_preset(preset)
         env, config, env_options = (
             env or chosen.env,
-            config or chosen.config,
+            config or chosen.config_for(algo or "ppo"),
             chosen.env_options | env_options,
         )
         budget = budget or chosen.budget_in(out, resume)
     env = canonical_name(require_env(env))
-    config = config or default_config(env)
+    given: dict[str, Any] = {"algo": algo, "data": data, "init": init}
+    config = replace(
+        config or default_config(env, algo or "ppo"),
+        **{name: value for name, value in given.items() if value is not None},
+    )
     # Fail before compiling anything.
     on_ray = checks.integer("workers", workers, 1, _MAX_WORKERS) > 1 or ray is not None
     if on_ray:
@@ -89,7 +103,11 @@ def train(
         budget = budget or previous.config.budget
     else:
         require_unused(out)
+        require_coherent(env, config)
+        config, env_options = inherit(env, config, env_options)
         env_options = {**training_options(env), **env_options}
+    if on_ray and config.algo != "ppo":
+        raise InputError(f"--workers shares out only PPO; --algo {config.algo} trains in one process")
 
     envs = make_training_vec(
         env, 1 if on_ray else config.worlds, threads, **env_options
@@ -99,6 +117,8 @@ def train(
             require_same_spaces(previous, envs)
         else:
             require_unused(out)  # Again: another run may have begun while the envs compiled.
+            if config.init is not None:
+                require_same_spaces(Run.around(Path(config.init)), envs)
         run = Run(out, _describe_run(env, envs, budget or _DEFAULT_BUDGET, config))
         stack.enter_context(_ending_tidily(run, is_new=not previous))
         run.write_config()

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from mattock.envs.vector import VoxelVectorEnv
+from mattock.learn.algorithms import new_learner
 from mattock.learn.checkpoints import Checkpoint
-from mattock.learn.ppo import PPO
 from mattock.learn.runs import RunConfig
 from mattock.learn.system import describe_system
 from mattock.learn.team import Team
-from mattock.learn.trained import new_network
 
 
 @dataclass(frozen=True)
@@ -37,26 +36,26 @@ def work(
     team: Team | None = None,
 ) -> None:
     """Learn from `checkpoint` on until the budget is spent. An interrupt keeps one last checkpoint."""
-    budget, training = config.budget, config.training
-    ppo = PPO(envs, training.ppo, network=new_network(config), seed=training.seed, device=device, team=team)
+    budget, team = config.budget, team or Team()
+    learner = new_learner(config, envs, device, team)
     if checkpoint:
-        checkpoint.restore(ppo)
+        checkpoint.restore(learner)
 
     def save() -> tuple[int, float]:
-        keep(Checkpoint.capture(ppo))
+        keep(Checkpoint.capture(learner))
         if (task_stats := getattr(envs, "task_stats", None)) is not None and (rows := task_stats.rows()):
             keep(rows)
-        return budget.tenths_spent(ppo.steps, ppo.seconds), ppo.seconds
+        return budget.tenths_spent(learner.steps, learner.seconds), learner.seconds
 
-    keep(Start(ppo.steps, ppo.team.gather(describe_system(ppo.device, envs.threads))))
+    keep(Start(learner.steps, team.gather(describe_system(learner.device, envs.threads))))
     saved_tenths, saved_seconds = save()
     try:
-        with closing(ppo.learn(budget)) as rounds:
+        with closing(learner.learn(budget)) as rounds:
             for metrics in rounds:
                 keep(metrics)
                 # The last round always begins a new tenth.
-                new_tenth = budget.tenths_spent(ppo.steps, ppo.seconds) > saved_tenths
-                if new_tenth or ppo.seconds - saved_seconds >= checkpoint_seconds:
+                new_tenth = budget.tenths_spent(learner.steps, learner.seconds) > saved_tenths
+                if new_tenth or learner.seconds - saved_seconds >= checkpoint_seconds:
                     saved_tenths, saved_seconds = save()
     except KeyboardInterrupt:
         save()
