@@ -19,20 +19,30 @@ _MIN_MAP_SIDE = 16  # A narrower array is a table, whose neighbouring cells are 
 _MAX_IDS = 1 << 16  # Integers with a wider range are quantities, not names.
 
 
+def is_image(space: Leaf) -> bool:
+    return isinstance(space, spaces.Box) and space.dtype == np.uint8 and len(space.shape) in (2, 3)
+
+
+def ids_in(space: Leaf) -> range | None:
+    """The values that it can hold, if they are names and not quantities."""
+    low, high = bounds(space)
+    if low.dtype.kind not in "iu" or (isinstance(space, spaces.Box) and len(space.shape) < 2):
+        return None
+    first, last = int(low.min()), int(high.max())
+    return range(first, last + 1) if last - first < _MAX_IDS else None
+
+
 def make_encoder(space: Leaf, config: NetworkConfig) -> nn.Sequential:
     """A module from a batch of `space` to `config.hidden` features, before their activation."""
     shape = space.shape or ()
-    low, high = bounds(space)
-    id_count = int(high.max()) - int(low.min()) + 1 if low.dtype.kind in "iu" else math.inf
     is_box = isinstance(space, spaces.Box)
-
-    if is_box and space.dtype == np.uint8 and len(shape) in (2, 3):
+    if is_image(space):
         depth = math.prod(shape[2:])
         return nn.Sequential(Pixels(config), *_convolutions(shape[0], shape[1], depth, config))
 
     first: nn.Module
-    if id_count <= _MAX_IDS and not (is_box and len(shape) < 2):
-        first, depth = Ids(int(low.min()), int(id_count), config.embedding), config.embedding
+    if ids := ids_in(space):
+        first, depth = Ids(ids.start, len(ids), config.embedding), config.embedding
     else:
         first, depth = Quantities(), 1
     if is_box and len(shape) == 2 and min(shape) >= _MIN_MAP_SIDE:

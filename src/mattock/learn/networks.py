@@ -30,7 +30,59 @@ Rows: TypeAlias = slice | NDArray[np.intp]
 """ALL of a batch, or some of it."""
 
 
-class ActorCritic(nn.Module):
+class Network(nn.Module):
+    """What a `NetworkPolicy` plays with: observations and a memory in, actions and values out."""
+
+    actor: ActionHead
+
+    def __init__(self, observation_space: Space[Any], memory_width: int) -> None:
+        super().__init__()
+        self.observation_space, self._memory_width = observation_space, memory_width
+        self._shapes = [leaf.shape for leaf in leaf_spaces(observation_space)]
+
+    @property
+    def device(self) -> torch.device:
+        return self.actor.linear.weight.device
+
+    def to_inputs(self, observations: Any, rows: Rows = ALL) -> list[Tensor]:
+        """A batch of observations as tensors on the device. They are copies, so an env may reuse its own."""
+        arrays = split(self.observation_space, observations)
+        for array, shape in zip(arrays, self._shapes, strict=True):
+            if array.shape[1:] != shape:
+                raise InputError(f"the network takes a batch of shape {shape} arrays, not {array.shape}")
+        return [upload(array[rows], self.device) for array in arrays]
+
+    def blank_memory(self, batch_size: int) -> Tensor:
+        """A row for each env. Unless the network is recurrent, the rows are empty."""
+        return torch.zeros(batch_size, self._memory_width, device=self.device)
+
+    def forward(self, inputs: Sequence[Tensor]) -> tuple[ActionDistribution, Tensor]:
+        """Actions and values, with nothing remembered."""
+        starts = torch.ones(1, len(inputs[0]), dtype=torch.bool, device=self.device)
+        return self.unroll(inputs, self.blank_memory(len(inputs[0])), starts)[:2]
+
+    def unroll(
+        self, inputs: Sequence[Tensor], memory: Tensor, starts: Tensor
+    ) -> tuple[ActionDistribution, Tensor, Tensor]:
+        raise NotImplementedError
+
+    def step(
+        self, inputs: Sequence[Tensor], memory: Tensor, starts: NDArray[np.bool_], rows: Rows = ALL
+    ) -> tuple[ActionDistribution, Tensor, Tensor]:
+        """One step in some of the envs. `inputs`, the actions and the values have only their rows."""
+        begins = upload(starts[None, rows], self.device)
+        if isinstance(rows, slice):
+            return self.unroll(inputs, memory, begins)
+        places = torch.from_numpy(rows).to(self.device)
+        distribution, values, remembered = self.unroll(inputs, memory[places], begins)
+        return distribution, values, memory.index_copy(0, places, remembered)
+
+    def remember_actions(self, memory: Tensor, actions: Tensor) -> Tensor:
+        """The memory once the actions have been drawn."""
+        return memory
+
+
+class ActorCritic(Network):
     """Features, a memory if it is recurrent, and heads for the action and the value.
 
     The features are the sum of an encoder for each array of the observation, or the user's own.
@@ -44,13 +96,10 @@ class ActorCritic(nn.Module):
         config: NetworkConfig = NetworkConfig(),
         seed: int = 0,
     ) -> None:
-        super().__init__()
-        self.observation_space = observation_space
+        super().__init__(observation_space, config.hidden if config.recurrent else 0)
         leaves = leaf_spaces(observation_space)
-        self._shapes = [leaf.shape for leaf in leaves]
         self._mask_place = _find_mask(observation_space, action_space)
         self._encoded = [place for place in range(len(leaves)) if place != self._mask_place]
-        self._memory_width = config.hidden if config.recurrent else 0
         with seeded(seed, torch.device("cpu")):
             self.own = (
                 None if config.source is None else OwnNetwork(config.source, observation_space, action_space)
@@ -71,28 +120,10 @@ class ActorCritic(nn.Module):
                     nn.init.zeros_(layer.bias)
         self.encoders.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    @property
-    def device(self) -> torch.device:
-        return self.critic.weight.device
-
-    def to_inputs(self, observations: Any, rows: Rows = ALL) -> list[Tensor]:
-        """A batch of observations as tensors on the device. They are copies, so an env may reuse its own."""
-        arrays = split(self.observation_space, observations)
-        for array, shape in zip(arrays, self._shapes, strict=True):
-            if array.shape[1:] != shape:
-                raise InputError(f"the network takes a batch of shape {shape} arrays, not {array.shape}")
-        return [upload(array[rows], self.device) for array in arrays]
-
-    def blank_memory(self, batch_size: int) -> Tensor:
-        """A row for each env. Unless the network is recurrent, the rows are empty."""
-        return torch.zeros(batch_size, self._memory_width, device=self.device)
-
     def forward(self, inputs: Sequence[Tensor]) -> tuple[ActionDistribution, Tensor]:
-        """Actions and values, with nothing remembered."""
         if self.memory is None:
             return self._heads(inputs, *self._features(inputs))
-        starts = torch.ones(1, len(inputs[0]), dtype=torch.bool, device=self.device)
-        return self.unroll(inputs, self.blank_memory(len(inputs[0])), starts)[:2]
+        return super().forward(inputs)
 
     def unroll(
         self, inputs: Sequence[Tensor], memory: Tensor, starts: Tensor, present: Tensor | None = None
@@ -111,17 +142,6 @@ class ActorCritic(nn.Module):
         with self._in_float32():
             features, memory = self.memory(features, memory, starts)
         return *self._heads(inputs, features if present is None else features[present], scores), memory
-
-    def step(
-        self, inputs: Sequence[Tensor], memory: Tensor, starts: NDArray[np.bool_], rows: Rows = ALL
-    ) -> tuple[ActionDistribution, Tensor, Tensor]:
-        """One step in some of the envs. `inputs`, the actions and the values have only their rows."""
-        begins = upload(starts[None, rows], self.device)
-        if isinstance(rows, slice):
-            return self.unroll(inputs, memory, begins)
-        places = torch.from_numpy(rows).to(self.device)
-        distribution, values, remembered = self.unroll(inputs, memory[places], begins)
-        return distribution, values, memory.index_copy(0, places, remembered)
 
     def _features(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor | None]:
         if self.own is not None:
@@ -171,7 +191,7 @@ class PolicyState:
 class NetworkPolicy:
     """Samples a network's actions."""
 
-    def __init__(self, network: ActorCritic) -> None:
+    def __init__(self, network: Network) -> None:
         self.network = network.eval()
 
     def initial_state(self, batch_size: int) -> PolicyState:
@@ -195,7 +215,9 @@ class NetworkPolicy:
         distribution, _, memory = self._think(observations, state, reset, rows)
         uniform = np.stack([generator.random(network.actor.width, np.float32) for generator in drawing])
         actions[rows] = distribution.sample(upload(uniform, network.device))
-        return network.actor.to_env(actions), PolicyState(generators, memory)
+        return network.actor.to_env(actions), PolicyState(
+            generators, network.remember_actions(memory, actions)
+        )
 
     @torch.no_grad()
     def appraise(self, observations: Any, state: PolicyState, reset: NDArray[np.bool_]) -> Appraisal:

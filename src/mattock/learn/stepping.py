@@ -32,7 +32,7 @@ class Step:
     cut_short: Mask
     """Where the episode was truncated and not terminated, so its last observation still has a value."""
     last_observations: Any
-    """A batch with a row for each true entry of `cut_short`, or None."""
+    """A batch with a row for each true entry of `cut_short`, or of `ended` if the stepper keeps all; or None."""
     episodes: list[Episode]
     """One for each true entry of `ended`."""
 
@@ -44,8 +44,8 @@ class Stepper:
     Steps taken from such an observation are not counted.
     """
 
-    def __init__(self, envs: VectorEnv[Any, Any, Any], seed: int) -> None:
-        self.envs = envs
+    def __init__(self, envs: VectorEnv[Any, Any, Any], seed: int, *, keeps_all_endings: bool = False) -> None:
+        self.envs, self._keeps_all_endings = envs, keeps_all_endings
         self._mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self.observations, info = envs.reset(seed=seed)
         self.active: Mask = _read(info, "active", np.ones(envs.num_envs, bool))
@@ -67,7 +67,8 @@ class Stepper:
 
         last_info = info.get("final_info", {}) if self._mode is AutoresetMode.SAME_STEP else info
         episodes = self._finish(ended, last_info) if ended.any() else []
-        last_observations = self._last_observations(cut_short, info) if cut_short.any() else None
+        kept = ended if self._keeps_all_endings else cut_short
+        last_observations = self._last_observations(kept, info) if kept.any() else None
 
         self.active = _read(info, "active", np.ones_like(active))
         if self._mode is AutoresetMode.NEXT_STEP:
