@@ -1,8 +1,9 @@
 """Records a policy's episodes, with no page."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,10 @@ import numpy as np
 
 from mattock import checks
 from mattock.envs import accounts
+from mattock.envs.observations import narrowed
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
+from mattock.experiments.lineup import observed_by, policy_in
 from mattock.experiments.policies import Entrant, PolicySource
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
@@ -36,12 +39,18 @@ def record_episodes(
 ) -> list[Path]:
     """The episodes that `evaluate` plays from this `seed`, each to a new recording in `folder`.
 
-    With a `view_size`, each step also keeps the frame that a person would see.
+    With a `view_size`, each step also keeps the frame that a person would see. Unless `observe` is given,
+    the env's usual observations are kept beside those that the policy asks for, for a pupil to learn from.
     """
     episodes, seed = checks.integer("episodes", episodes, 1, 2**31), checks.env_seed(seed)
     entrant, paths = Entrant.find(policy, env, env_options), []
-    with closing(entrant.make_envs(1, threads=1)) as envs:
-        player, onlooker, shelf = entrant.make_policy(envs), _Onlooker(envs, view_size), Shelf(folder)
+    observed = kept = observed_by(entrant)
+    if "observe" not in (env_options or {}):
+        usual = {**entrant.env_options, "observe": entrant.scenario.training_options.get("observe")}
+        kept = tuple(dict.fromkeys((*observed, *observed_by(replace(entrant, env_options=usual)))))
+    filmed = replace(entrant, env_options=entrant.env_options | {"observe": kept})
+    with closing(filmed.make_envs(1, threads=1)) as envs:
+        player, onlooker, shelf = policy_in(envs, entrant), _Onlooker(envs, view_size), Shelf(folder)
         for episode in range(episodes):
             report("Recording", episode / episodes, f"{episode} of {episodes} episodes")
             observations, info = envs.reset(seed=[seed + episode])
@@ -54,7 +63,7 @@ def record_episodes(
             with shelf.new_recorder(*spaces, lossless=lossless, **header) as recorder:
                 for seat in range(envs.players):
                     recorder.start(rows_of(observations, seat), **onlooker.notes(seat, info))
-                _play(envs, player, seed + episode, observations, recorder, onlooker)
+                _play(envs, player, observed, seed + episode, observations, recorder, onlooker)
             paths.append(recorder.path)
     report("Recording", 1, str(shelf.folder))
     return paths
@@ -76,6 +85,7 @@ class _Onlooker:
 def _play(
     envs: VoxelVectorEnv,
     policy: Policy,
+    observed: Sequence[str],
     seed: int,
     observations: Any,
     recorder: Recorder,
@@ -84,7 +94,7 @@ def _play(
     state, playing = starting_state(policy, [seed], envs.players), np.ones(envs.players, np.bool_)
     is_first = playing.copy()
     while playing.any():
-        actions, state = policy.act(observations, state, is_first)
+        actions, state = policy.act(narrowed(observations, observed), state, is_first)
         observations, rewards, terminated, truncated, info = envs.step(actions)
         events = accounts.last_events(envs._episodes)
         for seat in np.flatnonzero(playing).tolist():

@@ -20,7 +20,7 @@ from mattock.experiments.jobs import Failure, Pending, open_workers
 from mattock.learn.config import Budget, TrainConfig, default_config
 from mattock.learn.inheritance import inherit
 from mattock.learn.runs import FORMAT, SEEDS_FILE, Run, read_versioned, require_unused, write_json
-from mattock.learn.settings import as_json, flat_settings, require_coherent, require_same_settings
+from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.loading import load_object
 from mattock.progress import Report, silent
 
@@ -104,7 +104,6 @@ def train_seeds(
         plan = _continued(out, plan)
     else:
         require_unused(out)
-        require_coherent(plan.env, plan.training)
         training, inherited = inherit(plan.env, plan.training, plan.env_options)
         plan = msgspec.structs.replace(plan, training=training, env_options=inherited)
     # A mistake that every seed would meet is better shown once.

@@ -45,6 +45,17 @@ class ActionDistribution:
         of_choices = -(self.log_probabilities.exp() * self.log_probabilities).sum((-2, -1))
         return of_choices + (self.log_std + 0.5 + _HALF_LOG_TAU).sum()
 
+    def divergence_from(self, other: "ActionDistribution") -> Tensor:
+        """KL(self || other) in each row."""
+        log_ratios = self.log_probabilities - other.log_probabilities
+        of_choices = (self.log_probabilities.exp() * log_ratios).sum((-2, -1))
+        log_width = self.log_std - other.log_std
+        deviations = (self.mean - other.mean) / other.log_std.exp()
+        return of_choices + (0.5 * ((2 * log_width).exp() + deviations.square() - 1) - log_width).sum(-1)
+
+    def of_rows(self, rows: Tensor) -> "ActionDistribution":
+        return ActionDistribution(self.log_probabilities[rows], self.mean[rows], self.log_std)
+
     def _split(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         choices = self.log_probabilities.shape[1]
         return rows[:, :choices], rows[:, choices:]

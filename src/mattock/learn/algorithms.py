@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from gymnasium.vector import VectorEnv
 
+from mattock.learn.cloning import Cloning
 from mattock.learn.config import WITH_WORLD_MODEL
 from mattock.learn.learner import Learner
 from mattock.learn.networks import ActorCritic
@@ -36,7 +37,12 @@ def new_learner(config: RunConfig, envs: VectorEnv[Any, Any, Any], device: str, 
             device=device,
         )
     network = _new_actor_critic(config)
-    return PPO(envs, training.ppo, network=network, seed=training.seed, device=device, team=team)
+    if training.algo == "bc":
+        return Cloning(envs, training.data, training.bc, network=network, seed=training.seed, device=device)
+    anchor = None if training.init is None else _new_actor_critic(config)
+    return PPO(
+        envs, training.ppo, network=network, anchor=anchor, seed=training.seed, device=device, team=team
+    )
 
 
 def _new_actor_critic(config: RunConfig) -> ActorCritic:

@@ -17,7 +17,10 @@ from mattock.learn.learner import Learner
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Tensors named `network/PARAMETER`, `optimizer/PARAMETER/MOMENT`, `steps` and `seconds`."""
+    """Tensors named `network/PARAMETER`, `optimizer/PARAMETER/MOMENT`, `steps` and `seconds`.
+
+    A learner with an anchor keeps that too, as `anchor/PARAMETER`, so that a run outlives its origin.
+    """
 
     tensors: dict[str, Tensor]
 
@@ -27,6 +30,8 @@ class Checkpoint:
         for name, parameter in learner.network.named_parameters():
             moments = learner.optimizer.state.get(parameter, {})
             tensors |= {f"optimizer/{name}/{moment}": value for moment, value in moments.items()}
+        if anchor := getattr(learner, "anchor", None):
+            tensors |= {f"anchor/{name}": value for name, value in anchor.network.state_dict().items()}
         tensors["steps"] = torch.tensor(learner.steps)
         tensors["seconds"] = torch.tensor(learner.seconds, dtype=torch.float64)
         # Copies: training goes on, and safetensors refuses tied weights, which share their memory.
@@ -45,8 +50,9 @@ class Checkpoint:
         raise FormatError(f"{path} is damaged ({reason}); delete it to fall back on the one before")
 
     def as_beginning(self) -> Self:
-        """The same network at step 0 of another run, with a new optimizer."""
-        tensors = {f"network/{name}": value for name, value in self._under("network/").items()}
+        """The same network at step 0 of another run, and as its anchor, with a new optimizer."""
+        weights = self._under("network/").items()
+        tensors = {f"{role}/{name}": value for role in ("network", "anchor") for name, value in weights}
         return type(self)(tensors | {"steps": torch.tensor(0), "seconds": torch.tensor(0.0)})
 
     @property
@@ -58,15 +64,17 @@ class Checkpoint:
         metadata = {"sha256": self._digest()} | ({"config": config} if config else {})
         write_atomically(path, safetensors.torch.save(self.tensors, metadata))
 
-    def restore_network(self, network: nn.Module) -> None:
+    def restore_network(self, network: nn.Module, role: str = "network") -> None:
         try:
-            network.load_state_dict(self._under("network/"))
+            network.load_state_dict(self._under(f"{role}/"))
         except RuntimeError as error:
             reason = " ".join(str(error).split())
             raise FormatError(f"the checkpoint does not fit the run's network: {reason}") from None
 
     def restore(self, learner: Learner) -> None:
         self.restore_network(learner.network)
+        if anchor := getattr(learner, "anchor", None):
+            self.restore_network(anchor.network, "anchor")
         for name, parameter in learner.network.named_parameters():
             # Fused Adam walks raw memory, so each moment must be laid out as its parameter is.
             learner.optimizer.state[parameter] = {

@@ -59,19 +59,23 @@ class PPOConfig:
     """How many earlier networks are kept for that."""
     opponent_interval: int = 25
     """Updates from one that is kept to the next."""
+    init_kl_weight: float = 0.2
+    """With --init: the weight at the start of the penalty for leaving that policy."""
+    init_kl_half_life: float = 100_000
+    """Steps in which that weight halves."""
 
     def __post_init__(self) -> None:
         require_positive(
             self, "rollout_steps", "epochs", "minibatch_size", "opponent_pool", "opponent_interval"
         )
         require_between(self, 0, 0.9, "opponent_share")
-        require_positive(self, "learning_rate", "clip", "adam_epsilon")
+        require_positive(self, "learning_rate", "clip", "adam_epsilon", "init_kl_half_life")
         if self.max_gradient_norm != 0:
             require_positive(self, "max_gradient_norm")
         if self.schedule not in ("linear", "constant"):
             raise InputError(f"schedule must be linear or constant, not {self.schedule!r}")
         require_between(self, 0, 1, "discount", "gae_lambda")
-        require_between(self, 0, 1000, "entropy_weight", "value_weight")
+        require_between(self, 0, 1000, "entropy_weight", "value_weight", "init_kl_weight")
         if self.overlap not in ("auto", "on", "off"):
             raise InputError(f"overlap must be auto, on or off, not {self.overlap!r}")
 
@@ -80,7 +84,7 @@ class PPOConfig:
 class CloningConfig:
     """Settings of --algo bc."""
 
-    batch_size: int = 128
+    batch_size: int = 256
     """Recorded steps in each gradient step."""
     sequence_length: int = 32
     """For a recurrent network: how many of those follow each other."""
@@ -98,15 +102,15 @@ class CloningConfig:
     """Gamma of the returns that the critic learns."""
     buffer_megabytes: float = 256
     """Memory in which recorded steps are shuffled."""
-    plays: int = 10
-    """How often in a run each world plays an episode, for the score."""
+    play_steps: int = 64
+    """Steps that each world plays after each row of metrics, only for the score."""
 
     def __post_init__(self) -> None:
         require_positive(self, "learning_rate", "buffer_megabytes")
         require_between(self, 1, 65_536, "batch_size", "sequence_length")
         require_between(self, 0, 1, "balance", "discount")
         require_between(self, 0, 0.9, "held_out")
-        require_between(self, 0, 1000, "value_weight", "plays")
+        require_between(self, 0, 1000, "value_weight", "play_steps")
 
 
 @dataclass(frozen=True)

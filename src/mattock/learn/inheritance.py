@@ -8,10 +8,11 @@ from typing import Any
 
 from mattock.envs.options import INTERFACE_OPTIONS, portable_options
 from mattock.envs.registry import canonical_name, load_scenario, training_options
+from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import FormatError, InputError, MattockError
 from mattock.learn.config import WITH_WORLD_MODEL, TrainConfig, default_config
 from mattock.learn.runs import Run
-from mattock.learn.settings import as_json, flat_settings
+from mattock.learn.settings import as_json, flat_settings, require_coherent
 from mattock.recording import find_recordings
 from mattock.recording.format import Header, read_header
 
@@ -27,9 +28,17 @@ def inherit(env: str, config: TrainConfig, asked: Mapping[str, Any]) -> tuple[Tr
         same_env = origin.config.env == env
         stored = origin.config.env_options
         options = {name: stored[name] for name in stored if same_env or name in INTERFACE_OPTIONS} | options
+    require_coherent(env, config)
     if config.data:
         options = _recorded_options(config.data, env, options) | options
     return config, options
+
+
+def require_same_action_names(folders: Sequence[str], envs: VoxelVectorEnv) -> None:
+    """Two envs may have as many actions, and mean other things by them."""
+    for path, header in _headers(folders):
+        if header.action_names not in (None, names := tuple(envs.scenario.actions)):
+            raise InputError(f"{path} has the actions {header.action_names}, and the env has {names}")
 
 
 def _with_network_of(origin: Run, env: str, config: TrainConfig) -> TrainConfig:

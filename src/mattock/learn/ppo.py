@@ -21,6 +21,8 @@ from gymnasium.vector import VectorEnv
 from torch import Tensor
 
 from mattock.errors import InputError
+from mattock.learn.actions import ActionDistribution
+from mattock.learn.anchor import Anchor
 from mattock.learn.config import Budget, PPOConfig
 from mattock.learn.devices import find_device, free_bytes, has_bfloat16, seeded, upload
 from mattock.learn.learner import clip_gradients, episode_metrics
@@ -51,6 +53,8 @@ class Rollout:
     starts: Tensor
     """(steps, envs): where it forgot, because an episode began."""
     episodes: list[Episode]
+    anchored: ActionDistribution | None = None
+    """How the anchor would have acted in the `active` rows."""
 
 
 def estimate_advantages(
@@ -77,7 +81,10 @@ def estimate_advantages(
 
 
 class PPO:
-    """Trains `network`, by default a new `ActorCritic`, on `envs`, alone or as one worker of a `team`."""
+    """Trains `network`, by default a new `ActorCritic`, on `envs`, alone or as one worker of a `team`.
+
+    With an `anchor`, which is never trained, the loss has a penalty of KL(anchor || network).
+    """
 
     def __init__(
         self,
@@ -85,6 +92,7 @@ class PPO:
         config: PPOConfig = PPOConfig(),
         *,
         network: ActorCritic | None = None,
+        anchor: ActorCritic | None = None,
         seed: int = 0,
         device: str = "cpu",
         team: Team | None = None,
@@ -105,6 +113,7 @@ class PPO:
         self.steps = 0
         self.seconds = 0.0
         self._memory = network.blank_memory(envs.num_envs)
+        self.anchor = None if anchor is None else Anchor(anchor.to(self.device), envs.num_envs)
         self._opponents = Opponents(envs, config)
         self._for_minibatches = torch.Generator()
         # Two threads would draw from one generator in no fixed order.
@@ -181,6 +190,8 @@ class PPO:
                     )
                     actions[index, rows] = action = distribution.sample(uniform[index, rows])
                     log_probabilities[index, rows] = distribution.log_probability(action)
+                    if self.anchor:
+                        self.anchor.watch(inputs[-1], stepper.starts, rows)
                 for opponent, rows in opponents.seats(stepper.active):
                     seen = opponent.to_inputs(stepper.observations, rows)
                     distribution, _, memory = opponent.step(seen, memory, stepper.starts, rows)
@@ -213,6 +224,7 @@ class PPO:
             memory=first_memory,
             starts=self._tensor(starts),
             episodes=episodes,
+            anchored=self.anchor.take_notes() if self.anchor else None,
         )
 
     def update(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
@@ -246,8 +258,8 @@ class PPO:
         variance = rollout.returns[active].var(correction=0).clamp_min(1e-8)
         return metrics | {"explained_variance": (1 - unexplained / variance).item()}
 
-    def _replay(self, rollout: Rollout, minibatch: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The minibatch's active rows, with their log-probabilities, entropies and values as they are now."""
+    def _replay(self, rollout: Rollout, minibatch: Tensor) -> tuple[Tensor, ActionDistribution, Tensor]:
+        """The minibatch's active rows, with their distributions and values as they are now."""
         rows, present = minibatch, None
         if self.network.memory is not None:
             grid = torch.arange(len(rollout.actions), device=self.device).view(rollout.starts.shape)
@@ -261,21 +273,21 @@ class PPO:
             else:
                 memory, starts = rollout.memory[minibatch], rollout.starts[:, minibatch]
                 distribution, values, _ = self.network.unroll(inputs, memory, starts, present)
-        return rows, distribution.log_probability(rollout.actions[rows]), distribution.entropy(), values
+        return rows, distribution, values
 
     def _loss(
-        self, rollout: Rollout, rows: Tensor, log_probabilities: Tensor, entropies: Tensor, values: Tensor
+        self, rollout: Rollout, rows: Tensor, distribution: ActionDistribution, values: Tensor
     ) -> tuple[Tensor, dict[str, Tensor]]:
         config = self.config
         advantages = rollout.advantages[rows]
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
-        log_ratio = log_probabilities - rollout.log_probabilities[rows]
+        log_ratio = distribution.log_probability(rollout.actions[rows]) - rollout.log_probabilities[rows]
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
 
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         value_loss = 0.5 * (values - rollout.returns[rows]).square().mean()
-        entropy = entropies.mean()
+        entropy = distribution.entropy().mean()
         loss = policy_loss + config.value_weight * value_loss - config.entropy_weight * entropy
         diagnostics = {
             "policy_loss": policy_loss,
@@ -284,6 +296,12 @@ class PPO:
             "kl": (ratio - 1 - log_ratio).mean(),
             "clip_fraction": (ratio != clipped).float().mean(),
         }
+        if rollout.anchored is not None:
+            anchored = rollout.anchored.of_rows(torch.searchsorted(rollout.active, rows))
+            weight = config.init_kl_weight * 0.5 ** (self.steps / config.init_kl_half_life)
+            diagnostics["init_kl"] = anchored.divergence_from(distribution).mean()
+            diagnostics["init_kl_weight"] = torch.tensor(weight)
+            loss = loss + weight * diagnostics["init_kl"]
         return loss, {name: value.detach() for name, value in diagnostics.items()}
 
     def _descend(self, loss: Tensor) -> None:

@@ -52,6 +52,10 @@ def require_coherent(env: str, training: TrainConfig) -> None:
         for prefix, readers in _READERS.items():
             if name.startswith(prefix) and algo not in readers:
                 raise InputError(f"{flag} is for --algo {' or '.join(readers)}; {algo} would ignore it")
+        if name.startswith("ppo.init_") and training.init is None:
+            raise InputError(f"{flag} holds the policy near an earlier one; name its run with --init")
+        if name == "bc.sequence_length" and not training.network.recurrent:
+            raise InputError(f"{flag} is for a network with a memory; add --recurrent")
 
 
 def require_same_settings(

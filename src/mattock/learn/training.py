@@ -16,11 +16,11 @@ from mattock.errors import InputError
 from mattock.learn.algorithms import new_network
 from mattock.learn.config import Algorithm, Budget, TrainConfig, default_config
 from mattock.learn.devices import find_device
-from mattock.learn.inheritance import inherit
+from mattock.learn.inheritance import inherit, require_same_action_names
 from mattock.learn.journal import Journal
 from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
-from mattock.learn.settings import as_json, flat_settings, require_coherent, require_same_settings
+from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.learn.spaces import describe
 from mattock.learn.trained import require_same_spaces
 from mattock.learn.worker import work
@@ -103,7 +103,6 @@ def train(
         budget = budget or previous.config.budget
     else:
         require_unused(out)
-        require_coherent(env, config)
         config, env_options = inherit(env, config, env_options)
         env_options = {**training_options(env), **env_options}
     if on_ray and config.algo != "ppo":
@@ -117,6 +116,7 @@ def train(
             require_same_spaces(previous, envs)
         else:
             require_unused(out)  # Again: another run may have begun while the envs compiled.
+            require_same_action_names(config.data, envs)
             if config.init is not None:
                 require_same_spaces(Run.around(Path(config.init)), envs)
         run = Run(out, _describe_run(env, envs, budget or _DEFAULT_BUDGET, config))
