@@ -25,4 +25,4 @@ if __name__ == "__main__":
         save(page.screenshot(), "inspection")
         for section in SECTIONS:
             save(page.locator(f"#{section}").screenshot(), f"inspection_{section}")
-        save(page.locator("#dreams figure").first.screenshot(), "inspection_dreams")
+        save(page.locator("#ascent figure").first.screenshot(), "inspection_ascent")

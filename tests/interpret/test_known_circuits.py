@@ -173,10 +173,10 @@ def test_a_frozen_encoder_skips_only_what_needs_gradients():
         forward = torch.no_grad()(Steerer.forward)
 
     findings = interpret.inspect(
-        Frozen(), Orchard, only=["steering", "circuit", "attributions", "dreams"]
+        Frozen(), Orchard, only=["steering", "circuit", "attributions", "ascent"]
     ).findings
     assert [each.verdict for each in findings.values()] == ["found", "skipped", "skipped", "skipped"]
-    assert "torch.no_grad" in findings["dreams"].sentences[0]
+    assert "torch.no_grad" in findings["ascent"].sentences[0]
 
 
 def test_a_control_shares_no_weight_or_hook_with_its_original():

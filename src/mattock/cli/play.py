@@ -1,12 +1,16 @@
 import functools
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import tyro
 
 from mattock.cli.common import Host, NoBrowser, Port, Settings, split_settings
 from mattock.cli.pages import open_page, stopped_by_signal
+from mattock.errors import InputError
+
+_DREAM = "dream:"
+_TIMEOUT, _RECORDINGS = 10, Path("recordings")
 
 
 def run(
@@ -16,9 +20,9 @@ def run(
     policy: Annotated[tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="POLICY")],
     players: int | None = None,
     lockstep: bool = False,
-    timeout: float = 10,
+    timeout: float = _TIMEOUT,
     record: bool = False,
-    out: Path = Path("recordings"),
+    out: Path = _RECORDINGS,
     lossless: bool = False,
     seed: int = 0,
     size: tuple[int, int] | None = None,
@@ -31,7 +35,8 @@ def run(
     """Play in the browser, alone, with others or beside an agent.
 
     Args:
-        source: An env, a task file or a saved world; by default, the policy's env or else free play.
+        source: An env, a task file, a saved world, or dream:RUN to walk inside a run's world model.
+            By default, the policy's env or else free play.
         policy: Plays every seat that nobody else drives. Several are dealt to the seats in turn.
         players: The number of seats.
         lockstep: Wait for every player at each tick, instead of ticking 20 times a second.
@@ -43,6 +48,26 @@ def run(
         size: Of the frames; by default 960 540, or 640 360 with several seats or in Luanti.
         view_distance: Of the frames, in blocks; by default 64, or the env's own in Luanti.
     """
+    if source and source.startswith(_DREAM):
+        given = {
+            "--policy": bool(policy),
+            "--players": players is not None,
+            "--lockstep": lockstep,
+            "--timeout": timeout != _TIMEOUT,
+            "--record": record,
+            "--out": out != _RECORDINGS,
+            "--lossless": lossless,
+            "--size": size is not None,
+            "--view-distance": view_distance is not None,
+        }
+        if refused := [option for option, is_given in given.items() if is_given]:
+            raise InputError(
+                f"leave out {', '.join(refused)}: a dream is for one person, at the model's own size and "
+                "pace, and is not recorded"
+            )
+        options = {"env_options": split_settings(settings), "seed": seed, "address": host, "port": port}
+        _play_dream(source.removeprefix(_DREAM), no_browser, options)
+        return
     from mattock.experiments import hosting
 
     with (
@@ -67,5 +92,16 @@ def run(
         last.enter_context(stopped_by_signal(session.stop))  # so it lasts while the server closes
         if record:
             session.tape.toggle()
+        open_page(url, no_browser)
+        session.run()
+
+
+def _play_dream(run: str, no_browser: bool, options: dict[str, Any]) -> None:
+    if not run:
+        raise InputError("name the run to dream with, such as dream:runs/treechop")
+    from mattock.experiments.dream_hosting import host_dream
+
+    with ExitStack() as last, host_dream(Path(run).expanduser(), **options) as (url, session):
+        last.enter_context(stopped_by_signal(session.stop))
         open_page(url, no_browser)
         session.run()

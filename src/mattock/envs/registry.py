@@ -42,6 +42,7 @@ IN_LUANTI = {
 }
 ALL_SCENARIOS = SCENARIOS | IN_LUANTI
 MMO = "mattock/NeuralMMO-v0"  # the tile game's competition, which is no scenario
+DREAM = "mattock/Dream-v0"  # a run's world model, which is none either
 _MMO_ENVS = "mattock.mmo.competition.vector:CompetitionEnvs"
 _MMO_OPTIONS = "mattock.mmo.competition.options:CompetitionOptions"
 
@@ -68,6 +69,7 @@ def register_scenarios() -> None:
             "vector_entry_point": "mattock.envs.vector:VoxelVectorEnv",
         }
         gymnasium.register(name, kwargs={"scenario": name}, **entry_points)  # type: ignore[arg-type]
+    gymnasium.register(DREAM, "mattock.learn.dreamer.env:DreamEnv")
     for name in *_FOR_SEVERAL, *IN_LUANTI:
         pettingzoo.register(
             "parallel", name, "mattock.envs.parallel:VoxelParallelEnv", kwargs={"scenario": name}
@@ -83,6 +85,10 @@ def canonical_name(env: str) -> str:
         return absolute_reference(env)
     if is_mmo(env):
         return MMO
+    if short in ("dream", "dream-v0"):
+        raise InputError(
+            f"a dream needs a run: `mattock play dream:RUN`, or gymnasium.make({DREAM!r}, run=RUN)"
+        )
     for name in reversed(ALL_SCENARIOS):  # so that a bare name means its latest version
         versioned = name.removeprefix("mattock/").lower()
         if short.replace("_", "") in (versioned, versioned.rpartition("-v")[0]):

@@ -18,6 +18,7 @@ class Shot:
     view: Image.Image
     observation: Image.Image | None
     score: float | None
+    score_name: str = "Score"
 
 
 def compose(captions: Sequence[str], shots: Sequence[Shot], elapsed: float) -> Image.Image:
@@ -38,7 +39,7 @@ def _panel(caption: str, shot: Shot) -> Image.Image:
     title = badge(caption, text_size, WHITE)
     panel.paste(title, (margin, margin), title)
     if shot.score is not None:
-        score = badge(f"Score  {round(shot.score, 1):g}", text_size, GOLD)
+        score = badge(f"{shot.score_name}  {round(shot.score, 1):zg}", text_size, GOLD)
         panel.paste(score, (panel.width - margin - score.width, margin), score)
 
     if shot.observation is not None:

@@ -49,17 +49,11 @@ def record_video(
     One run folder alone is shown before and after its training. `seed` is the evaluation's episode seed.
     """
     path = Path(path)
-    require_movie_suffix(path)
+    require_filmable(path, seconds, seed, size)
     if not isinstance(policies, Sequence) or isinstance(policies, str):
         raise InputError(f"policies must be a list, such as [{name_of(policies)!r}]")
     if not policies:
         raise InputError("name at least one policy to film")
-    if not 0 < seconds < math.inf:
-        raise InputError(f"seconds must be above 0 and finite, not {seconds}")
-    if seed < 0:
-        raise InputError(f"seed must be at least 0, not {seed}")
-    if not all(32 <= side <= _MAX_SIDE and side % 2 == 0 for side in size):
-        raise InputError(f"a panel's sides must be even, from 32 to {_MAX_SIDE}, not {size}")
 
     captions, sources = zip(*_cast(policies), strict=True)
     paths = [Path(policy) for policy in policies if isinstance(policy, str | Path)]
@@ -86,6 +80,16 @@ def record_video(
             films.append(film(envs, entrant.make_policy(envs), seed, size, frame_count))
         write_movie(frames(films), path, _TICKS_PER_SECOND)
     report("Filming", 1, str(path))
+
+
+def require_filmable(path: Path, seconds: float, seed: int, size: tuple[int, int]) -> None:
+    require_movie_suffix(path)
+    if not 0 < seconds < math.inf:
+        raise InputError(f"seconds must be above 0 and finite, not {seconds}")
+    if seed < 0:
+        raise InputError(f"seed must be at least 0, not {seed}")
+    if not all(32 <= side <= _MAX_SIDE and side % 2 == 0 for side in size):
+        raise InputError(f"a panel's sides must be even, from 32 to {_MAX_SIDE}, not {size}")
 
 
 def _env_of(path: Path) -> str | None:
@@ -118,7 +122,7 @@ def _film(
     else:
         actions, places = _rehearse(envs, policy, observations, seed, ticks, feet_of)
         film = CrowdFilm(places, size)
-    inset, views = _newest_frame(envs, envs.restore(start)), list[Image.Image]()
+    inset, views = newest_frame(envs, envs.restore(start)), list[Image.Image]()
 
     def shoot() -> None:
         views.append(film.shoot(world, scores))
@@ -129,7 +133,7 @@ def _film(
     for action in actions:
         observations, *_, info = envs.step(action, on_tick=shoot)
         yield from (shot_of(view) for view in views[:-1])
-        inset, shown, scores = _newest_frame(envs, observations), scores, info["score"]
+        inset, shown, scores = newest_frame(envs, observations), scores, info["score"]
         if isinstance(film, CrowdFilm) and (scores != shown).any():  # it draws them, and a duel's come last
             views[-1] = film.shoot(world, scores)
         yield shot_of(views[-1])
@@ -149,10 +153,10 @@ def _film_at_first_take(
 
     while not ended.all():
         action, state = act(policy, observations, state, is_first)
-        before = _newest_frame(envs, observations), info["score"][0]
+        before = newest_frame(envs, observations), info["score"][0]
         observations, _, terminated, truncated, info = envs.step(action, on_tick=shoot)
         yield from (Shot(view, *before) for view in views[:-1])
-        yield Shot(views[-1], _newest_frame(envs, observations), info["score"][0])
+        yield Shot(views[-1], newest_frame(envs, observations), info["score"][0])
         views.clear()
         is_first, ended = np.zeros_like(ended), ended | terminated | truncated
 
@@ -180,7 +184,7 @@ def _rehearse(
     return actions, notes
 
 
-def _newest_frame(envs: VoxelVectorEnv, observations: Any) -> Image.Image | None:
+def newest_frame(envs: VoxelVectorEnv, observations: Any) -> Image.Image | None:
     images = observations.get("image") if isinstance(observations, dict) else observations
     if images is None or images.ndim < 4:  # a bare observation may be an index
         return None

@@ -1,7 +1,9 @@
 """Looks inside a PyTorch policy, and tests what it finds against what the engine knows."""
 
 from mattock.interpret.ablation import Ablation, ablate_in_episodes
+from mattock.interpret.fidelity import Fidelity, measure_fidelity
 from mattock.interpret.gradients import attribute, turning_gradient
+from mattock.interpret.latents import probe_state
 from mattock.interpret.probes import Probe, probe_layers
 from mattock.interpret.report import inspect
 from mattock.interpret.report.parts import Finding, Inspection
@@ -15,6 +17,7 @@ from mattock.interpret.weights import HeadAlignment, first_filters, head_alignme
 
 __all__ = [
     "Ablation",
+    "Fidelity",
     "Finding",
     "HeadAlignment",
     "Inspection",
@@ -33,8 +36,10 @@ __all__ = [
     "head_alignment",
     "inspect",
     "load",
+    "measure_fidelity",
     "mirror_test",
     "probe_layers",
+    "probe_state",
     "score_units",
     "steering_shares",
     "sweep_target",

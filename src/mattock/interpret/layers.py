@@ -51,7 +51,10 @@ class _Call(NamedTuple):
     output: Tensor
 
 
-def dissect(network: nn.Module, run: Callable[[], object], batch: int, actions: int | None) -> Anatomy:
+def dissect(
+    network: nn.Module, run: Callable[[], object], batch: int, actions: int | None, examined: tuple[str, ...]
+) -> Anatomy:
+    """Only a module whose path begins with one of `examined` can be a layer."""
     calls: list[_Call] = []
     with ExitStack() as hooks, torch.no_grad():
         for path, module in network.named_modules():
@@ -65,7 +68,11 @@ def dissect(network: nn.Module, run: Callable[[], object], batch: int, actions: 
     # A module that is called twice has no one activation.
     times = Counter(call.module for call in calls)
     calls = [call for call in calls if times[call.module] == 1 and call.output.is_floating_point()]
-    weighted = [call for call in calls if isinstance(call.module, nn.Conv2d | nn.Linear)]
+    weighted = [
+        call
+        for call in calls
+        if isinstance(call.module, nn.Conv2d | nn.Linear) and call.path.startswith(examined)
+    ]
     ends = [
         call.module
         for call in weighted

@@ -12,6 +12,8 @@ from torch import Tensor, nn
 
 from mattock.errors import InputError
 from mattock.learn.devices import seeded
+from mattock.learn.dreamer.imagination import has_trained_actor
+from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.learn.networks import ActorCritic
 from mattock.learn.trained import TrainedPolicy
 
@@ -25,10 +27,11 @@ class Network:
     forward: Forward  # takes the module, so that it serves its copies too
     rebuild: Callable[[int], nn.Module] | None = None  # from a seed, as training would have begun
     first_seed: int = 0  # the one that it did begin from
+    examined: tuple[str, ...] = ("",)  # how the paths of the modules that may be layers begin
 
     def untrained(self, seed: int) -> "Network":
         if self.rebuild:
-            return Network(self.rebuild(seed).eval(), self.forward)
+            return Network(self.rebuild(seed).eval(), self.forward, examined=self.examined)
         module = copy.deepcopy(self.module)
         with seeded(seed, torch.device("cpu")), torch.no_grad():
             for part in module.modules():
@@ -37,7 +40,7 @@ class Network:
             for fresh, old in zip(module.parameters(), self.module.parameters(), strict=True):
                 if old.numel() > 1 and old.std() > 0 and torch.equal(fresh, old):  # nothing resets it
                     fresh.normal_(0, float(old.std()))
-        return Network(module, self.forward)
+        return Network(module, self.forward, examined=self.examined)
 
 
 def network_of(name: str, policy: Any, actions: Space[Any]) -> Network:
@@ -52,6 +55,8 @@ def network_of(name: str, policy: Any, actions: Space[Any]) -> Network:
     if not all(each.isfinite().all() and each.dtype == torch.float32 for each in module.parameters()):
         raise InputError(f"{name} must have finite weights, of type float32, to be inspected")
     module.eval()
+    if isinstance(module, DreamerNetwork):
+        return _with_world_model(module, policy, actions)
     if isinstance(module, ActorCritic):
         if not isinstance(policy, TrainedPolicy):
             return Network(module, _forward_ours)
@@ -62,7 +67,19 @@ def network_of(name: str, policy: Any, actions: Space[Any]) -> Network:
     return Network(module, _forward_sb3 if is_sb3 else _forward_plain(name, actions))
 
 
-def _forward_ours(module: ActorCritic, observations: Tensors) -> tuple[Tensor | None, Tensor]:
+def _with_world_model(module: DreamerNetwork, policy: Any, actions: Space[Any]) -> Network:
+    """Its layers are those on the way from an observation to the actor."""
+    examined = ("model.encoders", "model.dynamics.posterior") + ("actor",) * has_trained_actor(policy)
+    if not isinstance(policy, TrainedPolicy):
+        return Network(module, _forward_ours, examined=examined)
+    training, observations = policy.run.config.training, module.observation_space
+    rebuild = functools.partial(DreamerNetwork, observations, actions, training.dreamer, training.network)
+    return Network(module, _forward_ours, rebuild, training.seed, examined)
+
+
+def _forward_ours(
+    module: ActorCritic | DreamerNetwork, observations: Tensors
+) -> tuple[Tensor | None, Tensor]:
     parts = [observations] if isinstance(observations, Tensor) else list(observations.values())
     distribution, values = module(parts)
     is_one_choice = isinstance(module.actor.space, spaces.Discrete)

@@ -1,10 +1,11 @@
 """Real frames, each with what the engine knows about every pixel of it."""
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from mattock.envs.registry import engine_of, make_vec
 from mattock.experiments.policies import act
 from mattock.interpret.specimen import NotApplicable, Specimen, rows_of
 from mattock.policy import RandomPolicy, starting_state
+from mattock.world import World
 
 TREES = "#logs"
 
@@ -70,6 +72,16 @@ class Sample:
         return np.where(seen, bearings, np.nan), np.where(seen, least, np.nan).astype(np.float64)
 
 
+class Moment(NamedTuple):
+    """One step of the play that a sample is taken from."""
+
+    worlds: Sequence[World]
+    observations: Any
+    actions: Any  # that led to them; None at first
+    starts: NDArray[np.bool_]
+    is_kept: bool
+
+
 def target_names(specimen: Specimen, target: str) -> tuple[str, ...]:
     """The labels of a block, a mob, or a tag of either."""
     content = specimen._setting.content
@@ -80,7 +92,13 @@ def target_names(specimen: Specimen, target: str) -> tuple[str, ...]:
 
 
 def collect_sample(
-    specimen: Specimen, target: str = TREES, *, worlds: int = 64, frames: int = 32, seed: int = 0
+    specimen: Specimen,
+    target: str = TREES,
+    *,
+    worlds: int = 64,
+    frames: int = 32,
+    seed: int = 0,
+    on_step: Callable[[Moment], None] | None = None,
 ) -> Sample:
     """`frames` from each of `worlds` that training never saw.
 
@@ -102,14 +120,18 @@ def collect_sample(
         world_of, players = np.arange(envs.num_envs) // envs.players, (specimen.policy, RandomPolicy(envs))
         states = [starting_state(player, seeds, envs.players) for player in players]
         (whole, _), is_first = envs.reset(seed=seeds), np.ones(envs.num_envs, np.bool_)
+        actions = None
         for step in range((frames - 1) * _STEPS_APART + 1):
-            if step % _STEPS_APART == 0:
+            if is_kept := step % _STEPS_APART == 0:
                 kept.append(whole)
             seen = narrowed(whole, options.observe)
+            if on_step:
+                on_step(Moment(envs.worlds, seen, actions, is_first, is_kept))
             (own, states[0]), (random, states[1]) = (
                 act(*each, is_first) for each in zip(players, (seen, seen), states, strict=True)
             )
-            whole, _, terminated, truncated, _ = envs.step(_mixed(world_of % 2 == 0, own, random))
+            actions = _mixed(world_of % 2 == 0, own, random)
+            whole, _, terminated, truncated, _ = envs.step(actions)
             is_first = terminated | truncated
     whole = (
         {key: np.concatenate([each[key] for each in kept]) for key in whole}

@@ -18,6 +18,8 @@ from mattock.experiments.policies import Entrant, home_of, name_of
 from mattock.interpret.layers import Layer, dissect
 from mattock.interpret.networks import Network, Tensors, network_of
 from mattock.interpret.seeing import images_of
+from mattock.learn.dreamer.imagination import has_trained_actor
+from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.loading import require_arguments
 from mattock.policy import Policy
 
@@ -94,7 +96,11 @@ class Specimen:
             [np.sign(keys.get("camera", (0, 0))[1]) for keys in self._keys.values()]
         ).float()
         self._anatomy = dissect(
-            self.module, lambda: self.run(setting.example), _EXAMPLES, len(self._keys) or None
+            self.module,
+            lambda: self.run(setting.example),
+            _EXAMPLES,
+            len(self._keys) or None,
+            network.examined,
         )
 
     @property
@@ -227,6 +233,21 @@ class Specimen:
         if not isinstance(example, dict):
             return images
         return {**(others or rows_of(example, [0] * len(images))), "image": images}
+
+    @property
+    def _has_world_model(self) -> bool:
+        return isinstance(self.module, DreamerNetwork)
+
+    @property
+    def _has_trained_actor(self) -> bool:
+        return has_trained_actor(self.policy)
+
+    def _require_world_model(self) -> DreamerNetwork:
+        if not isinstance(self.module, DreamerNetwork):
+            raise NotApplicable(
+                "the policy has no world model; --algo dreamer and --algo world-model train one"
+            )
+        return self.module
 
     def _require_image(self) -> None:
         if "image" not in self.options.observe:

@@ -28,7 +28,7 @@ class Keyboard:
             self._held = self._waiting[-1].held
             self._waiting.clear()
 
-    def action(self, interface: Interface) -> dict[str, Any]:
+    def action(self, interface: Interface | None = None) -> dict[str, Any]:
         before, held = self._held, self._held
         pitch, yaw, cursor = 0.0, 0.0, None
         while self._waiting:
@@ -40,7 +40,9 @@ class Keyboard:
             held, cursor = change.held, change.cursor or cursor
             pitch, yaw = pitch + change.turn[0], yaw + change.turn[1]
         self._held = held
-        if interface.screen:  # as a turn, so that a recording holds it as an agent would make it
+        if (
+            interface and interface.screen
+        ):  # as a turn, so that a recording holds it as an agent would make it
             pitch, yaw = interface.turn_towards(*cursor) if cursor else (0.0, 0.0)
         action: dict[str, Any] = dict.fromkeys(sorted(held - (before & _ONCE)), 1)
         if pitch or yaw:

@@ -6,7 +6,7 @@ from typing import Any
 from mattock import checks
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
-from mattock.interpret.report import behaviour, insides, vacuum
+from mattock.interpret.report import behaviour, insides, vacuum, world_model
 from mattock.interpret.report.parts import Finding, Inspection, Question
 from mattock.interpret.report.study import Study
 from mattock.interpret.samples import TREES, target_names
@@ -15,6 +15,19 @@ from mattock.learn.trained import TrainedPolicy
 from mattock.progress import Report, silent
 
 _ANALYSES: dict[str, tuple[Callable[[Study], Finding], str, str]] = {
+    "fidelity": (
+        world_model.fidelity,
+        "Do its dreams come true?",
+        "The model sees 5 frames of a real episode, and then only its actions. The error is the root mean "
+        "square over pixels. The mean frame is that of the other worlds, and shuffled actions come from "
+        "other steps and clips.",
+    ),
+    "state": (
+        world_model.state,
+        "What does its state know?",
+        "Ridge regression from the recurrent memory, and from the discrete latents, to what the engine "
+        "knows. Each model follows the same real episodes from their start.",
+    ),
     "steering": (
         behaviour.steering,
         "Does it turn towards {a_thing}?",
@@ -83,12 +96,14 @@ _ANALYSES: dict[str, tuple[Callable[[Study], Finding], str, str]] = {
         "A filter counts if a flat colour, or an edge, has twice the share of it that any untrained filter "
         "gives them.",
     ),
-    "dreams": (
-        vacuum.dreams,
+    "ascent": (
+        vacuum.ascent,
         "What excites it most?",
         "Gradient ascent on the image, from gray.",
     ),
 }
+_OF_A_WORLD_MODEL = "fidelity", "state"
+_OF_AN_ACTOR = "steering", "looks", "mirror", "circuit", "gradient", "ablation", "attributions", "heads"
 
 
 def inspect(
@@ -104,20 +119,22 @@ def inspect(
 ) -> Inspection:
     """`policy` is a `Specimen`, or what `load` takes. `target` is the block, mob or tag to look for."""
     keys = [
-        checks.choice("analysis", key, _ANALYSES)
-        for key in ([only] if isinstance(only, str) else only or _ANALYSES)
+        checks.choice("analysis", key, _ANALYSES) for key in ([only] if isinstance(only, str) else only or ())
     ]
     episodes, seed = checks.integer("episodes", episodes, 8, 10_000), checks.env_seed(seed)
     if isinstance(policy, Specimen) and (env or env_options):
         raise InputError("a specimen has its env already; give `env` and `env_options` to `load`")
     specimen = policy if isinstance(policy, Specimen) else load(policy, env, env_options=env_options)
     target_names(specimen, target)
+    keys = keys or [key for key in _ANALYSES if specimen._has_world_model or key not in _OF_A_WORLD_MODEL]
     study, findings, questions = Study(specimen, target, episodes, seed), {}, {}
     for done, key in enumerate(keys):
         report("Inspecting", done / len(keys), key)
         analyse, *texts = _ANALYSES[key]
         questions[key] = Question(*(text.format(thing=study.thing, a_thing=study.a_thing) for text in texts))
         try:
+            if key in _OF_AN_ACTOR and not specimen._has_trained_actor:
+                raise NotApplicable("the run trained a world model, and no actor")
             findings[key] = analyse(study)
         except NotApplicable as reason:
             findings[key] = Finding("skipped", [f"Skipped: {reason}."])
@@ -143,7 +160,12 @@ def _facts(specimen: Specimen) -> dict[str, str]:
         for path, part in specimen.module.named_modules()
         if part not in read and any(each.ndim > 1 for each in part.parameters(recurse=False))
     ]
-    if unread:
+    if specimen._has_world_model:
+        memory, latents = specimen._require_world_model().model.dynamics.widths
+        facts["State"] = f"{memory:,} units of memory, and {latents:,} classes of discrete latents"
+        facts["Memory"] = "Blank, except in dreams, in probes of the state and in whole episodes"
+        facts["Gradients"] = "Estimates, since they pass straight through the discrete latents"
+    elif unread:
         facts["Not examined"] = ", ".join(unread[:8]) + " and more" * (len(unread) > 8)
     if isinstance(specimen.policy, TrainedPolicy):
         facts["Trained for"] = f"{specimen.policy.steps:,} steps"

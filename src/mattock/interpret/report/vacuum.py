@@ -74,7 +74,7 @@ def heads(study: Study) -> Finding:
     return Finding(verdict, sentences, measures, [Figure("", charts)])
 
 
-def dreams(study: Study) -> Finding:
+def ascent(study: Study) -> Finding:
     specimen = study.specimen
     specimen._require_image()
     example = specimen.run_with_cache(specimen._setting.example, ())[0]
@@ -82,7 +82,7 @@ def dreams(study: Study) -> Finding:
     outputs |= {"left": "prefers left", "right": "prefers right"} if example.turning is not None else {}
     outputs |= {name: name for name in specimen.action_names[:_MOST_ACTIONS] if name not in outputs}
     figures = []
-    if outputs:
+    if outputs and specimen._has_trained_actor:
         images = visualize_outputs(specimen, list(outputs))
         figures.append(Figure("The outputs", list(map(tile, images, outputs.values())), 5))
     for layer in list(specimen.layers)[:_MOST_LAYERS]:
