@@ -12,7 +12,7 @@ from mattock.errors import StateError
 
 @dataclass(frozen=True)
 class Steps:
-    """A row for each observation, an episode's last included. The leading axes are (rows,) or (time, batch)."""
+    """A row for each observation, an episode's last included. Leading axes: (rows,) or (time, batch)."""
 
     observations: list[NDArray[Any]]
     """In the order of `leaf_spaces`."""

@@ -32,7 +32,7 @@ class Step:
     cut_short: Mask
     """Where the episode was truncated and not terminated, so its last observation still has a value."""
     last_observations: Any
-    """A batch with a row for each true entry of `cut_short`, or of `ended` if the stepper keeps all; or None."""
+    """A row for each true entry of `cut_short` (of `ended`, if the stepper keeps all), or None."""
     episodes: list[Episode]
     """One for each true entry of `ended`."""
 

@@ -36,7 +36,7 @@ def make_decoder(space: Leaf, features: int, size: ModelSize) -> Decoder:
         return QuantityDecoder(shape, features, size)
     if math.prod(shape) * len(ids) > _MOST_LOGITS:
         raise InputError(
-            f"a world model cannot predict {math.prod(shape):,} ids of {len(ids):,} kinds each, as in {space}; "
+            f"a world model cannot predict {math.prod(shape):,} ids of {len(ids):,} kinds each; "
             "observe less, such as with --set observe=image,state"
         )
     return IdDecoder(shape, ids, features, size)

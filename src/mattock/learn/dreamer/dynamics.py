@@ -29,7 +29,11 @@ class Dynamics(nn.Module):
         super().__init__()
         self.widths = size.memory, size.latents * size.classes
         self._classes = size.classes
-        self.inputs = dense(self.widths[1] + action_width, size.hidden)
+        # Apart, or the one action would be lost among many latents.
+        self.from_latents, self.from_action = (
+            dense(self.widths[1], size.hidden),
+            dense(action_width, size.hidden),
+        )
         self.cell = nn.GRUCell(size.hidden, size.memory)
         self.prior = nn.Sequential(dense(size.memory, size.hidden), nn.Linear(size.hidden, self.widths[1]))
         self.recall = nn.Linear(size.memory, size.hidden, bias=False)
@@ -62,7 +66,7 @@ class Dynamics(nn.Module):
         return self._probabilities(self.prior(memory))
 
     def _advance(self, state: State, actions: Tensor) -> Tensor:
-        memory: Tensor = self.cell(self.inputs(torch.cat([state.latents, actions], -1)), state.memory)
+        memory: Tensor = self.cell(self.from_latents(state.latents) + self.from_action(actions), state.memory)
         return memory
 
     def _probabilities(self, logits: Tensor) -> Tensor:

@@ -26,6 +26,7 @@ from mattock.learn.dreamer.model import Batch
 from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.learn.experience import Replay, Steps
 from mattock.learn.learner import clip_gradients, episode_metrics
+from mattock.learn.recorded import RecordedSteps
 from mattock.learn.spaces import bounds, leaf_spaces
 from mattock.learn.stepping import Episode
 
@@ -66,7 +67,7 @@ class Dreamer:
             self._require_room()
         spaces = envs.single_observation_space, envs.single_action_space
         self.network = network = (network or DreamerNetwork(*spaces, config, seed=seed)).to(self.device)
-        self._recorded = None
+        self._recorded = RecordedSteps(data, *spaces, seed=seed) if data else None
         self._behaviour = nn.ModuleList([network.actor_layers, network.actor, network.critic])
         groups = [
             {"params": list(network.model.parameters()), "lr": config.learning_rate},
@@ -77,7 +78,7 @@ class Dreamer:
         self.seconds = 0.0
 
     def learn(self, budget: Budget) -> Generator[dict[str, float], None, None]:
-        """Play and update until the budget is spent, yielding each round's metrics. The replay starts empty."""
+        """Learn until the budget is spent, yielding each round's metrics. The replay starts empty."""
         seeds = np.random.SeedSequence([self.seed, self.steps])  # A resumed run meets new worlds.
         env_seed, torch_seed, replay_seed = seeds.generate_state(3).tolist()
         work = self._play(env_seed, np.random.default_rng(replay_seed)) if self._plays else self._study()
@@ -152,7 +153,8 @@ class Dreamer:
         if self._recorded is None:
             return replay.sample(size, length, random)
         played = replay.sample(size // 2, length, random)
-        recorded = self._recorded.training.sample(size - size // 2, length)
+        shown = self._recorded.training.sample(size - size // 2, length)
+        recorded = Steps(shown.observations, shown.actions, shown.rewards, shown.starts, shown.terminated)
         return played.map(lambda *both: np.concatenate(both, axis=1), recorded)
 
     @torch.no_grad()

@@ -34,10 +34,10 @@ class Batch:
 
     @classmethod
     def of(cls, steps: Steps, device: torch.device) -> Self:
-        *observations, actions, rewards, starts, terminated = (
-            upload(each, device) for each in steps.arrays()
+        others = steps.actions, steps.rewards, steps.starts, steps.terminated
+        return cls(
+            [upload(each, device) for each in steps.observations], *(upload(each, device) for each in others)
         )
-        return cls(observations, actions, rewards, starts, terminated)
 
 
 class WorldModel(nn.Module):
@@ -76,8 +76,10 @@ class WorldModel(nn.Module):
         starts: Tensor,
         noise: Tensor | None = None,
     ) -> tuple[State, Tensor]:
-        """The states over (time, batch), and their latents' probabilities. The `actions` are those that led to
-        each observation, and `observations` has time and batch on one axis. No `noise` picks the likeliest.
+        """The states over (time, batch), and the probabilities of their latents.
+
+        The `actions` are those that led to each observation, and `observations` has time and batch on one
+        axis. Without `noise`, the likeliest latents are picked.
         """
         encoded = [encoder(array) for encoder, array in zip(self.encoders, observations, strict=True)]
         seen = torch.unflatten(sum(encoded[1:], encoded[0]), 0, starts.shape)
