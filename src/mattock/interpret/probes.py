@@ -37,18 +37,28 @@ def fit_probes(
     features, tested = features.flatten(1).float(), torch.from_numpy(held_out)
     features = features - features[~tested].mean(0)
     kernel = (features @ features[~tested].T).double()
-    kernel /= kernel[~tested].diagonal().mean().clamp_min(1e-20)
-    known, wanted = kernel[~tested], torch.from_numpy(targets - targets[~held_out].mean(0))
-    strengths, directions = torch.linalg.eigh(known)
+    kernel /= (scale := kernel[~tested].diagonal().mean().clamp_min(1e-20))
+    wanted = torch.from_numpy(targets - targets[~held_out].mean(0))
+    if features.shape[1] < (~held_out).sum():  # The same basis, from the smaller matrix.
+        known = features[~tested].double() / scale.sqrt()
+        strengths, directions = torch.linalg.eigh(known.T @ known)
+        basis = known @ directions
+    else:
+        strengths, directions = torch.linalg.eigh(kernel[~tested])
+        basis = directions * strengths.clamp_min(0).sqrt()
     folds = np.unique(worlds[~held_out], return_inverse=True)[1] % _FOLDS
 
     parts = [torch.from_numpy(folds == fold) for fold in np.unique(folds)]
-    errors, weights, projected = [], [], directions.T @ wanted[~tested]
+    errors, weights, projected = [], [], basis.T @ wanted[~tested]
     for penalty in _PENALTIES:
-        scaled = directions / (strengths + penalty)
-        weights.append(scaled @ projected)
+        scaled = basis / (strengths + penalty)
+        residuals = wanted[~tested] - scaled @ projected
+        weights.append(residuals / penalty)
         # What a fit without a fold would miss it by, found without making that fit.
-        missed = [torch.linalg.solve(scaled[part] @ directions[part].T, weights[-1][part]) for part in parts]
+        missed = [
+            torch.linalg.solve(torch.eye(int(part.sum())) - scaled[part] @ basis[part].T, residuals[part])
+            for part in parts
+        ]
         errors.append(torch.cat(missed).square().sum(0))
     scores = []
     for column, best in enumerate(torch.stack(errors).argmin(0).tolist()):

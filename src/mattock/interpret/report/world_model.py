@@ -34,9 +34,9 @@ def fidelity(study: Study) -> Finding:
     results = [result := measure_fidelity(study.specimen, seed=study.seed)]
     if result.actions == "own":  # A policy that mostly stands still asks little of a model.
         results.append(measure_fidelity(study.specimen, "random", seed=study.seed))
-    # A flat gray can beat a stale frame, so nothing counts until the mean frame is beaten.
-    beaten = result.beaten if MEAN_FRAME in result.beaten else []
-    verdict = "in part" if len(beaten) == 2 else judged(result.is_faithful, bool(beaten))
+    # A flat gray can beat a stale frame, so that alone counts for nothing.
+    verdict = judged(result.is_faithful, bool({MEAN_FRAME, SHUFFLED} & {*result.beaten}))
+    verdict = "in part" if len(result.beaten) == 2 and MEAN_FRAME in result.beaten else verdict
     sentences = [
         f"Its {result.horizon} imagined frames {_comparison(result)}.",
         f"Under {_PLAYS[result.actions]} their error is {with_interval(result.errors[MODEL], 1)}, over "
@@ -69,8 +69,8 @@ def _strip(result: Fidelity) -> Figure:
     steps = np.unique(np.linspace(0, result.horizon, _STRIP_STEPS + 1).round().astype(int)).tolist()
     tiles = []
     for real, imagined in zip(result.real, result.imagined, strict=True):
-        tiles += [tile(real[step], f"real, +{step}" if step else "last seen") for step in steps]
-        tiles += [tile(imagined[step], f"imagined, +{step}" if step else "redrawn") for step in steps]
+        tiles += [tile(real[step], f"real +{step}" if step else "last seen") for step in steps]
+        tiles += [tile(imagined[step], f"dream +{step}" if step else "redrawn") for step in steps]
     return Figure("Real frames over imagined ones, in the first clips of the first worlds", tiles, len(steps))
 
 
