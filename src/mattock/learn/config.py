@@ -90,7 +90,7 @@ class CloningConfig:
     """For a recurrent network: how many of those follow each other."""
     learning_rate: float = 1e-3
     """Adam's rate at the start. It falls in a straight line to zero as the budget is spent."""
-    balance: float = 0.25
+    balance: float = 0.5
     """How far rare actions are favoured: at 0 every step counts alike, and at 1 every action."""
     controller: str | None = None
     """Learn only from the steps that this one controlled, such as human."""

@@ -87,11 +87,6 @@ def train(
     )
     # Fail before compiling anything.
     on_ray = checks.integer("workers", workers, 1, _MAX_WORKERS) > 1 or ray is not None
-    if on_ray:
-        checks.choice("device for Ray workers", device, ("cpu", "cuda"))
-        from mattock.learn.data_parallel import train_on_ray
-    else:
-        find_device(device)
     if wandb is not None:
         from mattock.learn.wandb_log import wandb_log
 
@@ -105,7 +100,12 @@ def train(
         require_unused(out)
         config, env_options = inherit(env, config, env_options)
         env_options = {**training_options(env), **env_options}
-    if on_ray and config.algo != "ppo":
+    if not on_ray:
+        find_device(device)
+    elif config.algo == "ppo":
+        checks.choice("device for Ray workers", device, ("cpu", "cuda"))
+        from mattock.learn.data_parallel import train_on_ray
+    else:
         raise InputError(f"--workers shares out only PPO; --algo {config.algo} trains in one process")
 
     envs = make_training_vec(
