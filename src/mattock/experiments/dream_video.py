@@ -81,7 +81,8 @@ def film_dream(
 ) -> Iterator[tuple[str, list[Shot]]]:
     """For each step of the first player's episode: what the model is doing, the real shot, and its own."""
     observations, _ = envs.reset(seed=[seed])
-    imagination, state = Imagination(network, observations), starting_state(policy, [seed], envs.players)
+    imagination = Imagination(network, observations, seed)
+    state = starting_state(policy, [seed], envs.players)
     real_return, predicted_return, is_over = 0.0, 0.0, False
 
     def shot(observed: Any, total: float, name: str) -> Shot:
@@ -103,7 +104,7 @@ def film_dream(
         if imagined_at(step + 1):
             imagination.imagine(actions)
         elif imagined_at(step):  # Its memory is of a world that never was.
-            imagination = Imagination(network, observations)
+            imagination = Imagination(network, observations, seed + step)
         else:
             imagination.watch(actions, observations)
         real_return += float(rewards[0])

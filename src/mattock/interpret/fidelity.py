@@ -96,7 +96,7 @@ def measure_fidelity(
     rows, is_real = rows[:, : context + horizon], is_real[:, :horizon]
 
     def dream(action_rows: NDArray[np.intp]) -> NDArray[np.uint8]:
-        imagination = Imagination(network, rows_of(play.observations, rows[:, 0]))
+        imagination = Imagination(network, rows_of(play.observations, rows[:, 0]), seed)
         for before, now in zip(rows.T[: context - 1], rows.T[1:context], strict=True):
             imagination.watch(rows_of(play.actions, before), rows_of(play.observations, now))
         frames = [pictures_of(specimen, imagination.observations())]
@@ -109,7 +109,7 @@ def measure_fidelity(
     shuffled = taken.copy()
     shuffled[is_real] = np.random.default_rng(0).permutation(taken[is_real])
     real, imagined = pictures_of(specimen, play.observations)[rows[:, context - 1 :]], dream(taken)
-    guesses = {
+    guesses: dict[str, NDArray[Any]] = {
         MODEL: imagined[:, 1:],
         LAST_FRAME: real[:, :1],
         MEAN_FRAME: _mean_of_other_worlds(real[:, 1:], is_real, world_of)[:, None],

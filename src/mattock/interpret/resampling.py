@@ -1,6 +1,7 @@
 """Intervals that treat a world, and not each of its frames, as one observation."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ def estimate_mean(values: Floats) -> Estimate:
     return estimate(np.divide, values, np.ones(len(values)))
 
 
-def sums_by_world(worlds: NDArray[np.intp], values: Floats) -> Floats:
+def sums_by_world(worlds: NDArray[np.intp], values: NDArray[Any]) -> Floats:
     return np.asarray(np.tensordot(np.unique(worlds)[:, None] == worlds, values.astype(np.float64), 1))
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
 
@@ -36,10 +35,9 @@ class DreamEnv(gymnasium.Env[Any, Any]):
     ) -> None:
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, ["rgb_array"])
         policy, self._network = load_world_model(run, device)
+        settings: dict[str, Any] = {**policy.env_options, "split": "eval", **env_options}
         # Only ever reset here, so that a caller can step it beside the dream.
-        self.reality = make_vec(
-            policy.env, worlds=1, threads=1, **(policy.env_options | {"split": "eval"} | env_options)
-        )
+        self.reality = make_vec(policy.env, worlds=1, threads=1, **settings)
         self.options = self.reality.options
         try:
             require_same_spaces(policy.run, self.reality)
@@ -66,8 +64,7 @@ class DreamEnv(gymnasium.Env[Any, Any]):
         real, _ = self.reality.reset(
             seed=[drawn_seed if seed is None else seed], options={"world_seed": world_seed}
         )
-        generator = torch.Generator(self._network.device).manual_seed(dream_seed)
-        self._imagination = Imagination(self._network, self._rows(real, slice(1)), generator)
+        self._imagination = Imagination(self._network, self._rows(real, slice(1)), dream_seed)
         self._steps, self._return, self._is_over = 0, 0.0, False
         return self._decode(self._imagination), {"real_observation": self._rows(real, 0)}
 

@@ -39,13 +39,13 @@ def has_trained_actor(policy: object) -> bool:
 class Imagination:
     """The model's state in a batch of episodes, which begin with these `observations`.
 
-    Actions and observations are batches as an env has them. With no `generator`, latents are the likeliest.
+    Actions and observations are batches as an env has them. Latents are drawn, as in training.
+    With no `seed` they are the likeliest, as when the policy plays.
     """
 
-    def __init__(
-        self, network: DreamerNetwork, observations: Any, generator: torch.Generator | None = None
-    ) -> None:
-        self._network, self._model, self._generator = network, network.model, generator
+    def __init__(self, network: DreamerNetwork, observations: Any, seed: int | None = None) -> None:
+        self._network, self._model = network, network.model
+        self._generator = None if seed is None else torch.Generator(network.device).manual_seed(seed % 2**63)
         inputs = network.to_inputs(observations)
         self._size = len(inputs[0])
         self.state = self._model.blank_state(self._size)
