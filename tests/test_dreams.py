@@ -30,7 +30,7 @@ from mattock.learn.dreamer.imagination import load_world_model
 from mattock.policy import RandomPolicy
 from mattock.web.choosing import NearestAction, keys_in
 
-CAROUSEL = f"{Path(__file__).parent / 'carousel.py'}:Carousel"
+NODDING = f"{Path(__file__).parent / 'nodding.py'}:Nodding"
 SIGHT = {"size": (16, 16), "view_distance": 4}
 QUICK = DreamerConfig(
     size="tiny", batch_length=4, train_ratio=8, warmup_steps=256, learning_rate=8e-3, free_nats=0
@@ -47,14 +47,14 @@ def one_thread():
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dreams") / "<b>run"
     config = TrainConfig(worlds=8, algo="world-model", dreamer=QUICK)
-    mattock.train(CAROUSEL, folder, mattock.Budget(steps=2000), config, threads=1)
+    mattock.train(NODDING, folder, mattock.Budget(steps=1400), config, threads=1)
     return folder
 
 
 def untrained_run(folder, algo="dreamer", **options):
     settings = {"ppo": PPOConfig(rollout_steps=4)} if algo == "ppo" else {"dreamer": QUICK}
     config = TrainConfig(worlds=1, algo=algo, **settings)
-    mattock.train(CAROUSEL, folder, mattock.Budget(steps=4), config, env_options=options, threads=1)
+    mattock.train(NODDING, folder, mattock.Budget(steps=4), config, env_options=options, threads=1)
     return folder
 
 
@@ -63,7 +63,7 @@ def error_between(first, second):
 
 
 def test_the_dream_follows_the_real_env_without_running_it(run):
-    dream, real = gymnasium.make("mattock/Dream-v0", run=run), mattock.make(CAROUSEL, split="eval", **SIGHT)
+    dream, real = gymnasium.make("mattock/Dream-v0", run=run), mattock.make(NODDING, split="eval", **SIGHT)
     assert (dream.observation_space, dream.action_space) == (real.observation_space, real.action_space)
     assert np.array_equal(dream.reset(seed=3)[1]["real_observation"], real.reset(seed=3)[0])
     assert dream.unwrapped.reality.worlds[0].seed == real.world.seed
@@ -71,11 +71,11 @@ def test_the_dream_follows_the_real_env_without_running_it(run):
     def play(env):
         for seed in range(16):
             env.reset(seed=seed)
-            yield from map(env.step, [1, 1, 0, 2, 1, 1])
+            yield from map(env.step, [0, 1, 0, 2, 0, 1])
 
     imagined, true = (list(zip(*play(env), strict=True)) for env in (dream, real))
-    assert error_between(imagined[0], true[0]) < error_between(true[0][1:], true[0][:-1]) * 0.7
-    assert np.corrcoef(imagined[1], true[1])[0, 1] > 0.35
+    assert error_between(imagined[0], true[0]) < error_between(true[0][1:], true[0][:-1]) / 2
+    assert np.corrcoef(imagined[1], true[1])[0, 1] > 0.7
     assert dream.unwrapped.reality.worlds[0].tick == 0
 
 
@@ -141,7 +141,7 @@ def test_keys_and_mouse_choose_the_nearest_action():
 
     restless = NearestAction({"walk": {"forward": 1}, "turn": {"camera": (0, 15)}})
     assert [restless(keys) for keys in ({}, {"forward": 1}, {"camera": (0, 12)}, {})] == [None, 0, 1, None]
-    space = mattock.make(CAROUSEL, actions="keyboard").action_space
+    space = mattock.make(NODDING, actions="keyboard").action_space
     passed = keys_in(space, {"jump": 1, "inventory": 1, "camera": (0, 500)})
     assert passed.keys() == {"jump", "camera"} and passed["camera"].tolist() == [0, 180]
 
@@ -159,10 +159,9 @@ def test_walking_inside_the_model_in_a_browser(run):
             tab.page.wait_for_timeout(200)
             assert tab.status["step"] == 0
 
-            for _ in range(4):  # once around, so past the logs
-                tab.keyboard.press("3")
+            tab.keyboard.press("3")
             last = tab.until("s.ending")
-            assert last["step"] == 40 and last["real"] >= 1 and last["predicted"] > 0
+            assert last["step"] == last["real"] == 40 and last["predicted"] > 4
             expect(tab.page.locator("#banner")).to_have_text("Time is up.")
             assert float(tab.page.inner_text("#score")) == pytest.approx(last["predicted"], abs=0.01)
 
@@ -182,7 +181,7 @@ def test_a_video_shows_the_model_nothing_while_it_imagines(run, tmp_path):
     assert Image.open(tmp_path / "a.gif").size == (804, 400)
 
     def film(see):
-        envs = mattock.make_vec(CAROUSEL, max_ticks=6, **SIGHT)
+        envs = mattock.make_vec(NODDING, max_ticks=6, **SIGHT)
         step = envs.step
 
         def altered(actions):
@@ -227,9 +226,9 @@ def test_clips_stay_within_an_episode_and_the_mean_frame_is_of_other_worlds():
 
 
 def test_the_probes_read_the_state_at_the_step_of_the_truth(run):
-    probes = interpret.probe_state(interpret.load(run), worlds=16, controls=1)
-    assert "pitch" not in probes  # which never changes here
-    assert any(each.score.low > 0.7 and each.is_learned for each in probes["aiming"].values()), probes
+    probes = interpret.probe_state(interpret.load(run), "snow_block", worlds=16, controls=1)
+    assert "speed" not in probes  # which never changes here
+    assert all(max(each.score.low for each in probes[name].values()) > 0.9 for name in ("pitch", "aiming"))
 
 
 def test_the_report_of_a_run_with_no_actor_and_of_one_with_it(run, tmp_path, capsys):
