@@ -107,7 +107,7 @@ def score_units(specimen: Specimen, sample: Sample, *, controls: int = 8) -> dic
             [(rows @ maps.float() @ columns.T).flatten(1) for maps in concepts.values()], dim=1
         )
         truths[layer] = truth - truth.mean(0)
-    is_held_out = sums_by_world(sample.worlds, sample.held_out) > 0  # type: ignore[arg-type]
+    is_held_out = sums_by_world(sample.worlds, sample.held_out) > 0
 
     def measure(subject: Specimen, concept_count: int) -> dict[str, tuple[list[Floats], Floats]]:
         _, cache = subject._activations(sample.observations)
