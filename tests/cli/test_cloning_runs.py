@@ -128,6 +128,7 @@ def test_the_planner_is_cloned(ask):
         ("mmo --algo bc --data SHOWN", "only with --algo ppo"),
         ("treechop --bc.balance 1", "--bc.balance is for --algo bc; ppo would ignore it"),
         ("treechop --algo dreamer --ppo.clip 0.1", "--ppo.clip is for --algo ppo"),
+        ("treechop --algo dreamer --network.hidden 9", "--network.hidden is for --algo ppo or bc"),
         ("treechop --algo bc --data SHOWN --dreamer.horizon 3", "--dreamer.horizon is for"),
         ("treechop --algo bc --data SHOWN --bc.sequence-length 3", "add --recurrent"),
         ("treechop --algo bc --data SHOWN --bc.balance 2", "balance must be from 0 to 1"),

@@ -8,7 +8,15 @@ from typing import Any
 
 from mattock.envs.registry import canonical_name, is_mmo, training_options
 from mattock.errors import InputError, unknown_name
-from mattock.learn.config import Algorithm, Budget, NetworkConfig, PPOConfig, TrainConfig, default_config
+from mattock.learn.config import (
+    WITH_WORLD_MODEL,
+    Algorithm,
+    Budget,
+    NetworkConfig,
+    PPOConfig,
+    TrainConfig,
+    default_config,
+)
 from mattock.learn.runs import SEEDS_FILE
 
 __all__ = ["PRESETS", "Preset", "find_preset"]
@@ -26,10 +34,11 @@ class Preset:
         return training_options(self.env)
 
     def config_for(self, algo: Algorithm) -> TrainConfig:
-        """Another algorithm takes only the network."""
+        """Another algorithm takes only the network, and a world model has its own."""
         if algo == self.config.algo:
             return self.config
-        return replace(default_config(self.env, algo), network=self.config.network)
+        usual = default_config(self.env, algo)
+        return usual if algo in WITH_WORLD_MODEL else replace(usual, network=self.config.network)
 
     def budget_in(self, out: Path, resume: bool) -> Budget | None:
         """None for a run that goes on, which keeps the budget that it has."""

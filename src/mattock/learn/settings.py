@@ -17,7 +17,7 @@ _READERS = {
     "bc.": ("bc",),
     "dreamer.": WITH_WORLD_MODEL,
     "data": ("bc", *WITH_WORLD_MODEL),
-    "network.recurrent": ("ppo", "bc"),
+    **{f"network.{name}": ("ppo", "bc") for name in ("channels", "hidden", "recurrent", "source")},
 }
 
 
