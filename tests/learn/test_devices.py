@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from devices import DEVICES
 from gymnasium import spaces
 
 from mattock.errors import InputError
@@ -17,14 +18,6 @@ from mattock.learn.overlap import collect_ahead
 from mattock.learn.ppo import PPO
 from mattock.learn.trained import TrainedPolicy
 from mattock.learn.training import train
-
-DEVICES = [
-    "cpu",
-    *(
-        pytest.param(name, marks=[pytest.mark.gpu, pytest.mark.skipif(not found, reason=f"no {name} device")])
-        for name, found in [("cuda", torch.cuda.is_available()), ("mps", torch.backends.mps.is_available())]
-    ),
-]
 
 
 def cartpole(device="cpu", envs=4, **settings):

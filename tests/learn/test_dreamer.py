@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from devices import DEVICES
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
@@ -13,7 +14,7 @@ from mattock.learn.devices import seeded
 from mattock.learn.dreamer.behaviour import lambda_returns
 from mattock.learn.dreamer.collecting import Collector
 from mattock.learn.dreamer.config import SIZES, DreamerConfig
-from mattock.learn.dreamer.decoders import make_decoder
+from mattock.learn.dreamer.decoders import colour_contrast, make_decoder
 from mattock.learn.dreamer.learner import Dreamer
 from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.learn.experience import Replay
@@ -79,8 +80,9 @@ def mean_reward_in_lock(network):
     return rewards.mean()
 
 
-def test_the_agent_learns_a_task_that_needs_memory_and_foresight():
-    dreamer = Dreamer(vector_of(Lock), TINY)
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_agent_learns_a_task_that_needs_memory_and_foresight(device):
+    dreamer = Dreamer(vector_of(Lock), TINY, device=device)
     assert mean_reward_in_lock(dreamer.network) < 0.3
     list(dreamer.learn(Budget(steps=2400)))
     assert mean_reward_in_lock(dreamer.network) > 0.9
@@ -108,8 +110,17 @@ def test_the_model_alone_learns_where_actions_lead_and_leaves_the_actor_be():
 def test_an_images_loss_is_the_error_of_the_picture_that_is_shown(shape):
     decoder = make_decoder(spaces.Box(0, 255, shape, np.uint8), 4, SIZES["tiny"])
     features, images = torch.randn(3, 4), torch.randint(256, (3, *shape), dtype=torch.uint8)
-    error = ((decoder.predict(features) - images) / 255).square().sum() / 3
+    if len(shape) == 3:
+        images[..., 0] //= 3
+    stretch = colour_contrast(images.reshape(3 * shape[0] * shape[1], -1))
+    errors = ((decoder.predict(features) - images) / 255).reshape(-1, len(stretch))
+    error = (errors @ stretch).square().sum() / 3
     torch.testing.assert_close(decoder.loss(features, images), error, rtol=1e-5, atol=0)
+
+
+def test_a_colour_counts_for_more_the_less_it_varies_up_to_a_limit():
+    pixels = torch.tensor([[0, 0, 9], [200, 0, 9], [0, 100, 9], [200, 100, 9]], dtype=torch.uint8)
+    assert colour_contrast(pixels).square().sum(1).tolist() == pytest.approx([1, 4, 20], rel=1e-3)
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)

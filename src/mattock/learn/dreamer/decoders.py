@@ -14,6 +14,8 @@ from mattock.learn.spaces import Leaf
 _PATCH = 4  # The last layer draws squares of this side: a CPU is slow at convolutions onto three channels.
 _CELL = 4 * _PATCH  # pixels along a cell of the first map, which is doubled twice
 _MOST_LOGITS = 1 << 17
+_COLOUR_SAMPLES = 10_000
+_MOST_COLOUR_WEIGHT = 20.0
 
 
 class Decoder(nn.Module):
@@ -60,29 +62,46 @@ class ImageDecoder(Decoder):
         self.patches = nn.Linear(width, _PATCH * _PATCH * self._depth)
         nn.init.constant_(self.patches.bias, 0.4)
 
-    def forward(self, features: Tensor) -> Tensor:
-        """From 0 to 1, as (batch, rows, columns, numbers of a patch)."""
-        maps = self.spread(self.hidden(features)).view(len(features), *self._cells, -1)
-        patches: Tensor = self.patches(self.enlarge(maps.permute(0, 3, 1, 2)).permute(0, 2, 3, 1))
-        return patches
-
     def loss(self, features: Tensor, observed: Tensor) -> Tensor:
-        patches = self(features)
-        count, rows, columns, _ = patches.shape
-        if (rows * _PATCH, columns * _PATCH) == self._shape[:2]:  # Bytes are quicker to rearrange.
-            observed = observed.reshape(count, rows, _PATCH, columns, -1).transpose(2, 3).reshape_as(patches)
-        else:
-            patches = self._as_image(patches)
-        return nn.functional.mse_loss(patches, observed.float().mul_(1 / 255), reduction="sum") / count
+        """The squared error of colours from 0 to 1, once they are stretched by `colour_contrast`."""
+        maps, stretch = self._maps(features), colour_contrast(observed.reshape(-1, self._depth))
+        count, rows, columns, _ = maps.shape
+        if (rows * _PATCH, columns * _PATCH) != self._shape[:2]:
+            errors = (self._as_image(self.patches(maps)) - observed / 255).reshape(-1, self._depth)
+            return (errors @ stretch).square().sum() / count
+        # The same, but it rearranges bytes and stretches weights, to spare passes over the largest tensors.
+        stretch = torch.block_diag(*[stretch] * _PATCH**2)  # type: ignore[no-untyped-call]
+        drawn = nn.functional.linear(maps, stretch.T @ self.patches.weight, self.patches.bias @ stretch)
+        wanted = observed.reshape(count, rows, _PATCH, columns, -1).transpose(2, 3).reshape_as(drawn)
+        return nn.functional.mse_loss(drawn, wanted.float() @ (stretch / 255), reduction="sum") / count
 
     def predict(self, features: Tensor) -> Tensor:
-        return self._as_image(self(features)) * 255
+        return self._as_image(self.patches(self._maps(features))) * 255
+
+    def _maps(self, features: Tensor) -> Tensor:
+        """As (batch, rows, columns, channels), with a place for each patch."""
+        maps = self.spread(self.hidden(features)).view(len(features), *self._cells, -1)
+        enlarged: Tensor = self.enlarge(maps.permute(0, 3, 1, 2))
+        return enlarged.permute(0, 2, 3, 1)
 
     def _as_image(self, patches: Tensor) -> Tensor:
         count, rows, columns, _ = patches.shape
         pixels = patches.reshape(count, rows, columns, _PATCH, -1).transpose(2, 3)
         whole = pixels.reshape(count, rows * _PATCH, columns * _PATCH, self._depth)
         return whole[:, : self._shape[0], : self._shape[1]].reshape(count, *self._shape)
+
+
+def colour_contrast(pixels: Tensor) -> Tensor:
+    """A matrix that stretches the directions in which these (pixels, channels) vary little.
+
+    Plain squared error is nearly all brightness, and a small model would not tell a trunk from its leaves.
+    """
+    some = pixels[:: 1 + len(pixels) // _COLOUR_SAMPLES].cpu().double()
+    centred = some - some.mean(0)
+    variances, directions = torch.linalg.eigh(centred.T @ centred / len(some) + torch.eye(some.shape[1]))
+    gains = (variances[-1] / variances).clamp_max(_MOST_COLOUR_WEIGHT).sqrt()
+    stretch: Tensor = (directions * gains).float().to(pixels.device)
+    return stretch
 
 
 class QuantityDecoder(Decoder):

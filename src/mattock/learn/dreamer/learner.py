@@ -83,7 +83,8 @@ class Dreamer:
         env_seed, torch_seed, replay_seed = seeds.generate_state(3).tolist()
         work = self._play(env_seed, np.random.default_rng(replay_seed)) if self._plays else self._study()
         while budget.spent(self.steps, self.seconds) < 1:
-            started, steps, episodes, losses = time.perf_counter(), 0, [], []
+            started, steps = time.perf_counter(), 0
+            episodes, losses = list[Episode](), list[dict[str, Tensor]]()
             with seeded(torch_seed + self.steps, self.device):
                 while (
                     len(losses) < _UPDATES_IN_A_ROUND
@@ -91,7 +92,9 @@ class Dreamer:
                     and budget.spent(self.steps + steps, self.seconds + time.perf_counter() - started) < 1
                 ) or not steps:
                     taken, ended, updates = next(work)
-                    steps, episodes, losses = steps + taken, episodes + ended, losses + updates
+                    steps += taken
+                    episodes += ended
+                    losses += updates
                 held_out = self._held_out_losses()
             seconds = time.perf_counter() - started
             self.steps += steps
@@ -101,10 +104,7 @@ class Dreamer:
                 "seconds": self.seconds,
                 "steps_per_second": steps / seconds,
                 **episode_metrics(episodes),
-                **{
-                    name: torch.stack([each[name] for each in losses]).mean().item()
-                    for name in (losses or [{}])[0]
-                },
+                **_means(losses),
                 **held_out,
             }
 
@@ -177,3 +177,8 @@ class Dreamer:
                 f"the replay would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
                 "lower --dreamer.replay-steps or the size of the image"
             )
+
+
+def _means(rows: list[dict[str, Tensor]]) -> dict[str, float]:
+    names = rows[0] if rows else ()
+    return {name: torch.stack([row[name] for row in rows]).mean().item() for name in names}
