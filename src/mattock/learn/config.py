@@ -161,7 +161,7 @@ class TrainConfig:
     init: str | None = None
     """A run or a checkpoint to start from. It brings its network and its env options."""
     bc: CloningConfig = CloningConfig()
-    dreamer: DreamerConfig = DreamerConfig()  # noqa: RUF009 (it is frozen)
+    dreamer: DreamerConfig = DreamerConfig()
 
     def __post_init__(self) -> None:
         checks.choice("algo", self.algo, get_args(Algorithm))
