@@ -43,8 +43,25 @@ def test_the_film_replays_the_rehearsal_even_if_the_scenario_cannot_repeat_itsel
 
 
 def test_a_bare_name_is_not_taken_for_a_list_of_letters(tmp_path):
-    with pytest.raises(InputError, match=r"\['random'\]"):
-        record_video("random", tmp_path / "a.gif", "treechop")
+    for name, policies in ("bare.gif", "random"), ("listed.gif", ["random"]):
+        record_video(policies, tmp_path / name, "treechop", seconds=0.2, size=(96, 64))
+    assert (tmp_path / "bare.gif").read_bytes() == (tmp_path / "listed.gif").read_bytes()
+    with pytest.raises(InputError, match="at least one policy"):
+        record_video([], tmp_path / "a.gif", "treechop")
+
+
+def test_what_train_returns_stands_for_its_folder(tmp_path):
+    brief = {"env_options": {"max_ticks": 8, "observe": "state"}, "budget": mattock.Budget(steps=1)}
+    run = mattock.train("treechop", tmp_path / "run", **brief)
+    assert mattock.evaluate(run, episodes=2) == mattock.evaluate(run.folder, episodes=2)
+    assert mattock.load_policy(run).env == "mattock/Treechop-v0"
+    assert len(mattock.record_episodes(run, tmp_path / "played", view_size=None)) == 1
+    assert mattock.train("treechop", tmp_path / "next", init=run, **brief).config.training.init == str(
+        run.folder
+    )
+    record_video(run, tmp_path / "a.gif", size=(96, 64))
+    with Image.open(tmp_path / "a.gif") as image:
+        assert image.width >= 2 * 96  # before and after training
 
 
 def test_the_last_frame_of_several_players_shows_the_final_scores(tmp_path):

@@ -19,7 +19,8 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError, unknown_name
 from mattock.experiments.jobs import Failure, open_workers
-from mattock.experiments.policies import PLAN, Entrant, PolicySource, act, home_of
+from mattock.experiments.policies import PLAN, Entrant, PolicySource, act, home_of, source_of
+from mattock.learn.runs import Run
 from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
@@ -120,7 +121,7 @@ class Evaluation:
 
 
 def evaluate(
-    policy: PolicySource,
+    policy: PolicySource | Run,
     env: str | type[Scenario] | None = None,
     *,
     episodes: int | None = None,
@@ -138,6 +139,7 @@ def evaluate(
     With a `ray` address, the rounds are spread over that cluster.
     By default there are 100 episodes, or 32 of the tile game, which can save them in the folder `replays`.
     """
+    policy = source_of(policy)
     in_tile_game = is_mmo(env or home_of(policy))
     episodes = (32 if in_tile_game else 100) if episodes is None else episodes
     for name, value, least in (("episodes", episodes, 1), ("worlds", worlds, 1), ("seed", seed, 0)):

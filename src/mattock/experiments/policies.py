@@ -31,14 +31,18 @@ BEST_BOT = "best.bot"
 _BUILT_IN = ("random", "scripted")
 
 
-def load_policy(source: str | Path, envs: VectorEnv[Any, Any, Any] | None = None) -> Policy:
+def source_of(policy: PolicySource | Run) -> PolicySource:
+    return policy.folder if isinstance(policy, Run) else policy
+
+
+def load_policy(source: str | Path | Run, envs: VectorEnv[Any, Any, Any] | None = None) -> Policy:
     """Load a run folder, a checkpoint, a Stable-Baselines3 .zip, a table's .npz, `random`, `scripted`,
     `plan:GOAL` or `file.py:factory`.
 
     A trained policy needs no `envs`, and its `env` and `env_options` say what it was trained on.
     The others are built for the envs that they will play in.
     """
-    source = str(source)
+    source = str(source_of(source))
     if envs is not None:
         scenario = getattr(envs.unwrapped, "scenario", None)
         return build_policy(source, _find_factory(source, scenario), envs)

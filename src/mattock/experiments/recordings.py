@@ -15,7 +15,8 @@ from mattock.envs.observations import narrowed
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.experiments.lineup import observed_by, policy_in
-from mattock.experiments.policies import Entrant, PolicySource
+from mattock.experiments.policies import Entrant, PolicySource, source_of
+from mattock.learn.runs import Run
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 from mattock.recording import Recorder
@@ -26,7 +27,7 @@ __all__ = ["record_episodes"]
 
 
 def record_episodes(
-    policy: PolicySource,
+    policy: PolicySource | Run,
     folder: str | os.PathLike[str],
     env: str | type[Scenario] | None = None,
     *,
@@ -43,7 +44,7 @@ def record_episodes(
     the env's usual observations are kept beside those that the policy asks for, for a pupil to learn from.
     """
     episodes, seed = checks.integer("episodes", episodes, 1, 2**31), checks.env_seed(seed)
-    entrant, paths = Entrant.find(policy, env, env_options), []
+    entrant, paths = Entrant.find(source_of(policy), env, env_options), []
     observed = kept = observed_by(entrant)
     if "observe" not in (env_options or {}):
         usual = {**entrant.env_options, "observe": entrant.scenario.training_options.get("observe")}

@@ -18,7 +18,7 @@ from mattock.errors import InputError
 from mattock.experiments.films import CrowdFilm, SoloFilm, feet_of
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
-from mattock.experiments.policies import Entrant, PolicySource, act, name_of, table_at
+from mattock.experiments.policies import Entrant, PolicySource, act, name_of, source_of, table_at
 from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment
 from mattock.learn.runs import Run
 from mattock.policy import Policy, starting_state
@@ -34,7 +34,7 @@ _MAX_SIDE = 2048
 
 
 def record_video(
-    policies: Sequence[PolicySource],
+    policies: PolicySource | Run | Sequence[PolicySource | Run],
     path: str | Path,
     env: str | type[Scenario] | None = None,
     *,
@@ -50,13 +50,13 @@ def record_video(
     """
     path = Path(path)
     require_filmable(path, seconds, seed, size)
-    if not isinstance(policies, Sequence) or isinstance(policies, str):
-        raise InputError(f"policies must be a list, such as [{name_of(policies)!r}]")
-    if not policies:
+    listed = [policies] if isinstance(policies, str) or not isinstance(policies, Sequence) else policies
+    filmed = [source_of(policy) for policy in listed]
+    if not filmed:
         raise InputError("name at least one policy to film")
 
-    captions, sources = zip(*_cast(policies), strict=True)
-    paths = [Path(policy) for policy in policies if isinstance(policy, str | Path)]
+    captions, sources = zip(*_cast(filmed), strict=True)
+    paths = [Path(policy) for policy in filmed if isinstance(policy, str | Path)]
     env = env or next(filter(None, (_env_of(each) for each in paths if each.exists())), None)
     entrants = [Entrant.find(source, env, env_options) for source in sources]
     frame_count = math.ceil(seconds * _TICKS_PER_SECOND)

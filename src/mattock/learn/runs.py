@@ -59,6 +59,10 @@ class Run:
     folder: Path
     config: RunConfig
 
+    def __fspath__(self) -> str:
+        """So that what `train` returns goes wherever its folder does."""
+        return str(self.folder)
+
     @classmethod
     def open(cls, folder: str | Path) -> Self:
         path = Path(folder, "config.json")

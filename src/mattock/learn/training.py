@@ -41,7 +41,7 @@ def train(
     *,
     algo: Algorithm | None = None,
     data: Paths | None = None,
-    init: str | Path | None = None,
+    init: str | Path | Run | None = None,
     preset: str | None = None,
     env_options: Mapping[str, Any] | None = None,
     resume: bool = False,
