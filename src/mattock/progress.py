@@ -1,5 +1,6 @@
-"""How long work says how far it has come."""
+"""How long work says how far it has come, and what it warns of."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -7,14 +8,17 @@ from typing import TypeAlias
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-__all__ = ["Report", "progress_bars"]
-
 Report: TypeAlias = Callable[[str, float, str], None]
 """Called with the stage's name, the fraction of it that is done, and a few words of detail."""
 
 
 def silent(stage: str, fraction: float, detail: str) -> None:
     """The `Report` that shows nothing."""
+
+
+def print_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """A `warnings.showwarning` of one line. The code that raised the warning is of no use to the user."""
+    print(f"mattock: warning: {' '.join(str(message).split())}", file=sys.stderr)
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 import csv
+import functools
 import json
 import shutil
 import signal
 import textwrap
 import time
+import warnings
 
 import pytest
 from filelock import FileLock
@@ -14,6 +16,7 @@ from scenes import seeded
 
 import mattock
 from mattock.cli import main
+from mattock.experiments.jobs import open_workers
 from mattock.experiments.seeds import parse_seeds
 from mattock.learn.runs import Run
 
@@ -114,3 +117,10 @@ def test_seeds_save_and_end_with_the_command(how, tmp_path):
         command.send_signal(how)
     with FileLock(tmp_path / "many/seed-0/.lock", timeout=60):
         assert int(Run.open("many/seed-0").checkpoints()[-1].stem) > 0
+
+
+def test_a_warning_that_every_job_meets_is_one_line(capfd):
+    with open_workers(2, None, 1) as workers:
+        jobs = [workers.submit(functools.partial(warnings.warn, "skipping\n a recording")) for _ in range(2)]
+        assert [job.result() for job in jobs] == [None, None]
+    assert capfd.readouterr().err == "mattock: warning: skipping a recording\n"

@@ -1,7 +1,5 @@
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +23,7 @@ from mattock.errors import InputError, StateError
 from mattock.learn.config import TrainConfig
 from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run
-from mattock.progress import progress_bars
+from mattock.progress import print_warning, progress_bars
 
 
 def run(
@@ -82,15 +80,18 @@ def run(
 
         if ray is not None and workers == 1:
             raise InputError("--ray spreads several --seeds or --workers, so give one of those")
-        with _warnings_in_one_line(), progress_bars() as report:
-            latest = _latest(train(env, out, budget, config, workers=workers, report=report, **options))
+        with warnings.catch_warnings(), progress_bars() as report:
+            warnings.showwarning = print_warning
+            trained = train(env, out, budget, config, workers=workers, report=report, **options)
+        latest = _latest(trained)
         if json:
             print_json(latest)
         else:
             other = "tournament" if is_mmo(env) else "video"
-            print(
-                f"Trained for {latest['steps']:,} steps. Next: mattock eval {out}, or mattock {other} {out}"
-            )
+            hint = f"mattock eval {out}, or mattock {other} {out}"
+            if trained.config.training.algo == "world-model":  # It has no actor worth scoring.
+                hint = f"mattock video {out} --dream, or mattock inspect {out}"
+            print(f"Trained for {latest['steps']:,} steps. Next: {hint}")
         return
 
     from mattock.experiments.seeds import parse_seeds, train_seeds
@@ -111,18 +112,6 @@ def run(
         failed = "; ".join(f"seed {seed}: {summary}" for seed, summary in summaries.items())
         kept = f". The other {len(result.runs)} are kept; --resume tries these again" if result.runs else ""
         raise StateError(failed + kept)
-
-
-@contextmanager
-def _warnings_in_one_line() -> Iterator[None]:
-    """Such as that of a damaged recording. The line of code that raised it is of no use to the user."""
-
-    def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        print(f"mattock: warning: {' '.join(str(message).split())}", file=sys.stderr)
-
-    with warnings.catch_warnings():
-        warnings.showwarning = show
-        yield
 
 
 def _latest(run: Run) -> dict[str, Any]:

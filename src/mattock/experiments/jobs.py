@@ -1,12 +1,15 @@
 """Runs independent jobs, each in a process of its own, on this computer or on a Ray cluster."""
 
 import _thread
+import functools
+import hashlib
 import os
 import signal
 import tempfile
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -20,6 +23,7 @@ from mattock import checks
 from mattock.cluster import node_resources, ray_cluster
 from mattock.errors import InputError, MattockError
 from mattock.jit.compiler import available_cores
+from mattock.progress import print_warning
 
 T = TypeVar("T")
 
@@ -97,12 +101,20 @@ def _watched(job: Callable[[], T], parent_id: int, stop: Path) -> T | Failure:
     parent, finished = psutil.Process(parent_id), threading.Event()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets a Ctrl-C too, and passes it on.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.showwarning = functools.partial(_warn_once, stop.parent)
     threading.Thread(target=watch, daemon=True).start()
     try:
         return _guarded(job)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         finished.set()
+
+
+def _warn_once(shared: Path, message: Warning | str, *_: object, **__: object) -> None:
+    """Every job may meet the same damaged recording. A file in the `shared` folder says that one has."""
+    with suppress(OSError):
+        (shared / hashlib.sha256(repr(message).encode()).hexdigest()).touch(exist_ok=False)
+        print_warning(message)
 
 
 def _is_alive(process: psutil.Process) -> bool:
