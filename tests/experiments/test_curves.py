@@ -2,14 +2,18 @@ import itertools
 import json
 import shutil
 from pathlib import Path
+from typing import get_args
 
+import msgspec
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
+from mattock.experiments import curves
 from mattock.experiments.curves import combine_curves, draw_curves, draw_learning_curve
 from mattock.experiments.intervals import Estimate
+from mattock.learn.config import Algorithm, TrainConfig
 from mattock.learn.runs import Run
 
 
@@ -70,3 +74,13 @@ def test_a_lone_episode_between_two_waves_is_no_point_of_its_own(tmp_path):
     rows = [{"steps": steps, "episodes": episodes, "score": score} for steps, episodes, score in waves]
     run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     assert {steps: each.value for steps, each in combine_curves([run]).items()} == {10: 10, 30: 18, 50: 27}
+
+
+@pytest.mark.parametrize("algo", get_args(Algorithm))
+def test_a_runs_curve_is_named_after_its_algorithm(algo, tmp_path, monkeypatch):
+    run, labels = run_with(tmp_path / "run", {1: 2.0}), []
+    config = msgspec.structs.replace(run.config, training=TrainConfig(algo=algo))
+    monkeypatch.setattr(curves, "draw_curves", lambda named, *_, **__: labels.extend(named))
+    draw_learning_curve(Run(run.folder, config), tmp_path / "curve.png")
+    name = {"ppo": "PPO", "bc": "Cloning", "world-model": "World model", "dreamer": "Dreamer"}[algo]
+    assert labels == [f"{name}  2.0"]

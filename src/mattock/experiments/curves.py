@@ -24,6 +24,7 @@ Curve: TypeAlias = dict[int, Estimate]
 _INK, _FAINT, _GRID, _GREEN = "#30363d", "#6e7781", "#eaeef2", "#2e8b47"
 # Okabe and Ito's, which stay apart for colour-blind readers, without the two that are faint on white.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#000000")
+_ALGORITHMS = {"ppo": "PPO", "bc": "Cloning", "world-model": "World model", "dreamer": "Dreamer"}
 _DASHES = ("-", "-.", ":")
 _MAX_POINTS = 80
 _LABEL_WIDTH = 26  # characters
@@ -47,7 +48,7 @@ def combine_curves(runs: Sequence[Run]) -> Curve:
 def draw_learning_curve(run: Run, path: Path, baselines: Mapping[str, float] | None = None) -> None:
     """Plot the training episodes' score against steps, with a dashed line for each baseline score."""
     rows, curve = run.metrics(), combine_curves([run])
-    name = f"PPO  {curve[max(curve)].value:.1f}" if curve else "PPO"
+    name = _ALGORITHMS[run.config.training.algo] + (f"  {curve[max(curve)].value:.1f}" if curve else "")
     levels = {f"{baseline}  {score:.1f}": score for baseline, score in (baselines or {}).items()}
     time = f" ({rows[-1]['seconds'] / 60:.1f} minutes of training)" if rows else ""
     draw_curves({name: curve}, path, Path(run.config.env).name, levels, f"steps{time}", colours=[_GREEN])
