@@ -14,7 +14,7 @@ from mattock.cli import main
 from mattock.experiments.comparison import Comparison
 from mattock.experiments.mmo.ratings import Ratings
 from mattock.experiments.search_space import apply_settings
-from mattock.experiments.sweeps import PPOLearner
+from mattock.experiments.sweeps import TrainingTrial
 from mattock.learn.runs import Run
 from mattock.mmo.replay import Replay
 
@@ -202,7 +202,7 @@ def test_mistakes(trained, tmp_path, complaint, mattock_json):
 
 
 def test_a_sweep_varies_the_tile_games_options():
-    learner = PPOLearner("mmo", mattock.Budget(steps=1), env_options={"survivors": 4})
+    learner = TrainingTrial("mmo", mattock.Budget(steps=1), env_options={"survivors": 4})
     assert learner.config.worlds == 16
     config, options = apply_settings(
         {"env.sampler": "uniform"}, learner.config, learner.env_options, learner.env

@@ -13,7 +13,7 @@ from scenes import seeded
 
 import mattock
 from mattock.cli import main
-from mattock.experiments.search_space import extremes, fit_to_ppo, parse_range
+from mattock.experiments.search_space import extremes, fit_to_training, parse_range
 from mattock.experiments.sweeps import sweep
 from mattock.learn.config import TrainConfig
 from mattock.learn.runs import Run
@@ -97,6 +97,16 @@ def test_ppo(capsys):
         )
 
 
+def test_cloning_has_ranges_of_its_own(capsys):
+    short = {"size": (16, 16), "max_ticks": 8}
+    mattock.record_episodes("random", "shown", "treechop", env_options=short, view_size=None)
+    tiny = "--worlds 1 --bc.batch-size 4 --bc.play-steps 0 --set max_ticks=8 --steps 4 --episodes 1"
+    assert main(f"sweep treechop --algo bc --data shown {tiny} --trials 1 --json".split()) == 0
+    [trial] = json.loads(capsys.readouterr().out)["trials"]
+    bc = Run.open(trial["folder"]).config.training.bc
+    assert trial["settings"] == {"bc.learning_rate": bc.learning_rate, "bc.balance": bc.balance}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -104,10 +114,15 @@ def test_ppo(capsys):
         ("treechop --vary ppo.discount=0.5:1.5", "discount must be from 0 to 1"),
         ("treechop --vary ppo.epochs=0.5:2.5", "ppo.epochs"),
         ("treechop --vary ppo.clip=0:1:log", "above 0"),
+        ("treechop --vary bc.balance=0:1", "is for --algo bc; ppo would ignore it"),
+        ("treechop --algo dreamer --vary ppo.clip=0.1:0.3", "dreamer would ignore it"),
+        ("treechop --algo dreamer --vary dreamer.horizon=0:4", "horizon must be from 1"),
+        ("treechop --algo world-model", "trains no policy"),
+        ("treechop --algo bc", "name their folder with --data"),
         ("treechop --vary ppo.clip", "SETTING=RANGE"),
         ("--learner mine.py:peak", "name the settings"),
         ("--learner mine.py:peak --vary score=1:2", "another name"),
-        ("--learner mine.py:peak --vary x=1:2 --ppo.epochs 3", "are for PPO"),
+        ("--learner mine.py:peak --vary x=1:2 --ppo.epochs 3", "are for training"),
         ("treechop --vary env.max_ticks=10:20", "do not compare"),
         ("", "either an env"),
     ],
@@ -119,5 +134,7 @@ def test_mistakes_are_found_before_any_trial(arguments, message, capsys, tmp_pat
 
 
 def test_whole_ends_of_a_real_setting_give_a_real_range():
-    fitted = fit_to_ppo("ppo.gae-lambda", parse_range("x", "0:1"), TrainConfig(), {})
+    fitted = fit_to_training(
+        "ppo.gae-lambda", parse_range("x", "0:1"), TrainConfig(), {}, "mattock/Treechop-v0"
+    )
     assert fitted == FloatDistribution(0.0, 1.0)

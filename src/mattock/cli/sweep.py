@@ -54,11 +54,11 @@ def run(
     """Search a learner's settings with Optuna.
 
     Args:
-        env: An id or my_file.py:Scenario, for PPO to learn; or maze, for the learner of `mattock maze`.
+        env: An id or my_file.py:Scenario, to train on; or maze, for the learner of `mattock maze`.
         out: The sweep's folder.
         vary: Such as ppo.learning_rate=1e-4:1e-2:log, ppo.epochs=1:4 or env.gray=true,false.
         trials: In all, those before a resume included.
-        learner: Your own in place of PPO: my_file.py:function, from settings and a folder to a score.
+        learner: Your own in place of training: my_file.py:function, from settings and a folder to a score.
         steps: For each trial.
         minutes: For each trial; 1 if there is no other limit.
         episodes: Unseen worlds on which each trial is scored.
@@ -67,25 +67,25 @@ def run(
         threads: For each trial. Fewer lets more trials run at once.
     """
     if (env is None) == (learner is None):
-        raise InputError("name either an env for PPO, maze, or --learner my_file.py:function")
+        raise InputError("name either an env to train on, maze, or --learner my_file.py:function")
     if malformed := [text for text in vary if "=" not in text]:
         raise InputError(f"--vary takes SETTING=RANGE, such as ppo.clip=0.1:0.3, not {malformed[0]!r}")
     budget, ranges = parse_budget(steps, minutes), dict(text.split("=", 1) for text in vary)
     config = with_network(config, own_network, recurrent)
     if learner and (budget or settings or device != "cpu" or config != TrainConfig(seed=config.seed)):
         raise InputError(
-            "a budget, a device and other settings are for PPO; your own learner gets only what is varied"
+            "a budget, a device and other settings are for training; your learner gets only what is varied"
         )
 
-    from mattock.experiments.sweeps import PPOLearner, sweep
+    from mattock.experiments.sweeps import TrainingTrial, sweep
 
     subject: Learner | str
     if (env or "").lower() == "maze":
         if minutes or device != "cpu" or config != TrainConfig(seed=config.seed):
-            raise InputError("minutes, a device and a network's settings are for PPO, not for maze")
+            raise InputError("minutes, a device and a network's settings are for training, not for maze")
         subject = _maze_learner(mazes, budget, settings)
     else:
-        subject = learner or PPOLearner(
+        subject = learner or TrainingTrial(
             env or "", budget or Budget(minutes=1), config, parse_settings(settings, env), episodes, device
         )
     with progress_bars() as report:

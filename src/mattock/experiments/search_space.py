@@ -15,13 +15,22 @@ from mattock.envs.registry import options_of
 from mattock.errors import InputError, unknown_name
 from mattock.experiments.lava_maze.tuning import MazeTrial
 from mattock.learn.config import TrainConfig
+from mattock.learn.inheritance import inherit
 from mattock.learn.settings import flat_settings
 
-DEFAULT_RANGES = {
-    "ppo.learning_rate": "1e-4:1e-2:log",
-    "ppo.entropy_weight": "1e-3:1e-1:log",
-    "ppo.discount": "0.9:0.999",
-    "ppo.gae_lambda": "0.7:0.98",
+TRAINING_RANGES = {
+    "ppo": {
+        "ppo.learning_rate": "1e-4:1e-2:log",
+        "ppo.entropy_weight": "1e-3:1e-1:log",
+        "ppo.discount": "0.9:0.999",
+        "ppo.gae_lambda": "0.7:0.98",
+    },
+    "bc": {"bc.learning_rate": "1e-4:1e-2:log", "bc.balance": "0.0:1.0"},
+    "dreamer": {
+        "dreamer.learning_rate": "1e-4:3e-3:log",
+        "dreamer.policy_learning_rate": "3e-5:1e-3:log",
+        "dreamer.entropy_weight": "3e-4:3e-2:log",
+    },
 }
 MAZE_RANGES = {
     "method": "q_learning,sarsa",
@@ -68,12 +77,12 @@ def extremes(distribution: BaseDistribution) -> list[Any]:
 
 
 def apply_settings(
-    settings: Mapping[str, Any], config: TrainConfig, env_options: Mapping[str, Any], env: str | None = None
+    settings: Mapping[str, Any], config: TrainConfig, env_options: Mapping[str, Any], env: str
 ) -> tuple[TrainConfig, dict[str, Any]]:
     """Names are those of `train`'s flags, such as "ppo.clip", or an env option after "env."."""
     tables, options = dataclasses.asdict(config), dict(env_options)
     known = ["worlds", *(f"env.{name}" for name in options_of(env).__struct_fields__)]
-    known += [f"{table}.{key}" for table in ("ppo", "network") for key in tables[table]]
+    known += [name for name in flat_settings("", {}, config) if "." in name]
     for name, value in settings.items():
         if name.replace("-", "_") not in known:
             raise unknown_name("setting", name, known)
@@ -86,18 +95,14 @@ def apply_settings(
         raise InputError(f"cannot use {dict(settings)}: {error}") from None
 
 
-def fit_to_ppo(
-    name: str,
-    distribution: BaseDistribution,
-    config: TrainConfig,
-    env_options: Mapping[str, Any],
-    env: str | None = None,
+def fit_to_training(
+    name: str, distribution: BaseDistribution, config: TrainConfig, env_options: Mapping[str, Any], env: str
 ) -> BaseDistribution:
-    """Refuses a range that PPO cannot use, and makes "0:1" real where the setting is."""
+    """Refuses a range that training cannot use or would ignore. "0:1" becomes real where the setting is."""
     if name.replace("-", "_") in ("env.max_ticks", "env.players"):
         raise InputError(f"{name} changes what a score means, so trials that differ in it do not compare")
     for value in extremes(distribution):
-        apply_settings({name: value}, config, env_options, env)
+        inherit(env, *apply_settings({name: value}, config, env_options, env))
     return _real_if(flat_settings("", {}, config).get(name.replace("-", "_")), distribution)
 
 

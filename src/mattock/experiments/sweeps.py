@@ -24,11 +24,11 @@ from mattock.experiments.evaluation import evaluate
 from mattock.experiments.jobs import Failure, Pending, open_workers
 from mattock.experiments.lava_maze.tuning import MazeTrial
 from mattock.experiments.search_space import (
-    DEFAULT_RANGES,
     MAZE_RANGES,
+    TRAINING_RANGES,
     apply_settings,
     fit_to_maze,
-    fit_to_ppo,
+    fit_to_training,
     parse_range,
 )
 from mattock.experiments.seeds import train_job
@@ -38,21 +38,20 @@ from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
 
-__all__ = ["MazeTrial", "PPOLearner", "Sweep", "Trial", "sweep"]
+__all__ = ["MazeTrial", "Sweep", "TrainingTrial", "Trial", "sweep"]
 
 Learner: TypeAlias = Callable[[dict[str, Any], Path], float]
 """From a trial's settings and its folder to a score. After a crash it gets the same folder again."""
 
 MAX_TRIALS = 100_000
 _FOR_THE_ENV = TrainConfig()  # stands for that env's defaults
-_VALIDATION_SEED = (
-    10**9
-)  # far from those of `eval`, so that the winner's final score is not the one it won by
+# Far from those of `eval`, so that the winner's final score is not the one that it won by.
+_VALIDATION_SEED = 10**9
 _JOURNAL = "study.jsonl"
 
 
 @dataclass(frozen=True)
-class PPOLearner:
+class TrainingTrial:
     """Trains with the trial's settings over `config`, and scores the result on unseen worlds."""
 
     env: str
@@ -67,6 +66,8 @@ class PPOLearner:
         object.__setattr__(self, "env_options", portable_options(self.env_options, self.env))
         if self.config is _FOR_THE_ENV:
             object.__setattr__(self, "config", default_config(self.env))
+        if self.config.algo not in TRAINING_RANGES:
+            raise InputError(f"--algo {self.config.algo} trains no policy, so its trials would have no score")
         checks.integer("episodes", self.episodes, 1, 10**6)
         training_options(self.env)
 
@@ -145,17 +146,18 @@ def sweep(
 def _checked_space(learner: Learner | str, ranges: Mapping[str, str] | None) -> dict[str, BaseDistribution]:
     if not callable(load_object(learner) if isinstance(learner, str) else learner):
         raise InputError(f"a learner is a function of settings and a folder, unlike {learner}")
-    usual = {PPOLearner: DEFAULT_RANGES, MazeTrial: MAZE_RANGES}
-    if not (ranges := ranges or usual.get(type(learner))):
+    if not ranges and isinstance(learner, TrainingTrial | MazeTrial):
+        ranges = MAZE_RANGES if isinstance(learner, MazeTrial) else TRAINING_RANGES[learner.config.algo]
+    if not ranges:
         raise InputError("name the settings to search, such as --vary rate=0.01:1:log")
     if taken := sorted(ranges.keys() & {"trial", "score", "failure"}):
         raise InputError(
             f"trials.csv has a column {taken[0]!r} of its own, so give that setting another name"
         )
     space = {name: parse_range(name, text) for name, text in ranges.items()}
-    if isinstance(learner, PPOLearner):
+    if isinstance(learner, TrainingTrial):
         return {
-            name: fit_to_ppo(name, each, learner.config, learner.env_options, learner.env)
+            name: fit_to_training(name, each, learner.config, learner.env_options, learner.env)
             for name, each in space.items()
         }
     if isinstance(learner, MazeTrial):
@@ -172,7 +174,9 @@ def _open_study(
         storage=storage, study_name="sweep", direction="maximize", load_if_exists=True
     )
     name = (
-        learner if isinstance(learner, str | PPOLearner) else re.sub(" at 0x[0-9a-fA-F]+", "", repr(learner))
+        learner
+        if isinstance(learner, str | TrainingTrial)
+        else re.sub(" at 0x[0-9a-fA-F]+", "", repr(learner))
     )
     question = {"learner": name, "ranges": {key: distribution_to_json(each) for key, each in space.items()}}
     for key, value in msgspec.json.decode(msgspec.json.encode(question)).items():
@@ -193,7 +197,7 @@ def _score(learner: Learner | str, settings: dict[str, Any], folder: Path, threa
     function = load_object(learner) if isinstance(learner, str) else learner
     score = (
         function(settings, folder, threads)
-        if isinstance(function, PPOLearner)
+        if isinstance(function, TrainingTrial)
         else function(settings, folder)
     )
     if not isinstance(score, numbers.Real) or not math.isfinite(score):
