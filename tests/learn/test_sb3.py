@@ -104,6 +104,8 @@ def test_a_saved_model_plays_with_the_options_that_it_trained_with(observe, tmp_
     assert (together.env, together.episodes[0].steps) == ("mattock/TreechopShaped-v0", 6)
     assert len({episode.reward for episode in together.episodes}) > 1
     assert play(worlds=1).episodes == together.episodes
+    mattock.record_video([tmp_path / "model.zip"], tmp_path / "model.gif", seconds=0.1, size=(32, 32))
+    assert (tmp_path / "model.gif").is_file()
 
 
 def test_a_saved_model_samples_its_own_probabilities(tmp_path):

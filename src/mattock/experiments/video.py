@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
-from mattock.agents import QTable
 from mattock.envs.registry import engine_of
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
@@ -18,7 +17,16 @@ from mattock.errors import InputError
 from mattock.experiments.films import CrowdFilm, SoloFilm, feet_of
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
-from mattock.experiments.policies import Entrant, PolicySource, act, name_of, source_of, table_at
+from mattock.experiments.policies import (
+    Entrant,
+    PolicySource,
+    act,
+    home_of,
+    load_policy,
+    name_of,
+    source_of,
+    table_at,
+)
 from mattock.experiments.tracking import TICKS_PER_MOMENT, Moment
 from mattock.learn.runs import Run
 from mattock.policy import Policy, starting_state
@@ -93,8 +101,7 @@ def require_filmable(path: Path, seconds: float, seed: int, size: tuple[int, int
 
 
 def _env_of(path: Path) -> str | None:
-    table = table_at(path)
-    return QTable.load(table).env if table else Run.around(path).config.env
+    return home_of(path) or getattr(load_policy(path), "env", None)
 
 
 def _cast(policies: Sequence[PolicySource]) -> list[tuple[str, PolicySource]]:
