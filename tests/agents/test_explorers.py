@@ -12,7 +12,7 @@ from scripted_server import Raw, ScriptedServer, completion, fenced
 import mattock
 from mattock.agents import DeclarativeAgent, Hints
 from mattock.agents.language.body import Body
-from mattock.agents.language.controls import NAMES, Controls
+from mattock.agents.language.controls import NAMES, Controls, manual
 from mattock.agents.language.library import Library
 from mattock.agents.language.programs import Program, in_its_own_scope
 from mattock.cli import main
@@ -316,3 +316,7 @@ def test_hints_steer_the_planner(hints, log):
     while not agent.is_done and world.tick < 1000:
         world.step(agent.act())
     assert [name for name in ("oak_log", "birch_log") if agent.memory.nearest(name)[0] is None] == [log]
+
+
+def test_the_models_manual_has_one_line_for_each_function():
+    assert tuple(line.partition("(")[0] for line in manual().splitlines()) == NAMES

@@ -1,4 +1,4 @@
-"""All that generated code can call. Their signatures and first lines are also the model's manual."""
+"""All that generated code can call. Their signatures and docstrings are also the model's manual."""
 
 import inspect
 import itertools
@@ -219,5 +219,6 @@ def manual() -> str:
         parameters = [
             each.replace(annotation=each.empty) for each in inspect.signature(method).parameters.values()
         ]
-        lines.append(f"{name}{inspect.Signature(parameters[1:])}  # {method.__doc__}")
+        summary = " ".join(method.__doc__.split())  # Python 3.13 indents docstrings differently
+        lines.append(f"{name}{inspect.Signature(parameters[1:])}  # {summary}")
     return "\n".join(lines)
