@@ -9,7 +9,7 @@ import torch
 from gymnasium import spaces
 from torch import nn
 
-from mattock.learn.mmo_network import TileNetwork
+from mattock.learn import TileNetwork
 from mattock.mmo.competition import Features
 from mattock.mmo.measures import Column, Happened, TaskReward
 from mattock.tasks import Change

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from mattock.envs.registry import make, make_vec, parallel_env, register_scenarios
 from mattock.errors import FormatError, InputError, MattockError, StateError
+from mattock.loading import load_lazily
 
 if TYPE_CHECKING:
-    from mattock import luanti, mods, screens, tasks
     from mattock.envs.scenario import Scenario
     from mattock.experiments.evaluation import evaluate
     from mattock.experiments.policies import load_policy
@@ -41,44 +41,42 @@ __all__ = [
     "connect",
     "evaluate",
     "load_policy",
-    "luanti",
     "make",
     "make_vec",
-    "mods",
     "parallel_env",
     "record_episodes",
     "record_video",
-    "screens",
-    "tasks",
     "train",
 ]
 
 _HOMES = {
-    **dict.fromkeys(["Camera", "Entity", "Event", "Frame", "Player", "Snapshot", "World"], "mattock.world"),
-    "Policy": "mattock.policy",
-    "Scenario": "mattock.envs.scenario",
-    "load_policy": "mattock.experiments.policies",
-    "evaluate": "mattock.experiments.evaluation",
-    "record_video": "mattock.experiments.video",
-    "record_episodes": "mattock.experiments.recordings",
-    "connect": "mattock.web.client",
-    "Budget": "mattock.learn.config",
-    "train": "mattock.learn.training",
+    **dict.fromkeys(["Camera", "Entity", "Event", "Frame", "Player", "Snapshot", "World"], "world"),
+    "Policy": "policy",
+    "Scenario": "envs.scenario",
+    "load_policy": "experiments.policies",
+    "evaluate": "experiments.evaluation",
+    "record_video": "experiments.video",
+    "record_episodes": "experiments.recordings",
+    "connect": "web.client",
+    "Budget": "learn.config",
+    "train": "learn.training",
 }
+_PACKAGES = (
+    *("agents", "content", "experiments", "interpret", "learn", "llm", "luanti", "mazes", "mmo", "mods"),
+    *("policy", "recording", "screens", "simulator", "tasks"),
+)
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("mattock")
-    if name in ("luanti", "mods", "screens", "tasks"):
+    if name in _PACKAGES:
         return importlib.import_module(f"mattock.{name}")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'mattock' has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    return load_lazily(__name__, _HOMES, name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, *_PACKAGES]
 
 
 register_scenarios()

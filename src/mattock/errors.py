@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-__all__ = ["FormatError", "InputError", "MattockError", "StateError"]
-
 _MOST_LISTED = 20
 
 

@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import inspect
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -23,6 +24,13 @@ def load_object(reference: str) -> Any:
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise unknown_name(f"name in {source}:", name, public)
     return getattr(module, name)
+
+
+def load_lazily(package: str, homes: Mapping[str, str], name: str) -> Any:
+    """For a package's `__getattr__`. `homes` has the module inside it that defines each name."""
+    if name not in homes:
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
 
 
 def absolute_reference(reference: str) -> str:

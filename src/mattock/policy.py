@@ -10,7 +10,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import concatenate, create_empty_array
 from numpy.typing import NDArray
 
-__all__ = ["Appraisal", "AppraisingPolicy", "Policy", "PolicyFactory", "RandomPolicy", "StochasticPolicy"]
+__all__ = ["Appraisal", "AppraisingPolicy", "Policy", "StochasticPolicy"]
 
 
 @runtime_checkable

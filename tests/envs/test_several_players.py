@@ -11,7 +11,7 @@ from PIL import Image
 
 import mattock
 from mattock.agents.duellist import Duellist
-from mattock.agents.harvesters import Greedy, Sparing
+from mattock.agents.harvesters import GreedyHarvester, Sparing
 from mattock.learn.config import TrainConfig
 from mattock.learn.stepping import Stepper
 from mattock.tasks import Change, DistanceTo, Everyone, Has, Killed, Once, Ticks, Total
@@ -145,14 +145,14 @@ def test_commons_is_a_dilemma():
     def play(greedy):
         def choose(observations):
             actions = np.zeros(16, int)
-            for policy, seats in (Greedy(None), chosen), (Sparing(None), ~chosen):
+            for policy, seats in (GreedyHarvester(None), chosen), (Sparing(None), ~chosen):
                 actions[seats] = policy.act(
                     {key: rows[seats] for key, rows in observations.items()}, None, None
                 )[0]
             return actions
 
         chosen = np.tile(np.arange(4) < greedy, 4)
-        return scores("commons", choose, 4, **Greedy.env_options).mean(axis=0)
+        return scores("commons", choose, 4, **GreedyHarvester.env_options).mean(axis=0)
 
     all_sparing, all_greedy = play(0).mean(), play(4).mean()
     (lone_greedy, *cheated), lone_sparing = play(1), play(3)[3]

@@ -16,7 +16,7 @@ _AIM = np.linspace(1.1, 2.75, 12)  # how far ahead a look 30° down is between a
 _TURNING_COST = 1 / 60  # in blocks, for each degree
 
 
-class Greedy:
+class GreedyHarvester:
     """Sees the nearby blocks instead of pixels, and takes the nearest pumpkin."""
 
     env_options: ClassVar[dict[str, Any]] = {"observe": ("state", "blocks"), "frame_skip": 4}
@@ -58,7 +58,7 @@ class Greedy:
         return "jump forward" if body.is_still and level[cell_ahead(0.9)] else "forward"
 
 
-class Sparing(Greedy):
+class Sparing(GreedyHarvester):
     """Takes a pumpkin only where three will be left, which keeps a patch growing at its fastest."""
 
     leaves = 3

@@ -18,8 +18,6 @@ from mattock.experiments.policies import Entrant, PolicySource, name_of
 from mattock.files import write_csv
 from mattock.progress import Report, silent
 
-__all__ = ["Comparison", "MethodResult", "compare"]
-
 _ENOUGH_SEEDS = 10  # docs/compare.md gives the coverage with fewer
 _PICTURE_SUFFIXES = (".png", ".pdf")
 

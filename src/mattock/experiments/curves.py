@@ -16,8 +16,6 @@ from mattock.experiments.intervals import Estimate, estimate_curve
 from mattock.files import replacing
 from mattock.learn.runs import Run
 
-__all__ = ["Curve", "combine_curves", "draw_curves", "draw_learning_curve", "draw_panels", "draw_scores"]
-
 Curve: TypeAlias = dict[int, Estimate]
 """The score of training episodes, by the number of steps."""
 

@@ -12,8 +12,6 @@ from mattock.learn.config import Budget, TrainConfig
 from mattock.learn.training import train
 from mattock.progress import Report, silent
 
-__all__ = ["Demo", "run_demo"]
-
 _ENV = "mattock/Treechop-v0"
 
 

@@ -23,8 +23,6 @@ from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.policy import Policy, RandomPolicy, starting_state
 from mattock.progress import Report, silent
 
-__all__ = ["record_dream"]
-
 _STEPS_PER_SECOND = 5
 
 

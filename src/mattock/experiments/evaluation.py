@@ -25,8 +25,6 @@ from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 
-__all__ = ["EpisodeResult", "Evaluation", "evaluate"]
-
 
 @dataclass(frozen=True)
 class EpisodeResult:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Estimate", "estimate_curve", "estimate_score", "estimate_share", "interquartile_mean"]
-
 RESAMPLES = 10_000
 _PERCENTILES, _Z = (2.5, 97.5), 1.959964
 _AT_ONCE = 250  # resamples, to bound the memory

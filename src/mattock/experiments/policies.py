@@ -21,8 +21,6 @@ from mattock.learn.runs import Run
 from mattock.loading import load_object, require_arguments
 from mattock.policy import Appraisal, AppraisingPolicy, Policy, PolicyFactory, RandomPolicy, starting_state
 
-__all__ = ["PolicySource", "load_policy"]
-
 PolicySource: TypeAlias = str | Path | Policy | PolicyFactory
 """A name that `load_policy` takes, a policy, or its factory."""
 

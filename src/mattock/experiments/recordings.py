@@ -23,8 +23,6 @@ from mattock.recording import Recorder
 from mattock.recording.layout import rows_of
 from mattock.recording.shelf import Shelf
 
-__all__ = ["record_episodes"]
-
 
 def record_episodes(
     policy: PolicySource | Run,

@@ -24,8 +24,6 @@ from mattock.learn.settings import as_json, flat_settings, require_same_settings
 from mattock.loading import load_object
 from mattock.progress import Report, silent
 
-__all__ = ["Failure", "SeedRuns", "train_seeds"]
-
 MAX_SEEDS = 1000
 
 

@@ -38,8 +38,6 @@ from mattock.learn.runs import require_unused, sole_writer
 from mattock.loading import absolute_reference, load_object
 from mattock.progress import Report, silent
 
-__all__ = ["MazeTrial", "Sweep", "TrainingTrial", "Trial", "sweep"]
-
 Learner: TypeAlias = Callable[[dict[str, Any], Path], float]
 """From a trial's settings and its folder to a score. After a crash it gets the same folder again."""
 

@@ -33,8 +33,6 @@ from mattock.policy import Policy, starting_state
 from mattock.progress import Report, silent
 from mattock.world import World
 
-__all__ = ["record_video"]
-
 T = TypeVar("T")
 
 _TICKS_PER_SECOND = 20

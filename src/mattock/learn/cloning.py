@@ -26,8 +26,6 @@ from mattock.learn.recorded import Feed, RecordedSteps
 from mattock.learn.stepping import Episode, Stepper
 from mattock.recording.clips import Paths
 
-__all__ = ["Cloning"]
-
 _UPDATES_IN_A_ROUND = 32
 _VALIDATION_BATCHES = 4
 _MAX_GRADIENT_NORM = 5.0

@@ -12,8 +12,6 @@ from mattock.learn.dreamer.config import DreamerConfig
 from mattock.learn.limits import require_between, require_positive
 from mattock.loading import absolute_reference
 
-__all__ = ["Budget", "CloningConfig", "NetworkConfig", "PPOConfig", "TrainConfig", "default_config"]
-
 Algorithm: TypeAlias = Literal["ppo", "bc", "world-model", "dreamer"]
 WITH_WORLD_MODEL = ("world-model", "dreamer")
 
@@ -191,9 +189,7 @@ def default_config(env: str, algo: Algorithm = "ppo") -> TrainConfig:
     ppo = PPOConfig(
         minibatch_size=1024, discount=0.99, gae_lambda=0.9, entropy_weight=0.005, opponent_share=0.1
     )
-    return TrainConfig(
-        worlds=16, ppo=ppo, network=NetworkConfig(source="mattock.learn.mmo_network:TileNetwork")
-    )
+    return TrainConfig(worlds=16, ppo=ppo, network=NetworkConfig(source="mattock.learn:TileNetwork"))
 
 
 @dataclass(frozen=True)

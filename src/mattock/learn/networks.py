@@ -22,8 +22,6 @@ from mattock.learn.own_network import OwnNetwork
 from mattock.learn.spaces import leaf_spaces, split
 from mattock.policy import Appraisal
 
-__all__ = ["ActorCritic", "NetworkPolicy"]
-
 MASK = "action_mask"
 ALL = slice(None)
 Rows: TypeAlias = slice | NDArray[np.intp]

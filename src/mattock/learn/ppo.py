@@ -33,8 +33,6 @@ from mattock.learn.spaces import bounds, leaf_spaces
 from mattock.learn.stepping import Episode, Stepper
 from mattock.learn.team import Team
 
-__all__ = ["PPO", "estimate_advantages"]
-
 
 @dataclass(frozen=True)
 class Rollout:

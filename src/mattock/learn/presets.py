@@ -19,8 +19,6 @@ from mattock.learn.config import (
 )
 from mattock.learn.runs import SEEDS_FILE
 
-__all__ = ["PRESETS", "Preset", "find_preset"]
-
 
 @dataclass(frozen=True)
 class Preset:

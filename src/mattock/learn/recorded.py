@@ -13,8 +13,6 @@ from mattock.learn.experience import Replay
 from mattock.learn.passages import Passage, PassageReader, Shown
 from mattock.recording.clips import Paths, sound_recordings
 
-__all__ = ["Feed", "RecordedSteps"]
-
 _REUSE = 8  # Rows that are drawn for each that is read. Decoding would otherwise take most of the time.
 _VALIDATION_MEMORY = 0.25  # as a share of that for training
 

@@ -13,8 +13,6 @@ from mattock.files import write_atomically
 from mattock.learn.config import Budget, TrainConfig
 from mattock.learn.spaces import Description
 
-__all__ = ["Run", "RunConfig"]
-
 T = TypeVar("T")
 
 FORMAT = 1

@@ -18,8 +18,6 @@ from mattock.errors import FormatError, InputError
 from mattock.learn.sb3 import ENV_RECORD
 from mattock.policy import Appraisal
 
-__all__ = ["SB3Policy"]
-
 
 class SB3Policy:
     """Samples the actions of PPO or A2C, and takes DQN's best. Its state is a generator for each slot.

@@ -17,8 +17,6 @@ from mattock.learn.networks import NetworkPolicy
 from mattock.learn.runs import Run
 from mattock.learn.spaces import describe, rebuild
 
-__all__ = ["TrainedPolicy"]
-
 
 class TrainedPolicy(NetworkPolicy):
     """Loads a run folder's newest checkpoint, or the one checkpoint file that `path` names.

@@ -27,8 +27,6 @@ from mattock.learn.worker import work
 from mattock.progress import Report, silent
 from mattock.recording.clips import Paths
 
-__all__ = ["train"]
-
 _DEFAULT_BUDGET = Budget(minutes=3)
 _MAX_WORKERS = 4096
 

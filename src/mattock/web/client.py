@@ -16,8 +16,6 @@ from mattock.recording.format import plain
 from mattock.recording.layout import build_space
 from mattock.web import wire
 
-__all__ = ["RemoteEnv", "connect"]
-
 _MAX_NAME = 24
 
 

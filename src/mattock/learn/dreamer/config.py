@@ -7,8 +7,6 @@ from mattock import checks
 from mattock.errors import InputError
 from mattock.learn.limits import require_between, require_positive
 
-__all__ = ["DreamerConfig"]
-
 
 @dataclass(frozen=True)
 class ModelSize:

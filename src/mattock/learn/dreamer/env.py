@@ -18,8 +18,6 @@ from mattock.learn.dreamer.imagination import Imagination, load_world_model
 from mattock.learn.spaces import join, split
 from mattock.learn.trained import require_same_spaces
 
-__all__ = ["DreamEnv"]
-
 
 class DreamEnv(gymnasium.Env[Any, Any]):
     """A reset shows the model the first observation of an unseen world. All that follows is imagined.

@@ -18,8 +18,6 @@ from mattock.learn.dreamer.layers import NumberHead, dense
 from mattock.learn.dreamer.model import WorldModel
 from mattock.learn.networks import MASK, Network
 
-__all__ = ["DreamerNetwork"]
-
 
 class DreamerNetwork(Network):
     """Its memory is the model's features and then the last action. It plays from the likeliest latents."""
