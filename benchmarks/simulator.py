@@ -1,4 +1,4 @@
-"""The default `MinecraftSim` under random actions: speed, resets, and what a long run leaves behind."""
+"""What `mattock bench` leaves out about `MinecraftSim`: `env` actions, resets, and what a long run leaves."""
 
 import tempfile
 import time
@@ -7,30 +7,17 @@ import numpy as np
 import psutil
 import tyro
 
+from mattock.experiments.speed.contestants import InProcess
+from mattock.experiments.speed.own_games import random_sim_actions, simulator
+from mattock.experiments.speed.rotation import rotate
 from mattock.simulator import MinecraftSim
 from mattock.simulator.callbacks import FastResetCallback, RecordCallback, RecordingCallback
 
 
-def random_actions(sim: MinecraftSim, count: int) -> list[dict]:
-    sim.action_space.seed(0)
-    return [sim.action_space.sample() for _ in range(count)]
-
-
-def speed(action_type: str, worlds: int, steps: int) -> None:
-    """Drawing the actions is not timed."""
-    rates, with_screen = [], 0
-    with MinecraftSim(action_type) as sim:
-        actions = random_actions(sim, steps)
-        for seed in range(worlds):
-            sim.reset(seed=seed)
-            start = time.perf_counter()
-            with_screen += sum(sim.step(action)[-1]["is_gui_open"] for action in actions)
-            rates.append(steps / (time.perf_counter() - start))
-    print(
-        f"{action_type} actions: {worlds / sum(1 / rate for rate in rates):,.0f} steps/s "
-        f"over {worlds} worlds ({min(rates):,.0f} to {max(rates):,.0f}); "
-        f"a screen was open in {with_screen / worlds / steps:.0%}"
-    )
+def speed(worlds: int, steps: int) -> None:
+    tally = rotate({"env": InProcess(simulator("env", worlds, steps))}, seconds=1e-6)["env"]  # one round
+    spread = "{slowest_world:,.0f} to {fastest_world:,.0f}; a screen was open in {share_with_a_screen:.0%}"
+    print(f"env actions: {tally.steps_per_second:,.0f} steps/s; by world,", spread.format(**tally.facts))
 
 
 def reset_time(label: str, callbacks: list, resets: int = 50) -> None:
@@ -47,7 +34,7 @@ def reset_time(label: str, callbacks: list, resets: int = 50) -> None:
 def long_run(label: str, callbacks: list, resets: int, steps: int = 100) -> None:
     process, marks = psutil.Process(), []
     with MinecraftSim(callbacks=callbacks) as sim:
-        actions, start = random_actions(sim, 10 * steps), time.perf_counter()
+        actions, start = random_sim_actions(sim, 10 * steps), time.perf_counter()
         for episode in range(resets):
             sim.reset()
             for action in actions[episode % 10 :: 10]:
@@ -62,12 +49,7 @@ def long_run(label: str, callbacks: list, resets: int, steps: int = 100) -> None
 
 def main(worlds: int = 10, steps: int = 1000, resets: int = 1000) -> None:
     """Time `steps` in each of `worlds`, and make two long runs of `resets` episodes; 0 leaves those out."""
-    with MinecraftSim() as sim:  # compiles
-        sim.reset()
-        for action in random_actions(sim, 200):
-            sim.step(action)
-    for action_type in "agent", "env":
-        speed(action_type, worlds, steps)
+    speed(worlds, steps)
     reset_time("hard", [])
     reset_time("fast", [FastResetCallback(["plains", "forest", "mountains"], 1000)])
     if resets:

@@ -75,7 +75,7 @@ def test_video_films_any_policies_to_a_gif(ask):
 
 
 def test_bench_counts_the_steps_of_every_world(ask):
-    speed = ask("bench --worlds 3 --size 16 16 --seconds 0.2 --set max_ticks=1")
+    speed = ask("bench treechop --worlds 3 --size 16 16 --seconds 0.2 --set max_ticks=1")
     assert speed["steps"] % 3 == 0
     assert speed["episodes"] > 0
     assert speed["steps_per_second"] == pytest.approx(speed["steps"] / speed["seconds"])

@@ -3,11 +3,12 @@
 import os
 import platform
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import psutil
 import torch
+
+from mattock.processor import cpu_name
 
 _PACKAGES = ("mattock", "numpy", "numba", "torch", "gymnasium")
 
@@ -17,7 +18,7 @@ def describe_system(device: torch.device, threads: int) -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
         "hardware": {
             "platform": platform.platform(),
-            "cpu": _cpu_name(),
+            "cpu": cpu_name(),
             "cores": os.cpu_count(),
             "memory_bytes": psutil.virtual_memory().total,
             "gpu": torch.cuda.get_device_name(device) if device.type == "cuda" else None,
@@ -25,11 +26,3 @@ def describe_system(device: torch.device, threads: int) -> dict[str, Any]:
         "device": str(device),
         "threads": threads,
     }
-
-
-def _cpu_name() -> str:
-    listing = Path("/proc/cpuinfo")
-    for line in listing.read_text().splitlines() if listing.exists() else []:
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()

@@ -1,20 +1,19 @@
-"""Measures how fast an env steps."""
+"""Measures how fast one env steps."""
 
 import itertools
-import math
 import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from mattock.envs.registry import canonical_name, engine_of, make_vec
-from mattock.errors import InputError
+from mattock.envs.registry import canonical_name, engine_of, is_mmo, make_vec
+from mattock.experiments.speed.rotation import require_duration
 from mattock.progress import Report, silent
 
-__all__ = ["Speed", "measure_speed"]
-
-_SAMPLED_ACTIONS = 1009  # Drawn beforehand, so that sampling is not timed. A prime, so episodes differ.
+# Drawn beforehand, so that sampling is not timed. Primes, so episodes differ.
+_SAMPLED_ACTIONS, _SAMPLED_MMO_ACTIONS = 1009, 101
+_MMO_WORLDS = 16
 
 
 @dataclass(frozen=True)
@@ -39,24 +38,26 @@ def measure_speed(
 ) -> Speed:
     """Step with random actions for about `seconds`, compile time apart.
 
-    The clock starts before a reset onto fresh seeds, and every later reset is timed too.
+    The clock starts before a reset onto fresh seeds, and every later reset is timed too. A seat whose player
+    has finished, or died, takes no steps.
     """
-    if not 0 < seconds < math.inf:
-        raise InputError(f"seconds must be above 0 and finite, not {seconds}")
-    worlds = engine_of(env).usual_worlds if worlds is None else worlds
+    require_duration(seconds)
+    if worlds is None:
+        worlds = _MMO_WORLDS if is_mmo(env) else engine_of(env).usual_worlds
+    samples = _SAMPLED_MMO_ACTIONS if is_mmo(env) else _SAMPLED_ACTIONS
     with closing(make_vec(env, worlds=worlds, threads=threads, **(env_options or {}))) as envs:
         envs.action_space.seed(0)
-        actions = itertools.cycle([envs.action_space.sample() for _ in range(_SAMPLED_ACTIONS)])
+        actions = itertools.cycle([envs.action_space.sample() for _ in range(samples)])
         envs.reset(seed=0)
         envs.step(next(actions))
 
         started = time.perf_counter()
-        envs.reset(seed=worlds)
+        _, info = envs.reset(seed=worlds)
         steps = episodes = 0
         elapsed = next_report = 0.0
         while elapsed < seconds:
-            _, _, terminated, truncated, _ = envs.step(next(actions))
-            steps += envs.num_envs
+            steps += int(info["active"].sum()) if "active" in info else envs.num_envs
+            _, _, terminated, truncated, info = envs.step(next(actions))
             episodes += int((terminated | truncated).sum())
             elapsed = time.perf_counter() - started
             if elapsed >= min(next_report, seconds):

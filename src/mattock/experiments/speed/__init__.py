@@ -1,0 +1,1 @@
+"""What `mattock bench` measures: one env by itself, or mattock beside its peers."""
