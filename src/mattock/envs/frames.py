@@ -19,3 +19,8 @@ def push_frame(stack: Pixels, newest: Pixels, is_first: bool) -> None:
         stack[:] = np.tile(newest, stack.shape[-1] // channels)
     else:
         stack[..., :-channels], stack[..., -channels:] = stack[..., channels:].copy(), newest
+
+
+def newest_in_rgb(stack: Pixels, gray: bool) -> Pixels:
+    """Of one stack, or of a batch of them. It may be a view."""
+    return stack[..., -1:].repeat(3, axis=-1) if gray else stack[..., -3:]

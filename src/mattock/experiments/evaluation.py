@@ -18,8 +18,9 @@ from mattock.envs.registry import MMO, engine_of, is_mmo
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, StateError, unknown_name
+from mattock.experiments.checked_policy import act
 from mattock.experiments.jobs import Failure, open_workers
-from mattock.experiments.policies import PLAN, Entrant, PolicySource, act, home_of, source_of
+from mattock.experiments.policies import PLAN, Entrant, PolicySource, home_of, source_of
 from mattock.learn.runs import Run
 from mattock.loading import absolute_reference
 from mattock.policy import Policy, starting_state

@@ -1,15 +1,12 @@
 """Finds the policy that a name stands for, and the envs that it plays in."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
-from gymnasium import Space, spaces
 from gymnasium.vector import VectorEnv
-from numpy.typing import NDArray
 
 from mattock.agents import Planning, QTable
 from mattock.envs.options import INTERFACE_OPTIONS, portable_options
@@ -17,9 +14,10 @@ from mattock.envs.registry import MMO, canonical_name, engine_of, is_mmo, load_s
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError, unknown_name
+from mattock.experiments.checked_policy import CheckedPolicy
 from mattock.learn.runs import Run
 from mattock.loading import load_object, require_arguments
-from mattock.policy import Appraisal, AppraisingPolicy, Policy, PolicyFactory, RandomPolicy, starting_state
+from mattock.policy import AppraisingPolicy, Policy, PolicyFactory, RandomPolicy
 
 PolicySource: TypeAlias = str | Path | Policy | PolicyFactory
 """A name that `load_policy` takes, a policy, or its factory."""
@@ -104,7 +102,8 @@ class Entrant:
         return make_vec(self.scenario, worlds=worlds, threads=threads, **self.env_options)
 
     def make_policy(self, envs: VectorEnv[Any, Any, Any]) -> AppraisingPolicy:
-        return _Checked(self.source, build_policy(self.source, self.factory, envs), envs.single_action_space)
+        policy = build_policy(self.source, self.factory, envs)
+        return CheckedPolicy(self.source, policy, envs.single_action_space)
 
 
 def _is_from_another_engine(asked: Mapping[str, Any], scenario: type[Scenario]) -> bool:
@@ -192,79 +191,3 @@ def build_policy(source: str, factory: PolicyFactory, envs: VectorEnv[Any, Any, 
     if not isinstance(policy, Policy):
         raise InputError(f"{source} returned a {type(policy).__name__}, which lacks initial_state or act")
     return policy
-
-
-def act(policy: Policy, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
-    """`policy.act`, checked: a bare batch of two actions would otherwise unpack as if it were the pair."""
-    result: object = policy.act(observations, state, reset)
-    if not isinstance(result, tuple) or len(result) != 2:
-        raise InputError(f"{type(policy).__name__}.act must return (actions, state), even if state is None")
-    return result
-
-
-@dataclass(frozen=True)
-class _Checked:
-    """Names the policy whose actions have the wrong shape. The env could not say which of several it was."""
-
-    source: str
-    policy: Policy
-    action_space: Space[Any]
-
-    def initial_state(self, batch_size: int) -> Any:
-        return self.policy.initial_state(batch_size)
-
-    def seeded_state(self, seeds: Sequence[int]) -> Any:
-        return starting_state(self.policy, seeds)
-
-    def appraise(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> Appraisal:
-        if not isinstance(self.policy, AppraisingPolicy):
-            return Appraisal(None, None)
-        result: object = self.policy.appraise(observations, state, reset)
-        if not isinstance(result, tuple) or len(result) not in (2, 3):
-            raise InputError(f"{self.source}'s appraise must return an Appraisal(probabilities, values)")
-        (chances, values, thoughts), space = Appraisal(*result), self.action_space
-        parts = [("probabilities", chances, space)]
-        if isinstance(space, spaces.Dict) and chances is not None:
-            if not isinstance(chances, Mapping):
-                raise InputError(f"{self.source} must return probabilities as a dict of keys")
-            parts = [(f"probabilities[{key!r}]", chances.get(key), part) for key, part in space.items()]
-        for name, given, part in parts:
-            if given is not None and isinstance(part, spaces.Discrete):
-                self._require_shape(name, given, (len(reset), int(part.n)))
-        if values is not None:
-            self._require_shape("values", values, (len(reset),))
-        if thoughts is not None and (
-            len(thoughts) != len(reset) or any(isinstance(each, str) for each in thoughts)
-        ):
-            raise InputError(f"{self.source} must return thoughts as a list of lines for each slot")
-        return Appraisal(chances, values, thoughts)
-
-    def act(self, observations: Any, state: Any, reset: NDArray[np.bool_]) -> tuple[Any, Any]:
-        actions, state = act(self.policy, observations, state, reset)
-        if not isinstance(self.action_space, spaces.Dict):
-            self._require_shape("actions", actions, (len(reset),))
-        elif isinstance(actions, Mapping):
-            for key, space in self.action_space.items():
-                if key in actions:
-                    self._require_shape(f"actions[{key!r}]", actions[key], (len(reset), *(space.shape or ())))
-        else:
-            raise InputError(
-                f"{self.source} must return a dict of keys, each of shape {(len(reset),)} but for 'camera' "
-                f"of shape {(len(reset), 2)}, not {_form_of(actions)}"
-            )
-        return actions, state
-
-    def _require_shape(self, name: str, value: Any, shape: tuple[int, ...]) -> None:
-        if (form := _form_of(value)) != f"shape {shape}":
-            raise InputError(
-                f"{self.source} must return {name} of shape {shape} for a batch of {shape[0]}, not {form}"
-            )
-
-
-def _form_of(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "a dict, which needs actions='keyboard'"
-    try:
-        return "None" if value is None else f"shape {tuple(np.shape(value))}"
-    except ValueError:
-        return "a ragged sequence"

@@ -10,17 +10,18 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
+from mattock.envs.frames import newest_in_rgb
 from mattock.envs.registry import engine_of
 from mattock.envs.scenario import Scenario
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.errors import InputError
+from mattock.experiments.checked_policy import act
 from mattock.experiments.films import CrowdFilm, SoloFilm, feet_of
 from mattock.experiments.movies import require_movie_suffix, write_movie
 from mattock.experiments.panels import Shot, compose
 from mattock.experiments.policies import (
     Entrant,
     PolicySource,
-    act,
     home_of,
     load_policy,
     name_of,
@@ -193,4 +194,4 @@ def newest_frame(envs: VoxelVectorEnv, observations: Any) -> Image.Image | None:
     images = observations.get("image") if isinstance(observations, dict) else observations
     if images is None or images.ndim < 4:  # a bare observation may be an index
         return None
-    return Image.fromarray(images[0, :, :, -1] if envs.options.gray else images[0, :, :, -3:]).convert("RGB")
+    return Image.fromarray(newest_in_rgb(images[0], envs.options.gray).copy())

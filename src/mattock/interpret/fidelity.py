@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from mattock import checks
 from mattock.envs.registry import engine_of, make_vec
 from mattock.errors import InputError
+from mattock.experiments.checked_policy import act
 from mattock.experiments.intervals import Estimate
-from mattock.experiments.policies import act
 from mattock.interpret.resampling import Floats, estimate, resampled, sums_by_world
-from mattock.interpret.samples import pictures_of
+from mattock.interpret.samples import joined, pictures_of
 from mattock.interpret.specimen import NotApplicable, Specimen, count_of, rows_of
 from mattock.learn.dreamer.imagination import Imagination
 from mattock.policy import RandomPolicy, starting_state
@@ -169,13 +169,7 @@ def _play(specimen: Specimen, actions: str, worlds: int, clip_length: int, seed:
             observations, _, terminated, truncated, info = envs.step(chosen)
             # A player who is out waits for the rest of their world, and begins anew when it does.
             is_first, was_playing = terminated | truncated | ~was_playing, info.get("active", was_playing)
-    return _Play(_joined(seen), _joined(taken), np.array(starts), envs.players)
-
-
-def _joined(batches: list[Any]) -> Any:
-    if isinstance(batches[0], dict):
-        return {key: np.concatenate([each[key] for each in batches]) for key in batches[0]}
-    return np.concatenate(batches)
+    return _Play(joined(seen), joined(taken), np.array(starts), envs.players)
 
 
 def _cut_into_clips(

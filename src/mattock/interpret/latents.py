@@ -47,7 +47,7 @@ def probe_state(
             states.append([each.state for each in imaginations])
             truths.extend(truth for world in moment.worlds for truth in _truths_in(world, names))
 
-    sample = collect_sample(specimen, target, worlds=worlds, seed=seed, on_step=follow)
+    sample = collect_sample(specimen, target, worlds=worlds, seed=seed, _on_step=follow)
     features = [[torch.cat(part) for part in zip(*each, strict=True)] for each in zip(*states, strict=True)]
     of_the_player = dict(zip(_OF_THE_PLAYER, np.array(truths).T, strict=True))
     probes = _probe(features, _places_of_target(sample), sample) | _probe(features, of_the_player, sample)

@@ -27,11 +27,6 @@ class Layer:
         return len(self.shape) == 3
 
     @property
-    def unit_axis(self) -> int:
-        """Of a batch of activations."""
-        return 1 if self.is_map else -1
-
-    @property
     def units(self) -> int:
         return self.shape[0 if self.is_map else -1]
 

@@ -38,6 +38,10 @@ def sums_by_world(worlds: NDArray[np.intp], values: NDArray[Any]) -> Floats:
     return np.asarray(np.tensordot(np.unique(worlds)[:, None] == worlds, values.astype(np.float64), 1))
 
 
+def estimate_mean_of_frames(worlds: NDArray[np.intp], values: Floats) -> Estimate:
+    return estimate(np.divide, *(sums_by_world(worlds, each) for each in (values, np.ones(len(values)))))
+
+
 def correlation(products: Floats, first_squares: Floats, second_squares: Floats) -> Floats:
     """From sums over centred values. Where one of them is constant, it is 0."""
     return np.asarray(products / np.sqrt(np.maximum(first_squares * second_squares, 1e-30)))

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock import checks
+from mattock.envs.frames import newest_in_rgb
 from mattock.envs.observations import narrowed
 from mattock.envs.registry import engine_of, make_vec
-from mattock.experiments.policies import act
+from mattock.experiments.checked_policy import act
 from mattock.interpret.specimen import NotApplicable, Specimen, rows_of
 from mattock.policy import RandomPolicy, starting_state
 from mattock.world import World
@@ -98,7 +99,7 @@ def collect_sample(
     worlds: int = 64,
     frames: int = 32,
     seed: int = 0,
-    on_step: Callable[[Moment], None] | None = None,
+    _on_step: Callable[[Moment], None] | None = None,
 ) -> Sample:
     """`frames` from each of `worlds` that training never saw.
 
@@ -125,19 +126,15 @@ def collect_sample(
             if is_kept := step % _STEPS_APART == 0:
                 kept.append(whole)
             seen = narrowed(whole, options.observe)
-            if on_step:
-                on_step(Moment(envs.worlds, seen, actions, is_first, is_kept))
+            if _on_step:
+                _on_step(Moment(envs.worlds, seen, actions, is_first, is_kept))
             (own, states[0]), (random, states[1]) = (
                 act(*each, is_first) for each in zip(players, (seen, seen), states, strict=True)
             )
             actions = _mixed(world_of % 2 == 0, own, random)
             whole, _, terminated, truncated, _ = envs.step(actions)
             is_first = terminated | truncated
-    whole = (
-        {key: np.concatenate([each[key] for each in kept]) for key in whole}
-        if isinstance(whole, dict)
-        else np.concatenate(kept)
-    )
+    whole = joined(kept)
     labels, depth = (whole[name] for name in truth) if truth else (None, None)
     observations = narrowed(whole, options.observe)
     return Sample(
@@ -150,6 +147,12 @@ def collect_sample(
         wanted,
         options.fov,
     )
+
+
+def joined(batches: list[Any]) -> Any:
+    if isinstance(batches[0], dict):
+        return {key: np.concatenate([each[key] for each in batches]) for key in batches[0]}
+    return np.concatenate(batches)
 
 
 def _mixed(is_own: NDArray[np.bool_], own: Any, random: Any) -> Any:
@@ -173,7 +176,5 @@ def telling_frames(sample: Sample, count: int) -> NDArray[np.intp]:
 
 def pictures_of(specimen: Specimen, observations: Any, rows: Any = slice(None)) -> NDArray[np.uint8]:
     """The newest frame of each, in RGB."""
-    images = np.asarray(specimen._images_in(rows_of(observations, rows)))
-    return np.asarray(
-        images[..., -1:].repeat(3, axis=-1) if specimen.options.gray else images[..., -3:], np.uint8
-    )
+    images = np.asarray(specimen._images_in(rows_of(observations, rows)), np.uint8)
+    return newest_in_rgb(images, specimen.options.gray)

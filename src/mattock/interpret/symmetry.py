@@ -8,7 +8,7 @@ import numpy as np
 
 from mattock.envs.observations import DRAWN
 from mattock.experiments.intervals import Estimate
-from mattock.interpret.resampling import Floats, estimate, estimate_correlation, sums_by_world
+from mattock.interpret.resampling import Floats, estimate_correlation, estimate_mean_of_frames
 from mattock.interpret.samples import Sample
 from mattock.interpret.specimen import NotApplicable, Specimen
 
@@ -55,12 +55,7 @@ def mirror_test(specimen: Specimen, sample: Sample) -> MirrorTest:
     distances = np.abs(chances - in_mirror[:, order]).sum(1) / 2
     unrelated = np.abs(chances - np.random.default_rng(0).permutation(chances)).sum(1) / 2
 
-    def mean(values: Floats) -> Estimate:
-        return estimate(
-            np.divide, *(sums_by_world(sample.worlds, each) for each in (values, np.ones(len(values))))
-        )
-
     agreement = estimate_correlation(sample.worlds, turning, mirrored)
-    return MirrorTest(
-        turning, mirrored, agreement, mean(distances), float(unrelated.mean()), mean((turning + mirrored) / 2)
-    )
+    asymmetry = estimate_mean_of_frames(sample.worlds, distances)
+    bias = estimate_mean_of_frames(sample.worlds, (turning + mirrored) / 2)
+    return MirrorTest(turning, mirrored, agreement, asymmetry, float(unrelated.mean()), bias)

@@ -16,8 +16,6 @@ from mattock.recording.format import plain
 from mattock.recording.layout import build_space
 from mattock.web import wire
 
-_MAX_NAME = 24
-
 
 def connect(url: str, name: str = "", seat: int | None = None) -> "RemoteEnv":
     """Take a free seat, or the one asked for, in the game at the address that `mattock play` printed."""
@@ -28,8 +26,8 @@ class RemoteEnv(gymnasium.Env[Any, Any]):
     """It has the spaces of the hosted env. A lost connection raises `StateError`, with the reason."""
 
     def __init__(self, url: str, name: str = "", seat: int | None = None) -> None:
-        if not isinstance(name, str) or len(name) > _MAX_NAME:
-            raise InputError(f"name must be text of at most {_MAX_NAME} characters, not {name!r}")
+        if not isinstance(name, str) or len(name) > wire.MAX_NAME:
+            raise InputError(f"name must be text of at most {wire.MAX_NAME} characters, not {name!r}")
         seat = None if seat is None else checks.integer("seat", seat, 0, 2**31)
         self._exit, self._is_owed_reply = ExitStack(), False
         try:

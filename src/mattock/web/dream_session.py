@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from mattock.envs.controls import batch_of_keys
+from mattock.envs.frames import newest_in_rgb
 from mattock.envs.vector import VoxelVectorEnv
 from mattock.web.choosing import NearestAction, keys_in
 from mattock.web.clocks import Clock
@@ -132,8 +133,7 @@ class DreamSession:
                 visitor.show(self._status() | {"driving": visitor.seat is not None}, self._picture(), moment)
 
     def _picture(self) -> bytes:
-        stack = _image_in(self._real_observation)
-        real = stack[..., -1:].repeat(3, axis=-1) if self._reality.options.gray else stack[..., -3:]
+        real = newest_in_rgb(_image_in(self._real_observation), self._reality.options.gray)
         return encode(np.hstack([self._dream.render(), np.zeros_like(real[:, :1]), real]), exact=True)
 
     def _status(self) -> dict[str, Any]:

@@ -6,10 +6,11 @@ import msgspec
 from msgspec import Meta
 
 from mattock import checks
+from mattock.web.wire import MAX_NAME
 from mattock.world.actions import BUTTONS, HOTBAR_KEYS
 
 KEYS = frozenset((*BUTTONS, *HOTBAR_KEYS, "inventory", "swapHands"))
-MAX_NAME, MAX_LINE = 24, 1000
+MAX_LINE = 1000
 
 _Name = Annotated[str, Meta(max_length=MAX_NAME)]
 _Seat = Annotated[int, Meta(ge=0)]

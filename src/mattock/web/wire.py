@@ -8,6 +8,8 @@ from gymnasium import Space
 from mattock.recording import layout
 from mattock.recording.format import Column, plain
 
+MAX_NAME = 24  # characters in a player's name
+
 
 class Welcome(msgspec.Struct, tag=True):
     seat: int

@@ -62,7 +62,7 @@ class Reflexes:
         if memory.tick % 20:
             return None
         if now.food <= (17 if now.health < 16 else 12) and (
-            food := self._skills.best_food(needed if now.food > 4 else ())
+            food := self._skills._best_food(needed if now.food > 4 else ())
         ):
             return Reflex(CHORE, f"eat {food}", self._skills.eat(food))
         if now.bag.free_slots < _FREE_SLOTS and (junk := self._junk(needed)):

@@ -180,7 +180,7 @@ class Skills:
     @budgeted
     def eat(self, item: str | None = None, *, ticks: int = 100) -> Iterator[Action]:
         """By default the most filling food in the bag that does no harm."""
-        item = self._item_name(item) if item else self.best_food()
+        item = self._item_name(item) if item else self._best_food()
         if not item or not self.memory.count(item) or not self._knowledge.items[item].food:
             raise SkillFailed(f"has no {item or 'food'} to eat")
         if self.memory.now.food >= 20 and not self._knowledge.items[item].always_edible:
@@ -190,7 +190,7 @@ class Skills:
         while self.memory.count(item) >= before:
             yield {}
 
-    def best_food(self, spared: Collection[str] = ()) -> str | None:
+    def _best_food(self, spared: Collection[str] = ()) -> str | None:
         items = self._knowledge.items
         foods = [name for name in self.memory.now.bag.counts if items[name].food and name not in spared]
         return max(foods, key=lambda name: items[name].food - 10 * items[name].effects[0].level, default=None)

@@ -80,7 +80,7 @@ class TabularLearner:
         self.table = QTable(envs.single_observation_space, envs.single_action_space, initial_value)
         self.episodes: list[Episode] = []
         self.steps = 0
-        self.on_move: Callable[[int, Move], object] | None = None  # also given the env's number
+        self._on_move: Callable[[int, Move], object] | None = None  # also given the env's number
         self._random = random.Random(checks.env_seed(seed))
         self._surprised_at = self._calm_episodes = 0
         self._walks: list[_Walk] = [self._begin(state) for state in self._states(envs.reset(seed=seed)[0])]
@@ -101,7 +101,7 @@ class TabularLearner:
 
     def step(self) -> None:
         """One action in each env."""
-        actions = np.array([walk.action for walk in self._walks]) + self.table.first_action
+        actions = np.array([walk.action for walk in self._walks]) + self.table._first_action
         observations, rewards, terminated, truncated, _ = self.envs.step(actions)
         outcomes = self._states(observations), rewards.tolist(), terminated.tolist(), truncated.tolist()
         for env, (walk, state, reward, has_ended, is_cut) in enumerate(
@@ -112,12 +112,12 @@ class TabularLearner:
                 continue
             move = Move(walk.state, walk.action, reward, state, has_ended or is_cut)
             self._learn_from(walk, move, has_ended)
-            if self.on_move:
-                self.on_move(env, move)
+            if self._on_move:
+                self._on_move(env, move)
             if move.is_last:
                 self._finish(walk, reward)
 
-    def where(self, env: int) -> tuple[int, float]:
+    def _where(self, env: int) -> tuple[int, float]:
         """One env's state, and the reward of its episode so far."""
         return self._walks[env].state, self._walks[env].total_reward
 

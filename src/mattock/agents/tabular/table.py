@@ -42,7 +42,7 @@ class QTable:
     ) -> None:
         self._states, self._actions = _spans_of(observation_space), _span_of_actions(action_space)
         self._firsts, self._counts = zip(*self._states, strict=True)
-        states, (self.first_action, actions) = math.prod(self._counts), self._actions
+        states, (self._first_action, actions) = math.prod(self._counts), self._actions
         require_memory(8 * states * actions, f"a table of {states:,} states and {actions} actions")
         self.values = np.full((states, actions), initial_value, np.float64)
         self.env: str | None = None  # if these two are set, the commands know where it plays
@@ -60,7 +60,7 @@ class QTable:
         return None
 
     def act(self, observations: Any, state: None, reset: NDArray[np.bool_]) -> tuple[NDArray[np.intp], None]:
-        return self.values[self.rows_for(observations)].argmax(axis=1) + self.first_action, None
+        return self.values[self.rows_for(observations)].argmax(axis=1) + self._first_action, None
 
     def appraise(self, observations: Any, state: None, reset: NDArray[np.bool_]) -> Appraisal:
         values = self.values[self.rows_for(observations)]

@@ -100,11 +100,11 @@ class Lesson:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
             writer.writerow(("episode", "row", "column", "inventory", "action", "reward"))
-            self.learner.on_move = log
+            self.learner._on_move = log
             try:
                 yield
             finally:
-                self.learner.on_move = None
+                self.learner._on_move = None
 
     def new_env(self) -> VoxelEnv:
         return make(ENV, **self._options)

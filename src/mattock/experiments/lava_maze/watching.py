@@ -29,7 +29,7 @@ class Watching:
                 owed -= 1
             if lesson.is_over:
                 return
-            state, score = lesson.learner.where(0)
+            state, score = lesson.learner._where(0)
             cell, stage = lesson.puzzle.state_of(state)
             self._show(Moment(lesson.envs.worlds[0], cell, stage, score), "Learning")
 

@@ -8,7 +8,7 @@ from mattock.interpret.probes import probe_layers
 from mattock.interpret.report.parts import Figure, Finding, Picture, judged, listed, with_interval
 from mattock.interpret.report.pictures import chart, draw_estimates, overlay, signed_tile, tile
 from mattock.interpret.report.study import Study
-from mattock.interpret.resampling import estimate, sums_by_world
+from mattock.interpret.resampling import estimate, estimate_mean_of_frames, sums_by_world
 from mattock.interpret.samples import pictures_of
 from mattock.interpret.specimen import NotApplicable, rows_of
 from mattock.interpret.staging import LEAST_SHARE, LEAST_STEERING, steering_shares
@@ -200,9 +200,7 @@ def unit_gradient(study: Study) -> Finding:
         raise NotApplicable(f"{layer} has no left and right")
     spread = float(specimen._activations(observations, [layer])[1][layer][:, unit].std())
     effects = spread * (maps[:, :, -half:].sum((1, 2)) - maps[:, :, :half].sum((1, 2))) / 2
-    effect = estimate(
-        np.divide, *(sums_by_world(sample.worlds[rows], each) for each in (effects, np.ones(len(rows))))
-    )
+    effect = estimate_mean_of_frames(sample.worlds[rows], effects)
     is_detector = unit in study.best_map.detectors
     verdict = judged(is_detector and effect.low >= LEAST_STEERING / 2, is_detector and effect.low > 0.01)
     which = f"unit {unit} of {layer}, the best match for {study.a_thing},"

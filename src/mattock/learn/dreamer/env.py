@@ -11,6 +11,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from mattock import checks
+from mattock.envs.frames import newest_in_rgb
 from mattock.envs.options import reset_option
 from mattock.envs.registry import make_vec
 from mattock.errors import InputError, StateError, unknown_name
@@ -88,7 +89,7 @@ class DreamEnv(gymnasium.Env[Any, Any]):
         if (observation := self._observation) is None:
             raise StateError("cannot render before the first reset()")
         image = observation["image"] if isinstance(observation, dict) else observation
-        return np.array(image[..., -1:].repeat(3, axis=-1) if self.options.gray else image[..., -3:])
+        return newest_in_rgb(image, self.options.gray).copy()
 
     def close(self) -> None:
         self.reality.close()
