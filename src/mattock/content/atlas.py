@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock.content.mistakes import blaming
 from mattock.content.patterns import PATTERNS
 from mattock.content.rules import MAX_TEXTURES, MIP_LEVELS
 from mattock.content.schema import Definitions, Picture, Texture
-from mattock.content.sources import blaming
 from mattock.content.sprites import sprite_shades
 from mattock.errors import InputError, unknown_name
 

@@ -8,6 +8,7 @@ import msgspec
 from mattock.content import states
 from mattock.content.atlas import Atlas
 from mattock.content.loot import LootTable
+from mattock.content.mistakes import blaming, named
 from mattock.content.rules import (
     AIR,
     MAX_BOXES,
@@ -22,7 +23,6 @@ from mattock.content.rules import (
 )
 from mattock.content.schema import Block, Boxes, Drop, Drops
 from mattock.content.shapes import FULL, SHAPES, form_of, quarter_turns
-from mattock.content.sources import blaming, named
 from mattock.content.states import SIDES, BlockStates, State, parse_properties
 from mattock.errors import InputError
 

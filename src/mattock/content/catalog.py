@@ -18,11 +18,11 @@ from mattock.content.foundations import check_foundations, in_order
 from mattock.content.items import all_items, item_selections
 from mattock.content.landscape import Landscape
 from mattock.content.landscaping import compile_landscape
+from mattock.content.mistakes import named
 from mattock.content.mobs import mob_tags, number_mobs
 from mattock.content.recipes import NamedRecipe, read_recipes
 from mattock.content.rules import FIGURE_LABELS, Rules
 from mattock.content.schema import Block, Definitions
-from mattock.content.sources import named
 from mattock.content.states import State, parse_properties
 from mattock.content.tables import compile_rules
 from mattock.errors import InputError, unknown_name
@@ -33,7 +33,10 @@ _NAME = re.compile(r"(#?)(?:minecraft:)?([^\[\]]*)(?:\[([^\[\]]*)\])?")
 
 
 class Content:
-    """Names may have a "minecraft:" prefix, any letter case and spaces around them."""
+    """Names may have a "minecraft:" prefix, any letter case and spaces around them.
+
+    `rules` and `landscape` are the engine's own tables, whose layout may change in any release.
+    """
 
     rules: Rules
     landscape: Landscape

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
+from mattock.content.mistakes import blaming
 from mattock.content.schema import Block, Definitions, Entry
-from mattock.content.sources import blaming
 from mattock.errors import InputError, unknown_name
 
 T = TypeVar("T")

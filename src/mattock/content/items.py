@@ -7,11 +7,12 @@ import msgspec
 from mattock.content.atlas import Atlas
 from mattock.content.blocks import BlockTables
 from mattock.content.icons import block_icon
+from mattock.content.loot import LootTable
+from mattock.content.mistakes import named
 from mattock.content.mobs import number_mobs
 from mattock.content.rules import MAX_ROWS, NO_ITEM, Effect, Fluid, FoodEffect, ItemRule, Layer, Tool
 from mattock.content.schema import Block, Definitions, Item, Texture
 from mattock.content.shapes import form_of
-from mattock.content.sources import named
 from mattock.errors import InputError
 
 _WORN_ON = ("none", "feet", "legs", "chest", "head")
@@ -45,7 +46,7 @@ def item_selections(items: Mapping[str, Item]) -> dict[str, list[int]]:
 def item_rule(
     name: str,
     item: Item,
-    item_ids: Mapping[str, int],
+    loot: LootTable,
     definitions: Definitions,
     blocks: BlockTables,
     atlas: Atlas,
@@ -53,7 +54,7 @@ def item_rule(
     """All but its `recipes`."""
 
     def item_id(other: str) -> int:
-        return named("item", other, item_ids) if other else NO_ITEM
+        return loot.item_id(other) if other else NO_ITEM
 
     places, pours = blocks.default_state(item.places), blocks.default_state(item.pours)
     if pours and not blocks.rows[pours].fluid:

@@ -18,6 +18,7 @@ from mattock.content.landscape import (
     Species,
     Trait,
 )
+from mattock.content.mistakes import blaming, named
 from mattock.content.rules import Rules, Station
 from mattock.content.schema import (
     BiomeEntry,
@@ -29,7 +30,6 @@ from mattock.content.schema import (
     SpeciesEntry,
     Where,
 )
-from mattock.content.sources import blaming, named
 from mattock.content.tables import store_rows
 from mattock.errors import InputError
 from mattock.jit import Array, Struct

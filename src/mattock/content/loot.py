@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from mattock.content.mistakes import blaming, named
 from mattock.content.rules import NO_ITEM, Loot
 from mattock.content.schema import Drop, Drops, Item
-from mattock.content.sources import blaming, named
 from mattock.errors import InputError
 
 

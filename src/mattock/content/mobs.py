@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from mattock.content.loot import LootTable
+from mattock.content.mistakes import blaming, check_name, named
 from mattock.content.rules import FIGURE_LABELS, MAX_BLAST_POWER, NO_ITEM, Attack, MobRule, Range
 from mattock.content.schema import Drop, Mob
-from mattock.content.sources import blaming, check_name, named
 from mattock.errors import InputError
 
 # Events, labels and selectors list mobs beside these causes of harm and other entities.

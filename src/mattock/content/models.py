@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from mattock.content.atlas import Atlas
+from mattock.content.mistakes import blaming
 from mattock.content.rules import Coat, Motion, Part, Range
 from mattock.content.schema import ModelPart
-from mattock.content.sources import blaming
 from mattock.errors import InputError
 
 # Scuttling legs are not here: the same turn already moves the two sides opposite ways.

@@ -5,9 +5,9 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mattock.content.mistakes import blaming, named
 from mattock.content.rules import MAX_INGREDIENTS, STACKS_BY_BATCH, Ingredient, Range, Recipe
 from mattock.content.schema import Item, RecipeEntry
-from mattock.content.sources import blaming, named
 from mattock.errors import InputError
 
 _INGREDIENT = re.compile(r"\s*(?:(\d{1,9})\s+)?(#?\w+)\s*")

@@ -4,17 +4,16 @@ import contextlib
 import functools
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
 from mattock.content.disk_cache import cached
-from mattock.content.schema import NAME, Definitions, PhysicsEntry, Picture, Sections
+from mattock.content.mistakes import blaming, check_name, named
+from mattock.content.schema import Definitions, PhysicsEntry, Picture, Sections
 from mattock.errors import InputError, unknown_name
-
-T = TypeVar("T")
 
 _FOLDER = Path(__file__).parent
 # The order fixes the ids.
@@ -51,12 +50,6 @@ class Source(NamedTuple):
     pictures: Mapping[str, Picture] = {}
 
 
-class EntryError(InputError):
-    """A mistake that was found while compiling these entries, the innermost first."""
-
-    keys: tuple[str, ...] = ()
-
-
 @functools.cache
 def built_in_sources() -> tuple[Source, ...]:
     paths = [_FOLDER / f"{name}.toml" for name in _BUILT_IN]
@@ -82,28 +75,6 @@ def read_definitions(sources: Iterable[Source]) -> Definitions:
     return Definitions(
         **merger.checked, physics=merger.physics, pictures=merger.pictures, authors=merger.authors
     )
-
-
-@contextlib.contextmanager
-def blaming(key: str) -> Iterator[None]:
-    """Names the entry that a mistake is in."""
-    try:
-        yield
-    except InputError as error:
-        blamed = EntryError(f"{key}: {error}")
-        blamed.keys = (*getattr(error, "keys", ()), key)
-        raise blamed from None
-
-
-def named(kind: str, name: str, entries: Mapping[str, T]) -> T:
-    if name not in entries:
-        raise unknown_name(kind, name, entries)
-    return entries[name]
-
-
-def check_name(name: str) -> None:
-    if not re.fullmatch(NAME, name):
-        raise InputError(f"write {name!r} in up to 64 lower-case letters, digits and _")
 
 
 class _Merger:

@@ -11,12 +11,12 @@ from mattock.content.atlas import Atlas
 from mattock.content.blocks import BlockTables
 from mattock.content.items import item_rule
 from mattock.content.loot import LootTable
+from mattock.content.mistakes import blaming
 from mattock.content.mobs import mob_rule
 from mattock.content.models import compile_models
 from mattock.content.recipes import NamedRecipe, RecipeTables
 from mattock.content.rules import CRACK_STAGES, Fluid, FluidRule, Physics, Rules
 from mattock.content.schema import Definitions, Flow, FluidName, Item
-from mattock.content.sources import blaming
 from mattock.content.states import BlockStates
 from mattock.errors import unknown_name
 from mattock.jit import Pool, Struct
@@ -30,7 +30,6 @@ def compile_rules(
     selections: Mapping[str, list[int]],
     recipes: Mapping[str, list[NamedRecipe]],
 ) -> Rules:
-    item_ids = {name: at for at, name in enumerate(items)}
     atlas, loot, crafting = Atlas(definitions), LootTable(items), RecipeTables(selections)
     blocks = BlockTables(numbered, loot, atlas)
     for name, block in definitions.blocks.items():
@@ -40,8 +39,8 @@ def compile_rules(
     item_rows = []
     for name, item in items.items():
         with blaming(f"items.{name}"):
-            item_rows.append(item_rule(name, item, item_ids, definitions, blocks, atlas))
-        item_rows[-1].recipes = crafting.add(item_ids[name], recipes[name])
+            item_rows.append(item_rule(name, item, loot, definitions, blocks, atlas))
+        item_rows[-1].recipes = crafting.add(loot.item_id(name), recipes[name])
 
     parts, models = compile_models(definitions.models, atlas)
     mob_rows = []
