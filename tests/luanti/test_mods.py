@@ -9,7 +9,7 @@ import pytest
 from luanti_engine import BLIND, CHOPPING_MOD, hold
 
 import mattock
-from mattock.luanti import LuaError, LuantiScenario, installation, settings
+from mattock.luanti import LuaError, LuantiScenario, installation, settings, staging
 
 
 class AlwaysDig(gymnasium.Wrapper):
@@ -251,3 +251,14 @@ def test_a_wrong_option_is_named(make, write, tmp_path, monkeypatch, options, me
 def test_a_scenario_cannot_use_the_other_engines_rules():
     with pytest.raises(mattock.InputError, match="a Lua mod sets the rules"):
         type("Paid", (LuantiScenario,), {"reward": mattock.tasks.Ticks()})
+
+
+def test_a_mods_history_does_not_count_towards_its_size(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(staging, "MAX_COPIED_BYTES", 100)
+    mod = write("mine/init.lua", "-- small").parent
+    write("mine/.git/pack", "x" * 200)
+    staging._copy(mod, tmp_path / "copy")
+    assert [path.name for path in (tmp_path / "copy").iterdir()] == ["init.lua"]
+    write("mine/large.png", "x" * 200)
+    with pytest.raises(mattock.InputError, match="too big to copy"):
+        staging._copy(mod, tmp_path / "another")

@@ -88,18 +88,3 @@ def _keys_of(packed: bytes) -> Keys:
     if controls["hop"] or controls["requests"]["count"].any():
         raise InputError("Luanti has keys and a camera, but no actions such as 'craft' or 'movenorth'")
     return {key: controls[name].item() for name, key in _FROM_CONTROLS.items() if controls[name]}
-
-
-class NoScreens:
-    """Stands in for `screens.Interface`. Luanti's client draws the HUD, and no menus open."""
-
-    screen = None
-
-    def translate(self, keys: Mapping[str, Any]) -> Mapping[str, Any]:
-        return {key: value for key, value in keys.items() if key != "swapHands"}
-
-    def draw(self, frame: Any) -> None:
-        pass
-
-    def close(self) -> None:
-        pass

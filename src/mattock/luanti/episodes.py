@@ -17,7 +17,8 @@ from mattock.envs.episodes import Episodes, Results
 from mattock.envs.registry import load_scenario
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
-from mattock.luanti.actions import Keys, MinetesterActions, NoScreens, read_keys
+from mattock.luanti.actions import Keys, MinetesterActions, read_keys
+from mattock.luanti.no_screens import NoScreens
 from mattock.luanti.observations import LuantiObserver
 from mattock.luanti.options import LuantiOptions
 from mattock.luanti.scenario import LuantiScenario

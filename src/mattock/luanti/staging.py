@@ -52,7 +52,8 @@ def _name_of(mod: Path) -> str:
 def _copy(source: Path, target: Path) -> None:
     """Links are followed, so that nothing written to the copy can reach the original."""
     size = count = 0
-    for folder, _, files in os.walk(source, followlinks=True):
+    for folder, inner, files in os.walk(source, followlinks=True):
+        inner[:] = [name for name in inner if name != ".git"]  # which is not copied
         count += len(files) + 1
         size += sum(path.stat().st_size for name in files if (path := Path(folder, name)).is_file())
         if size > MAX_COPIED_BYTES or count > MAX_COPIED_FILES:
@@ -120,9 +121,8 @@ class Stage:
         if mod.is_file():
             target.mkdir()
             self.origins[Path(shutil.copyfile(mod, target / "init.lua"))] = mod
-            write_conf(
-                target / "mod.conf", {"optional_depends": ", ".join(of_the_game | others)}
-            )  # so it is last
+            # It depends on all the others, so that it loads last.
+            write_conf(target / "mod.conf", {"optional_depends": ", ".join(of_the_game | others)})
         else:
             _copy(mod, target)
             self.origins[target] = mod
