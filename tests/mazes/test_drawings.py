@@ -1,6 +1,7 @@
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -95,6 +96,10 @@ def test_any_text_is_refused_or_survives_being_written_again(lines):
 def test_the_manual_shows_the_example_file():
     root = Path(__file__).parents[2]
     assert str(Maze.load(root / "examples" / "maze.txt")) in (root / "docs" / "maze.md").read_text("utf-8")
+
+
+def test_rewards_may_be_an_array():
+    assert Maze(("S**E",), np.array([3, 4])).rewards == (3, 4)
 
 
 def test_rows_may_be_a_list():

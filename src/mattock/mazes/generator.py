@@ -71,9 +71,7 @@ class MazeDesign:
 
     def _lay_floor(self, rng: np.random.Generator) -> set[Cell]:
         side = (self.size + 1) // 2
-        lines = (
-            np.linspace(0, self.size - 1, side).round().astype(int).tolist()
-        )  # an even size has a wide gap
+        lines = np.linspace(0, self.size - 1, side).round().astype(int).tolist()  # even sizes have a wide gap
         return {
             (row, column)
             for (top, left), (bottom, right) in _choose_corridors(side, self.branching, self.loops, rng)

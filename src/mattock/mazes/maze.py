@@ -40,7 +40,7 @@ class Maze:
             if len(found) > 1:
                 raise InputError(f"the maze has a second {name} in {place_of(found[1])}")
         checks.integer("the number of items", len(self.items), 0, MAX_ITEMS)
-        rewards = self.rewards or (_USUAL_REWARD,) * len(self.items)
+        rewards = tuple(self.rewards) or (_USUAL_REWARD,) * len(self.items)
         if len(rewards) != len(self.items):
             raise InputError(f"the maze has {len(self.items)} item(s), but {len(rewards)} reward(s)")
         checked = tuple(checks.integer("an item's reward", each, 0, MAX_REWARD) for each in rewards)

@@ -47,9 +47,9 @@ class Puzzle:
         self.actions: dict[str, dict[str, Any]] = {way: {f"move{way}": 1} for way in MOVES}
         self.actions |= {f"craft {item}": {"craft": item} for item in crafts}
 
-        self.ingredient_bits = 2 ** len(self.ingredients) - 1
-        self.crafted_bit = 2**count * bool(self.target)
-        self.last_stage = 2**count - 1 + self.crafted_bit
+        self._ingredient_bits = 2 ** len(self.ingredients) - 1
+        self._crafted_bit = 2**count * bool(self.target)
+        self.last_stage = 2**count - 1 + self._crafted_bit
         self.state_count = (self.last_stage + 1) * maze.width * maze.height
         # More than a walk down every corridor and back costs, so that finishing always beats giving up.
         self.exit_reward = 100 * math.ceil(2 * len(maze.ground) / 100)
@@ -66,6 +66,6 @@ class Puzzle:
     def held(self, stage: int) -> list[str]:
         """What is in the inventory."""
         names = [name for bit, name in enumerate(self.item_names) if stage >> bit & 1]
-        if self.target and stage & self.crafted_bit:
+        if self.target and stage & self._crafted_bit:
             return [self.target, *(name for name in names if name not in self.ingredients)]
         return names

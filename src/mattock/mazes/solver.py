@@ -46,13 +46,13 @@ class Solver:
         (cell, stage), puzzle = state, self._puzzle
         if cell == puzzle.maze.exit:
             return 0 if stage == puzzle.last_stage else math.inf
-        collected = stage & ~puzzle.crafted_bit
+        collected = stage & ~puzzle._crafted_bit
         by_each = [
             distance.get(cell, math.inf) + int(self._moves_left[collected | 1 << item, item])
             for item, distance in enumerate(self._to_items)
             if not collected >> item & 1
         ]
-        return min(by_each or [self._to_exit.get(cell, math.inf)]) + bool(puzzle.crafted_bit & ~stage)
+        return min(by_each or [self._to_exit.get(cell, math.inf)]) + bool(puzzle._crafted_bit & ~stage)
 
     def best_step(self, state: State) -> tuple[int, State]:
         """An action, and the state that it leads to."""
@@ -60,10 +60,13 @@ class Solver:
 
     def _steps(self, state: State) -> Iterator[tuple[int, State]]:
         (cell, stage), puzzle, maze = state, self._puzzle, self._puzzle.maze
-        if puzzle.target and stage & (puzzle.crafted_bit | puzzle.ingredient_bits) == puzzle.ingredient_bits:
+        if (
+            puzzle.target
+            and stage & (puzzle._crafted_bit | puzzle._ingredient_bits) == puzzle._ingredient_bits
+        ):
             yield (
                 list(puzzle.actions).index(f"craft {puzzle.target}"),
-                State(cell, stage | puzzle.crafted_bit),
+                State(cell, stage | puzzle._crafted_bit),
             )
         for action, beside in enumerate(neighbours(cell)):
             if beside in maze.ground:

@@ -36,7 +36,7 @@ class Stage(Measure):
     def __init__(self, puzzle: Puzzle) -> None:
         self._bits = {name: 1 << at for at, name in enumerate(puzzle.item_names)}
         if puzzle.target:
-            self._bits[puzzle.target] = puzzle.crafted_bit | puzzle.ingredient_bits
+            self._bits[puzzle.target] = puzzle._crafted_bit | puzzle._ingredient_bits
         self._bits_by_item = functools.cache(self._tabulate)
 
     def _tabulate(self, content: Content) -> NDArray[np.int64]:
