@@ -11,7 +11,7 @@ from scripted_server import Raw, ScriptedServer, completion, fenced
 
 import mattock
 from mattock.llm import BadReply, BudgetSpent, Model, ModelConfig, ModelError
-from mattock.llm.model import parse_code
+from mattock.llm.replies import parse_code
 
 KEY = "sk-a-key-for-this-test-only"
 
@@ -149,13 +149,13 @@ def test_a_log_holds_no_key_and_replays_with_no_server(tmp_path, monkeypatch):
         model = Model(log=log)
         model.ask("test", "", "first", str), model.ask("test", "", "second", str)
         log.write_bytes(log.read_bytes() + b'{"type": "exch')  # as a kill would leave it
-        (model := Model(log=log)).resume(1)
+        (model := Model(log=log))._resume(1)
         model.ask("test", "", "second", str)
     assert KEY not in log.read_text() and model.tokens == 330
     assert json.loads(log.read_text().splitlines()[0])["model"] == "from the environment"
     log.write_bytes(b"\xef\xbb\xbf" + log.read_bytes().replace(b"\n", b"\r\n"))
     replay = Model(ModelConfig(replay=tmp_path))
-    assert replay.ask("test", "", "first", str) == "Your key is [key]" and replay.was_resumed_here
+    assert replay.ask("test", "", "first", str) == "Your key is [key]" and replay._was_resumed_here
     with pytest.raises(ModelError, match="exchange 2 differs"):
         replay.ask("test", "", "another", str)
     assert replay.ask("test", "", "second", str) == "kept"
@@ -181,3 +181,8 @@ def test_any_text_parses_or_is_refused(text):
         assert parse_code(text).body
     except mattock.InputError as error:
         assert str(error).startswith("it ")
+
+
+def test_a_name_in_place_of_a_config_is_refused():
+    with pytest.raises(mattock.InputError, match="expected a ModelConfig"):
+        Model("some-model")

@@ -119,6 +119,6 @@ def test_worlds_share_no_task_and_do_not_reset_alone():
         nmmo.Batch(small(), worlds=2, make_task_fn=lambda: tasks).reset()
     batch = nmmo.Batch(small())
     batch.reset()
-    batch.worlds[0].begin()
+    batch.worlds[0]._begin()
     with pytest.raises(StateError, match="reset by itself"):
         batch.step(idle(batch))

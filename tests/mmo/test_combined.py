@@ -27,7 +27,7 @@ def test_the_engine_judges_a_formula_that_has_been_through_a_file(tmp_path):
         assert info["progress"] == pytest.approx(max(0.25, tick / 8) - (tick / 16 - 0.125) / 2)
     with nmmo.Batch(env.config) as batch:
         batch.reset(0)
-        assert not batch.worlds[0].judge.needs_python
+        assert not batch.worlds[0]._judge.needs_python
 
 
 def test_text_is_canonical():

@@ -11,7 +11,7 @@ import mattock.mmo as nmmo
 from mattock import InputError
 from mattock.mmo import material
 from mattock.mmo.competition import Features
-from mattock.mmo.competition.features import UNIT
+from mattock.mmo.competition.describing import UNIT
 from mattock.mmo.lib.event_code import EventCode
 
 LITTLE = {"PLAYER_N": 16, "MAP_SIZE": 48, "MAP_CENTER": 32, "MAP_N": 2, "NPC_N": 16, "HORIZON": 40}
@@ -93,7 +93,7 @@ def test_allowed_choices_are_allowed_actions_and_reach_all_of_the_game(team_size
         for column, head in enumerate(envs.batch.heads):
             asked = np.flatnonzero(acting & (actions[:, column] >= 0))
             if head.argument.endswith(("Item", "Direction")) or head.verb == "Attack":
-                assert envs.batch.masks.reshape(len(acting), -1)[
+                assert envs.batch._masks.reshape(len(acting), -1)[
                     asked, head.start + actions[asked, column]
                 ].all()
         observations, _, terminated, truncated, info = envs.step(choices)

@@ -1,6 +1,7 @@
 import copy
 import pickle
 
+import numpy as np
 import pytest
 from mmo_setups import MIDDLE, small, staged
 
@@ -114,6 +115,12 @@ def test_a_game_changes_the_config_for_its_episode_only():
     assert env.step(blow)[3][1] and env.realm.players[2].health == 100
     env.reset()
     assert not env.step(blow)[3][1] and env.realm.players[2].health == 90
+
+
+def test_an_array_can_be_set_for_an_episode():
+    quick = small()
+    quick.set_for_episode("PROGRESSION_EXP_THRESHOLD", np.arange(10))
+    assert quick.PROGRESSION_EXP_THRESHOLD[9] == 9 and all(quick.system_states)
 
 
 def test_once_an_env_holds_it():

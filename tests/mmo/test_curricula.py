@@ -24,7 +24,7 @@ def counting(event, count=5, **more):
 
 
 def test_the_baseline_has_its_families_and_weights():
-    specs = list(baseline_specs())
+    specs = baseline_specs()
     assert Counter(spec.eval_fn.__name__ for spec in specs) == {
         **dict.fromkeys(("OwnItem", "ListItem", "BuyItem"), 224),
         **dict.fromkeys(("EquipItem", "HarvestItem"), 112),
@@ -42,6 +42,12 @@ def test_the_baseline_has_its_families_and_weights():
     assert weights["BuyItem_(item:Rod_level:2_quantity:4)"] == 2
 
 
+def test_the_baseline_serves_as_a_configs_curriculum():
+    env = nmmo.Env(small(CURRICULUM=baseline_specs()))
+    env.reset(seed=0)
+    assert {task.spec_name for task in env.tasks} < {spec.name for spec in baseline_specs()}
+
+
 def test_the_held_out_tasks_fall_into_six_categories():
     categories = Counter(spec.tags[0] for spec in heldout_specs())
     assert categories == {"survival": 1, "combat": 3, "exploration": 2, "skill": 8, "item": 44, "market": 5}
@@ -53,7 +59,7 @@ def test_every_built_in_task_is_valid_and_judged_by_the_engine():
     assert sum(name.endswith(" #2") for name in curriculum.names) == 19  # held out, yet trained on
     env = nmmo.Env(small(ALLOW_MULTI_TASKS_PER_AGENT=True))
     env.reset(make_task_fn=lambda: [make_task_from_spec([1, 2], [spec])[0] for spec in specs])
-    assert not env.judge.needs_python
+    assert not env._judge.needs_python
 
 
 def test_the_default_embedding_never_changes():

@@ -14,7 +14,8 @@ from mmo_setups import small
 import mattock.mmo as nmmo
 from mattock.errors import FormatError, InputError, MattockError
 from mattock.loading import load_object
-from mattock.mmo.curricula import absolute_source, load_curriculum, save_curriculum
+from mattock.mmo.curricula import load_curriculum, save_curriculum
+from mattock.mmo.curricula.sources import absolute_source
 from mattock.mmo.lib.event_code import EventCode
 from mattock.mmo.systems import item, skill
 from mattock.mmo.task.base_predicates import TickGE

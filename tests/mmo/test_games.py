@@ -106,6 +106,7 @@ def test_the_last_team_takes_the_remainder():
         (TeamBattle, {"TEAMS": TEAMS}, r"each id from 1 to PLAYER_N \(16\) once"),
         (AgentTraining, {}, "needs a CURRICULUM"),
         (AgentTraining, {"CURRICULUM": []}, "CURRICULUM is empty"),
+        (AgentTraining, {"CURRICULUM": iter([TaskSpec(StayAlive)])}, "generator; make it a list"),
         (AgentTraining, {"CURRICULUM_FILE_PATH": "absent.pkl"}, "absent.pkl: No such file"),
         (TeamTraining, {"TEAMS": {0: list(np.arange(1, 17))}, "CURRICULUM": [TaskSpec(StayAlive)]}, "'team'"),
     ],

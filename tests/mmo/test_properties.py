@@ -120,7 +120,7 @@ def test_each_world_of_a_batch_plays_as_an_env_does_through_several_episodes(thr
             for key in "Tile", "Entity", "Inventory", "Communication":
                 assert (arrays[key][world, agent - 1] == observation[key]).all()
             masks = [observation["ActionTargets"][head.verb][head.argument] for head in batch.heads]
-            assert (batch.masks[world, agent - 1] == np.concatenate(masks)).all()
+            assert (batch._masks[world, agent - 1] == np.concatenate(masks)).all()
             assert agent not in env.agents or (arrays["Market"][world] == observation["Market"]).all()
         assert (np.flatnonzero(info["acting"][world]) + 1).tolist() == env.agents
         assert not arrays["Entity"][world, [agent - 1 for agent in range(1, 7) if agent not in dicts]].any()

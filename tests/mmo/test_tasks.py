@@ -51,7 +51,7 @@ def test_the_engine_and_python_judge_every_built_in_alike():
     """The recorded trials hold the engine to Neural MMO, and this holds the functions to the engine."""
     trace = np.load(__file__.replace("test_tasks.py", "traces/everything.npz"))
     env, _ = make_env(modules("mattock.mmo"), "everything", 12, 24, 0, "")
-    assert not env.judge.needs_python
+    assert not env._judge.needs_python
     ongoing, heads = [task for task in env.tasks if isinstance(task, OngoingTask)], heads_of(env)
     for tick, rows in enumerate(trace["actions"][:120]):
         env.step({agent: as_action(rows[agent - 1], heads) for agent in env.agents})
@@ -72,7 +72,7 @@ def test_custom_predicates(function, arguments, is_compiled, expected):
     keys = {"RESOURCE_FOILAGE_RESPAWN": 1, "PROFESSION_FISH_RESPAWN": 1}
     tiles = {HERE: material.Foilage, BESIDE: material.Fish}
     rewards, env = paid(make_same_task(function, [1], arguments), tiles=tiles, **keys)
-    assert rewards == pytest.approx(expected) and env.judge.needs_python != is_compiled
+    assert rewards == pytest.approx(expected) and env._judge.needs_python != is_compiled
 
 
 def test_a_predicate_that_reads_or_changes_anything_else_is_called_at_every_tick():
@@ -142,7 +142,7 @@ def test_operators(combine, expected, in_python):
     rewards, env = paid(
         [combine(kind(Group(1), num_tick=2), kind(Group(1), num_tick=4)).create_task()], ticks=1
     )
-    assert rewards == pytest.approx([expected]) and env.judge.needs_python == in_python
+    assert rewards == pytest.approx([expected]) and env._judge.needs_python == in_python
 
 
 @pytest.mark.parametrize("in_python", [False, True])

@@ -26,8 +26,8 @@ def run(
         out: A new folder for every version, the best, and the exchanges.
     """
     if not model_config.replay:
-        model_config.require_server()  # before the imports, which take seconds
-    from mattock.experiments.mmo.bot_writing import develop_bot
+        model_config._require_server()  # before the imports, which take seconds
+    from mattock.experiments.mmo import develop_bot
 
     with progress_bars() as report:
         result = develop_bot(

@@ -34,8 +34,8 @@ def run(
         out: A new folder for the curriculum, the candidates and the exchanges.
     """
     if not model_config.replay:
-        model_config.require_server()  # before the imports, which take seconds
-    from mattock.experiments.mmo.evolution.loop import evolve
+        model_config._require_server()  # before the imports, which take seconds
+    from mattock.experiments.mmo import evolve
 
     with progress_bars() as report:
         result = evolve(

@@ -31,7 +31,7 @@ def run(
         seed: Match i is played with this seed plus i.
         out: The folder for the leaderboard and the replays; by default, `tournament` in FOLDER.
     """
-    from mattock.experiments.mmo.tournament import tournament
+    from mattock.experiments.mmo import tournament
 
     out = out or folder / "tournament"
     with progress_bars() as report:

@@ -25,8 +25,6 @@ from mattock.llm.exchanges import LOG_NAME
 from mattock.progress import Report, silent
 from mattock.world import World
 
-__all__ = ["Exploration", "compare_explorers", "explore"]
-
 AGENTS = ("voyager", "planner", "chance")
 TIERS = ("wooden", "stone", "iron", "diamond")
 STATE_NAME = "exploration.json"
@@ -145,7 +143,7 @@ def explore(
         for skill in given.skills.values() if given and not is_resumed and run.agent == "voyager" else ():
             library.put(skill.name, skill.source)
         if model and is_resumed:
-            model.resume(run.exchanges)
+            model._resume(run.exchanges)
         try:
             return _go_on(folder, run, body, model, library, iterations, report)
         except KeyboardInterrupt as interrupt:
@@ -183,7 +181,7 @@ def _go_on(
         folder.save(run, body.world)
     while len(rows) < iterations:
         report(stage, len(rows) / iterations, f"{rows[-1].items} items; {rows[-1].task}" if rows else "")
-        if model and model.was_resumed_here:  # so that the replay forgets what the logged run forgot
+        if model and model._was_resumed_here:  # so that the replay forgets what the logged run forgot
             body = folder.body(run)
         body.deadline = body.world.tick + run.try_ticks
         try:
@@ -214,7 +212,7 @@ def compare_explorers(
     if not agents or not seeds:
         raise InputError("name at least one agent and one seed")
     if set(agents) != {"chance"} and not model_config.replay:
-        model_config.require_server()
+        model_config._require_server()
     out, runs, pairs = Path(out), list[Exploration](), list(itertools.product(agents, seeds))
     singles, compared = list(out.glob(STATE_NAME)), list(out.glob(f"*/seed-*/{STATE_NAME}"))
     if options.get("resume") and not (singles or compared):

@@ -8,9 +8,8 @@ from torch import Tensor, nn
 
 from mattock.learn.actions import count_options
 from mattock.learn.networks import MASK
-from mattock.mmo.competition.features import POINTS_AT, UNIT
-
-__all__ = ["TileNetwork"]
+from mattock.mmo.competition.describing import UNIT
+from mattock.mmo.competition.features import POINTS_AT
 
 _TASK = "task"
 

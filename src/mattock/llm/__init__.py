@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from mattock.llm.config import ModelConfig
 from mattock.llm.errors import BadReply, BudgetSpent, CodeError, ModelError
-from mattock.loading import load_object
+from mattock.loading import load_lazily
 
 if TYPE_CHECKING:
     from mattock.llm.model import Model
@@ -15,6 +15,4 @@ __all__ = ["BadReply", "BudgetSpent", "CodeError", "Model", "ModelConfig", "Mode
 
 def __getattr__(name: str) -> Any:
     """These two need the `llm` extra, and `--help` needs the config without it."""
-    if name not in ("Model", "Sandbox"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return load_object(f"{__name__}.{name.lower()}:{name}")
+    return load_lazily(__name__, {"Model": "model", "Sandbox": "sandbox"}, name)

@@ -10,8 +10,7 @@ from mattock.errors import InputError
 
 HOW_TO_CONFIGURE = (
     "no language model is configured. For a hosted one, set OPENAI_API_KEY and pass --model NAME. For a "
-    "local "
-    "server, also pass --base-url, such as http://localhost:11434/v1 for Ollama. MATTOCK_MODEL and "
+    "local server, also pass --base-url, such as http://localhost:11434/v1 for Ollama. MATTOCK_MODEL and "
     "OPENAI_BASE_URL can stand for the two options"
 )
 
@@ -41,7 +40,7 @@ class ModelConfig:
         checks.number("temperature", self.temperature, 0, 2)
         checks.number("request_timeout", self.request_timeout, 0.01, 86_400)
 
-    def require_server(self) -> tuple[str, str | None, str | None]:
+    def _require_server(self) -> tuple[str, str | None, str | None]:
         """The model's name, the address and the key."""
         name, address, key = (
             (given or os.environ.get(variable) or "").strip() or None

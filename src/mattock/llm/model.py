@@ -2,12 +2,7 @@
 
 import ast
 import itertools
-import json
-import re
-import textwrap
-import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -17,15 +12,13 @@ from mattock.errors import InputError
 from mattock.llm.config import ModelConfig
 from mattock.llm.errors import BadReply, BudgetSpent, ModelError
 from mattock.llm.exchanges import Exchange, Message, Resumption, append, read_log
+from mattock.llm.replies import code_in, has_whole_block, object_in, parse_code, schema_of, without_thoughts
 from mattock.llm.server import Server
 
 T = TypeVar("T")
 Examples = Sequence[tuple[str, str]]  # requests with their replies
 
-MAX_CODE = 50_000  # characters
 _TRIES = 3
-_THOUGHTS = re.compile(r"(?s)^.*</think>")
-_FENCED = re.compile(r"(?ims)^[ \t]*```[ \t]*(\w*)[^\n]*\n(.*?)```")
 
 
 class Model:
@@ -34,6 +27,8 @@ class Model:
     def __init__(
         self, config: ModelConfig = ModelConfig(), log: str | Path | None = None, seed: int = 0
     ) -> None:
+        if not isinstance(config, ModelConfig):
+            raise InputError(f'expected a ModelConfig, such as ModelConfig(model="NAME"), not {config!r:.80}')
         self.config, self._log, self._seed = config, log and Path(log), seed
         self.tokens = 0  # of prompts and replies
         self.exchanges = 0  # that the run has built on
@@ -60,7 +55,7 @@ class Model:
         if self._server:
             self._server.close()
 
-    def resume(self, exchanges: int) -> None:
+    def _resume(self, exchanges: int) -> None:
         """Go on from a checkpoint that was made after so many.
 
         Any later ones in the log still count as spent.
@@ -72,7 +67,7 @@ class Model:
             append(self._log, Resumption(kept=exchanges))
 
     @property
-    def was_resumed_here(self) -> bool:
+    def _was_resumed_here(self) -> bool:
         """In a replay: whether the logged run was loaded from a checkpoint at this point."""
         return self.exchanges in self._breaks
 
@@ -89,15 +84,17 @@ class Model:
 
         If it raises `InputError`, the model is told why and tries again.
         """
-        turns = [*itertools.chain(*examples), user]
-        first = [Message(role="system", content=system)]
-        first += map(_message, itertools.cycle(("user", "assistant")), turns)
+        turns = [system, *itertools.chain(*examples), user]
+        roles = itertools.chain(["system"], itertools.cycle(("user", "assistant")))
+        first = [Message(role=role, content=text) for role, text in zip(roles, turns, strict=False)]
         messages = first
         for _ in range(_TRIES):
             exchange = self._exchange(purpose, messages, schema)
-            reply = _THOUGHTS.sub("", exchange.reply).strip()
+            reply = without_thoughts(exchange.reply)
             try:
-                if exchange.is_cut_off and not _FENCED.search(reply):  # what follows a whole block is chatter
+                if exchange.is_cut_off and not has_whole_block(
+                    reply
+                ):  # what follows a whole block is chatter
                     self._require_budget()
                     reply = reply[:100]  # shown its own rambling, a small model rambles again
                     raise InputError("it was cut off, so it must be shorter")
@@ -124,7 +121,7 @@ class Model:
 
         def read(reply: str) -> T:
             try:
-                value = msgspec.convert(_object_in(reply), kind, strict=False)
+                value = msgspec.convert(object_in(reply), kind, strict=False)
             except msgspec.ValidationError as error:
                 raise InputError(str(error)) from None
             check(value)
@@ -145,14 +142,7 @@ class Model:
         """Python that parses, from the reply's first fenced block or all of them, or else all its text."""
 
         def read(reply: str) -> str:
-            blocks = [
-                code
-                for language, code in _FENCED.findall(reply)
-                if language.lower() in ("", "py", "python", "python3")
-            ]
-            defining = [code for code in blocks if "def " in code]
-            chosen = blocks if join_blocks and defining else (defining or blocks or [reply])[:1]
-            code = "\n\n".join(textwrap.dedent(each).strip() for each in chosen) + "\n"
+            code = code_in(reply, join_blocks)
             check(parse_code(code))
             return code
 
@@ -166,10 +156,8 @@ class Model:
     def _exchange(self, purpose: str, messages: list[Message], schema: Any) -> Exchange:
         left = self._require_budget()
         if self._server:
-            most, seed = (
-                min(self.config.reply_tokens, left),
-                (1_000_003 * self._seed + self.exchanges) % 2**31,
-            )
+            most = min(self.config.reply_tokens, left)
+            seed = (1_000_003 * self._seed + self.exchanges) % 2**31
             exchange = self._server.ask(purpose, messages, most, schema, seed)
         elif self.exchanges >= len(self._script):
             raise BudgetSpent(f"the {len(self._script):,} exchanges of {self.config.replay} are used up")
@@ -178,56 +166,8 @@ class Model:
                 f"exchange {self.exchanges + 1} differs from that in {self.config.replay}; "
                 "a replay needs the same command, seed, skills and release"
             )
-        self.tokens, self.exchanges = (
-            self.tokens + exchange.prompt_tokens + exchange.reply_tokens,
-            self.exchanges + 1,
-        )
+        self.tokens = self.tokens + exchange.prompt_tokens + exchange.reply_tokens
+        self.exchanges = self.exchanges + 1
         if self._log:
             append(self._log, exchange)
         return exchange
-
-
-def _object_in(reply: str) -> dict[str, Any]:
-    """The first in the reply. A null stands for a key that is left out."""
-    if brace := re.search(r'\{\s*"', reply):
-        with suppress(ValueError, RecursionError):
-            found, _ = json.JSONDecoder(strict=False).raw_decode(reply, brace.start())
-            return {key: value for key, value in found.items() if value is not None}
-    raise InputError("it must be one JSON object")
-
-
-def _message(role: str, content: str) -> Message:
-    return Message(role=role, content=content)
-
-
-def parse_code(code: str) -> ast.Module:
-    if len(code) > MAX_CODE:
-        raise InputError(f"the code has over {MAX_CODE:,} characters")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"it is not Python: {error or 'it is nested too deeply'}") from None
-    if not tree.body:
-        raise InputError("it has no code")
-    return tree
-
-
-def schema_of(kind: Any) -> dict[str, Any]:
-    """With no references, which not every server follows."""
-    whole = msgspec.json.schema(kind)
-    parts = whole.pop("$defs", {})
-
-    def inlined(node: Any) -> Any:
-        if isinstance(node, dict):
-            node = parts[node["$ref"].rpartition("/")[2]] if "$ref" in node else node
-            closed = (
-                {"additionalProperties": False}
-                if "properties" in node and node.get("type") == "object"
-                else {}
-            )
-            return {key: inlined(value) for key, value in node.items()} | closed
-        return list(map(inlined, node)) if isinstance(node, list) else node
-
-    schema: dict[str, Any] = inlined(whole)
-    return schema

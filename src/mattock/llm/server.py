@@ -40,7 +40,7 @@ class Server:
     """The library waits and tries again after a 429, a 5xx, a timeout or a lost connection."""
 
     def __init__(self, config: ModelConfig) -> None:
-        self.name, address, key = config.require_server()
+        self.name, address, key = config._require_server()
         self._temperature, self._refused = config.temperature, set[str]()
         self._client = openai.OpenAI(
             base_url=address, api_key=key or "none", timeout=config.request_timeout, max_retries=RETRIES

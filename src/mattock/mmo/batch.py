@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import functools
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +15,7 @@ from mattock.errors import InputError, StateError
 from mattock.jit import Pool, prepare, u8
 from mattock.jit.compiler import available_cores
 from mattock.jit.random import Generator
+from mattock.mmo.buffers import Results, read_only
 from mattock.mmo.core.config import Config, Default
 from mattock.mmo.core.game_api import Game
 from mattock.mmo.engine import state
@@ -22,7 +24,7 @@ from mattock.mmo.engine.masks import sample_allowed
 from mattock.mmo.match import MakeTasks, Match, checked_config
 from mattock.mmo.memory import make_room_for_events, most_events_in_a_tick
 from mattock.mmo.requests import as_requests
-from mattock.mmo.spaces import Layout, Results, read_only
+from mattock.mmo.spaces import Layout
 
 if TYPE_CHECKING:
     from mattock.tasks import Measure
@@ -60,7 +62,7 @@ class Batch:
     ) -> None:
         """An episode also ends once no more than `survivors` are alive."""
         self.config = config = Default() if config is None else checked_config(config)
-        self.layout = layout = Layout(config)
+        self._layout = layout = Layout(config)
         worlds = checks.integer("worlds", worlds, 1, max(MOST_AGENTS // layout.players, 1))
         self.shape, self.heads = (worlds, layout.players), tuple(layout.heads)
         self.threads = min(
@@ -77,8 +79,8 @@ class Batch:
         self.worlds = tuple(self._make_world(world, seed) for world in range(worlds))
         config.env_initialized = True
         for match in self.worlds:
-            match.atlas = self.worlds[0].atlas
-        self.worlds[0].atlas.open(1)  # so that a fault in the maps shows now
+            match._atlas = self.worlds[0]._atlas
+        self.worlds[0]._atlas.open(1)  # so that a fault in the maps shows now
         self._dice = Generator()
         self._seed_dice(seed)
 
@@ -92,27 +94,27 @@ class Batch:
         self._embedding_rows: dict[bytes, int] = {}
         self._embeddings = np.zeros((1, layout.embedding_size), np.float16)
         self._task_rows = np.zeros(self.shape, np.int32)
-        self.masks = read_only(self._tables["Masks"])
+        self._masks = read_only(self._tables["Masks"])
         self._observations = self._describe_observations()
         self._needs_reset = True
 
     def _make_world(self, world: int, seed: int | None) -> Match:
         own_seed = None if seed is None else checks.env_seed(seed) + world
-        match = Match(copy.copy(self.config), self.layout, self._results, world, own_seed)
-        match.use_tables({key: table[world] for key, table in self._tables.items()})
+        match = Match(copy.copy(self.config), self._layout, self._results, world, own_seed)
+        match._use_tables({key: table[world] for key, table in self._tables.items()})
         return match
 
     def _seed_dice(self, seed: int | None) -> None:
         self._dice.state = int(np.random.default_rng(seed).integers(2**62))
 
     def _describe_observations(self) -> dict[str, Any]:
-        arrays = {key: self._tables[key] for key in self.layout.tables}
+        arrays = {key: self._tables[key] for key in self._layout.tables}
         arrays |= {"CurrentTick": self._results.summary["tick"], "Task": self._task_rows}
         observations: dict[str, Any] = {key: read_only(array) for key, array in arrays.items()}
         observations["AgentId"] = np.broadcast_to(np.arange(1, self.shape[1] + 1), self.shape)
-        if self.layout.has_masks:
-            observations["Masks"] = self.masks
-            observations["ActionTargets"] = self.layout.by_verb(lambda head: self.masks[..., head.mask])
+        if self._layout.has_masks:
+            observations["Masks"] = self._masks
+            observations["ActionTargets"] = self._layout.by_verb(lambda head: self._masks[..., head.mask])
         return observations
 
     @property
@@ -123,7 +125,7 @@ class Batch:
     @property
     def events(self) -> NDArray[np.void]:
         """Those of the last step: world, kind, actor, object, count, level, gold, target, tick, row, col."""
-        realms = [match.realm.state for match in self.worlds]
+        realms = [match.realm._state for match in self.worlds]
         parts = [realm.events.array[realm.first_new_event : realm.event_count] for realm in realms]
         joined = np.frombuffer(b"".join(part.tobytes() for part in parts), state.Event.dtype)
         events = np.empty(len(joined), _EVENT)
@@ -159,11 +161,15 @@ class Batch:
         if indices.dtype.itemsize >= 4 and indices.dtype != np.int32:  # clipped, lest a large one wrap
             indices = indices.clip(0 if indices.dtype.kind == "u" else state.NOTHING, state.LARGEST + 1)
         is_complete = len(self.heads) == self._results.requests.shape[-1]
-        self._results.requests[..., slice(None) if is_complete else self.layout.request_columns] = indices
+        self._results.requests[..., slice(None) if is_complete else self._layout.request_columns] = indices
         for world in np.flatnonzero(self._needs_python & ~self._ended):
-            if chosen := self.worlds[world].ask_scripts():
-                self.worlds[world].requests[np.array(list(chosen)) - 1] = as_requests(chosen)
+            if chosen := self.worlds[world]._ask_scripts():
+                self.worlds[world]._requests[np.array(list(chosen)) - 1] = as_requests(chosen)
         return self._advance()
+
+    def _as_actions(self, chosen: Mapping[int, Any]) -> NDArray[np.int64]:
+        """From the dicts that an `Env` takes, a row for each agent as `step` takes it."""
+        return as_requests(chosen)[:, self._layout.request_columns]
 
     def _advance(self) -> tuple[dict[str, Any], NDArray[np.float32], Flags, Flags, dict[str, Flags]]:
         results, first = self._results, self._ended.copy()
@@ -171,13 +177,13 @@ class Batch:
         for world in np.flatnonzero(first):
             self._begin(world)
         for world in np.flatnonzero(~first & (results.summary["event_room"] < self._events_needed)):
-            make_room_for_events(self.worlds[world].realm.state)
+            make_room_for_events(self.worlds[world].realm._state)
 
         watched = self._is_watched & ~first
         self._run(np.where(first, OBSERVE, np.where(watched, TICK, TICK | RESTOCK | OBSERVE)))
         if watched.any():
             for world in np.flatnonzero(watched):
-                self.worlds[world].referee()
+                self.worlds[world]._referee()
             self._run(watched * OBSERVE)
         self._settle(first, watched)
 
@@ -200,21 +206,19 @@ class Batch:
         match = self.worlds[world]
         match.config.reset()
         vars(match.config).update(vars(copy.copy(self.config)), env_initialized=True)
-        match.begin(make_task_fn=self._make_task_fn)
+        match._begin(make_task_fn=self._make_task_fn)
         own = set(map(id, match.tasks)) if self._make_task_fn else set()
         if own and any(
             other is not match and not own.isdisjoint(map(id, other.tasks)) for other in self.worlds
         ):
             raise InputError("a Task follows one world, so make_task_fn must make new ones at each call")
-        self._realms[world] = realm = match.realm.state
+        self._realms[world] = realm = match.realm._state
         self._work.jobs.array["realm"][world] = ctypes.addressof(realm)
-        self._horizons[world], self._events_needed[world] = (
-            realm.rules.horizon,
-            most_events_in_a_tick(realm.rules),
-        )
+        self._horizons[world] = realm.rules.horizon
+        self._events_needed[world] = most_events_in_a_tick(realm.rules)
         self._is_watched[world] = _overrides(type(match.game), *_HOOKS)  # type: ignore[arg-type]
-        self._needs_python[world] = bool(match.scripts) or match.judge.needs_python
-        embeddings = match.embeddings()
+        self._needs_python[world] = bool(match._scripts) or match._judge.needs_python
+        embeddings = match._task_embeddings()
         rows = {
             key: self._row_of(embedding) for key, embedding in {id(each): each for each in embeddings}.items()
         }
@@ -229,7 +233,7 @@ class Batch:
 
     def _run(self, stages: NDArray[np.int64]) -> None:
         if any(
-            match.realm.state is not realm for match, realm in zip(self.worlds, self._realms, strict=True)
+            match.realm._state is not realm for match, realm in zip(self.worlds, self._realms, strict=True)
         ):
             raise StateError("one world was reset by itself; only the batch's own reset may do that")
         self._work.stages.array[:], self._work.taken.array[0] = stages, 0
@@ -248,21 +252,21 @@ class Batch:
             (summary["tick"] >= self._horizons) | (summary["survivors"] <= self._survivors)
         )
         for world in np.flatnonzero(~first & ~watched & (self._ended | (summary["survivors"] == 1))):
-            self.worlds[world].referee()
+            self.worlds[world]._referee()
         for world in np.flatnonzero(watched):
             game = self.worlds[world].game
             self._ended[world] |= _overrides(type(game), "_check_winners") and game.is_over
         for match, needs_python in zip(self.worlds, self._needs_python.tolist(), strict=True):
-            if needs_python or match.realm.replay_helper is not None:
-                match.conclude()
+            if needs_python or match.realm._replay_helper is not None:
+                match._conclude()
 
     def sample_actions(self) -> NDArray[np.int64]:
         """For each head, a uniform choice among what its mask allows."""
-        if not self.layout.has_masks:
+        if not self._layout.has_masks:
             raise StateError("sampling needs the masks, so leave PROVIDE_ACTION_TARGETS on")
         actions = np.empty((*self.shape, len(self.heads)), np.int64)
         sizes = Pool.over(np.array([head.size for head in self.heads]), int)
-        sample_allowed(self._dice, Pool.over(self.masks.view(np.uint8), u8), sizes, Pool.over(actions, int))
+        sample_allowed(self._dice, Pool.over(self._masks.view(np.uint8), u8), sizes, Pool.over(actions, int))
         return actions
 
     def close(self) -> None:

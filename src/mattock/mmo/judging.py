@@ -33,9 +33,9 @@ def _add_predicate(
     """Whether the engine can judge the task."""
     if (predicate := task.predicate) is None or not _pays_as_usual(task):
         return False
-    key, subject = predicate.pattern_key(), predicate.subject.agents
+    key, subject = predicate._pattern_key(), predicate.subject.agents
     if key is None or key not in patterns:
-        if (formula := predicate.formula(stand_in)) is None:
+        if (formula := predicate._formula(stand_in)) is None:
             return False
         patterns[key] = program.add_pattern(formula, subject)
     program.add_copy(patterns[key], subject)
@@ -44,20 +44,20 @@ def _add_predicate(
 
 class Judge:
     def __init__(self, realm: Realm, tasks: Sequence[Task], punishes_death: bool) -> None:
-        self._realm, self._tasks = realm.state, tasks
+        self._realm, self._tasks = realm._state, tasks
         self.places: dict[int, list[int]] = {}  # of each agent's tasks
         self._in_python: list[int] = []
         self._infos: dict[int, dict[int, Any]] = {}
         self._assign(realm)
         self._compile(StandIn(realm.config))
-        realm.state.punishes_death = punishes_death
+        realm._state.punishes_death = punishes_death
 
     def _assign(self, realm: Realm) -> None:
         if not isinstance(self._tasks, list | tuple) or not all(
             isinstance(task, Task) for task in self._tasks
         ):
             raise InputError("an episode's tasks must be a list of Task, such as make_task_from_spec gives")
-        players = realm.players.everyone
+        players = realm.players._everyone
         if len({id(task) for task in self._tasks}) < len(self._tasks):
             raise InputError("one Task is in the list twice; give it several assignees, or make one for each")
         for place, task in enumerate(self._tasks):
@@ -83,12 +83,12 @@ class Judge:
         realm.goals.resize(len(self._tasks))
         records = (cast(Any, state.Goal) * len(self._tasks)).from_buffer(realm.goals.array)
         for place, (task, goal) in enumerate(zip(self._tasks, records, strict=True)):
-            goal.multiplier, goal.hold = task.goal.multiplier, task.goal.hold
-            task.goal = goal
+            goal.multiplier, goal.hold = task._goal_record.multiplier, task._goal_record.hold
+            task._goal_record = goal
             task.reset()
             goal.first_assignee, goal.assignee_count = program.add_ids(task.assignee), len(task.assignee)
             if _add_predicate(task, program, patterns, stand_in):
-                goal.payment = task.payment
+                goal.payment = task._payment
                 compiled.append(place)
             else:
                 self._in_python.append(place)
@@ -112,7 +112,7 @@ class Judge:
         ]
         for place in self._in_python:
             task = self._tasks[place]
-            task.goal = self._realm.goals[place]  # again, in case another env was given this task since
+            task._goal_record = self._realm.goals[place]  # another env may have been given it since
             try:
                 paid, self._infos[place] = task.compute_rewards(game_state)
             except Exception as error:

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.errors import InputError
+from mattock.mmo.atlas import Atlas
+from mattock.mmo.buffers import Results, read_only, write_into
 from mattock.mmo.core.agent import Scripted
 from mattock.mmo.core.config import Config
 from mattock.mmo.core.game_api import AgentTraining, DefaultGame, Game
 from mattock.mmo.core.observation import Observation
 from mattock.mmo.core.realm import Realm
-from mattock.mmo.core.terrain import Atlas
 from mattock.mmo.judging import Judge
-from mattock.mmo.spaces import Layout, Results, read_only, write_into
+from mattock.mmo.spaces import Layout
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.task_api import Task
 
@@ -44,38 +45,36 @@ class _Observations(Mapping[int, Observation]):
     def __getitem__(self, agent: int) -> Observation:
         if agent not in self._made:
             match, realm = self._match, self._match.realm
-            beings, items, voices = match.filled[realm.players[agent].ent_id - 1].item()
+            beings, items, voices = match._filled[realm.players[agent].ent_id - 1].item()
             rows = {
                 "Entity": beings,
                 "Inventory": items,
                 "Communication": voices,
-                "Market": realm.state.market.count,
+                "Market": realm._state.market.count,
             }
-            self._made[agent] = Observation(match.config, agent, realm.tick, match.tables, rows)
+            self._made[agent] = Observation(match.config, agent, realm.tick, match._tables, rows)
         return self._made[agent]
 
 
 class Match:
-    checks_embeddings = True
-
     def __init__(
         self, config: Config, layout: Layout, results: Results, world: int, seed: int | None
     ) -> None:
-        self.config, self.layout = config, layout
+        self.config, self._layout = config, layout
         config.env_initialized = True
         self._np_random = np.random.default_rng(None if seed is None else checks.env_seed(seed))
-        self._output, self.requests = results.output_of(world), results.requests[world]
-        self.rewards, self.filled = results.rewards[world], results.filled[world]
-        self.alive, self.died = results.alive[world], results.died[world]
-        self.realm = Realm(config, layout, self._output, self.requests)
-        self.atlas = Atlas(config)
-        self.blank_embedding = read_only(np.zeros(layout.embedding_size, np.float16))
+        self._output, self._requests = results.output_of(world), results.requests[world]
+        self._rewards, self._filled = results.rewards[world], results.filled[world]
+        self._alive, self._died = results.alive[world], results.died[world]
+        self.realm = Realm(config, layout, self._output, self._requests)
+        self._atlas = Atlas(config)
+        self._blank_embedding = read_only(np.zeros(layout.embedding_size, np.float16))
         self.default_game: Game = DefaultGame(self)
         self.game_packs = self._make_games()
         self.game: Game = self.default_game
         self.tasks: list[Task] = []
         self.agent_task_map: dict[int, list[Task]] = {}
-        self.scripts: dict[int, Scripted] = {}
+        self._scripts: dict[int, Scripted] = {}
         self._own_tasks: list[Task] | None = None
         self._views: tuple[Any, int, _Observations, GameState] | None = None
 
@@ -98,18 +97,18 @@ class Match:
         if seed is not None:
             self._np_random = np.random.default_rng(checks.env_seed(seed))
 
-    def use_tables(self, tables: dict[str, NDArray[Any]]) -> None:
+    def _use_tables(self, tables: dict[str, NDArray[Any]]) -> None:
         write_into(self._output, tables)
-        self.tables = tables
+        self._tables = tables
 
-    def begin(
+    def _begin(
         self, map_id: int | None = None, make_task_fn: MakeTasks | None = None, game: Game | None = None
     ) -> None:
         """Set up an episode, short of observing it."""
         random = self._np_random
-        self.atlas.follow(self.config)
-        self.map_id = int(random.integers(self.atlas.count)) + 1 if map_id is None else map_id
-        map_dict = self.atlas.open(self.map_id)
+        self._atlas.follow(self.config)
+        self.map_id = int(random.integers(self._atlas.count)) + 1 if map_id is None else map_id
+        map_dict = self._atlas.open(self.map_id)
         if game is not None and (not isinstance(game, Game) or game.realm is not self.realm):
             raise InputError(
                 f"game must be a Game that was made for this env, as in TeamBattle(env), not {game!r}"
@@ -125,43 +124,43 @@ class Match:
         elif game is None:
             game, tasks = self.default_game, self._own_tasks
         game.reset(random, map_dict, tasks)
-        if not self.realm.players.everyone:
+        if not self.realm.players._everyone:
             raise InputError(f"the game {game.name} must call realm.players.spawn() after a custom_spawn")
-        self.judge = Judge(self.realm, game.tasks, game.assign_dead_reward)
+        self._judge = Judge(self.realm, game.tasks, game.assign_dead_reward)
         self._check_embeddings(game.tasks)
-        self.game, self.tasks, self.realm.game_name = game, game.tasks, game.name
+        self.game, self.tasks, self.realm._game_name = game, game.tasks, game.name
         if game is self.default_game:
             self._own_tasks = game.tasks
         self.agent_task_map = {
-            agent: [self.tasks[place] for place in places] for agent, places in self.judge.places.items()
+            agent: [self.tasks[place] for place in places] for agent, places in self._judge.places.items()
         }
-        players = self.realm.players.everyone.items()
-        self.scripts = {
+        players = self.realm.players._everyone.items()
+        self._scripts = {
             agent: player.agent for agent, player in players if isinstance(player.agent, Scripted)
         }
-        for script in self.scripts.values():
+        for script in self._scripts.values():
             script.set_rng(random)
-        self.rewards[:] = 0
+        self._rewards[:] = 0
 
     def _check_embeddings(self, tasks: Sequence[Task]) -> None:
         for task in tasks:
-            if task.embedding is None or not self.checks_embeddings:
-                task.set_embedding(self.blank_embedding)
-            elif task.embedding.shape != self.blank_embedding.shape:
+            if task.embedding is None:
+                task.set_embedding(self._blank_embedding)
+            elif task.embedding.shape != self._blank_embedding.shape:
                 raise InputError(
                     f"the embedding of {task.spec_name or task} has the shape {task.embedding.shape}, "
-                    f"but TASK_EMBED_DIM is {self.layout.embedding_size}"
+                    f"but TASK_EMBED_DIM is {self._layout.embedding_size}"
                 )
 
-    def embeddings(self) -> list[NDArray[np.float16]]:
+    def _task_embeddings(self) -> list[NDArray[np.float16]]:
         """Of each player's first task."""
-        tasks, blank = self.agent_task_map, self.blank_embedding
+        tasks, blank = self.agent_task_map, self._blank_embedding
         return [
-            tasks[agent][0].embedding if agent in tasks else blank for agent in self.realm.players.everyone
+            tasks[agent][0].embedding if agent in tasks else blank for agent in self.realm.players._everyone
         ]
 
     def _current_views(self) -> tuple[Any, int, _Observations, GameState]:
-        state = self.realm.state
+        state = self.realm._state
         if self._views is None or self._views[0] is not state or self._views[1] != state.tick:
             observations = _Observations(self)
             self._views = (state, state.tick, observations, GameState(self.realm, observations))
@@ -175,15 +174,15 @@ class Match:
     def game_state(self) -> GameState:
         return self._current_views()[3]
 
-    def ask_scripts(self) -> dict[int, Any]:
-        observations, alive = self.obs, self.alive.tolist()
+    def _ask_scripts(self) -> dict[int, Any]:
+        observations, alive = self.obs, self._alive.tolist()
         return {
             agent: script(observations[agent]) or {}
-            for agent, script in self.scripts.items()
+            for agent, script in self._scripts.items()
             if alive[agent - 1]
         }
 
-    def referee(self) -> None:
+    def _referee(self) -> None:
         """Give the game its turn, between a tick and its observations."""
         players = self.realm.players
         dead = players.dead_this_tick
@@ -193,9 +192,9 @@ class Match:
         self.game.update(terminated, dead, self.realm.npcs.dead_this_tick)
         self._views = None
 
-    def conclude(self) -> None:
+    def _conclude(self) -> None:
         """What is left to do once the engine has observed and judged."""
-        if self.realm.tick and self.judge.needs_python:
-            self.judge.judge_in_python(self.game_state, self.rewards, self.alive, self.died)
-        if (helper := self.realm.replay_helper) is not None:
+        if self.realm.tick and self._judge.needs_python:
+            self._judge.judge_in_python(self.game_state, self._rewards, self._alive, self._died)
+        if (helper := self.realm._replay_helper) is not None:
             (helper.update if self.realm.tick else helper.reset)()

@@ -16,7 +16,7 @@ from mattock.tasks.seats import Seats
 if TYPE_CHECKING:
     from mattock.mmo.batch import Batch
 
-__all__ = ["Column", "Happened", "Step", "TaskReward"]
+__all__ = ["Column", "Happened", "TaskReward"]
 
 
 class Step(Seats):
@@ -41,11 +41,9 @@ class Step(Seats):
     @cached_property
     def entities(self) -> NDArray[np.int16]:
         """Each player's own row of the Entity table. The dead keep their last."""
-        beings = [world.realm.state.beings.array for world in self.batch.worlds]
+        beings = [world.realm._state.beings.array for world in self.batch.worlds]
         rows = [each.view(np.int16).reshape(len(each), -1)[1 : self.players + 1] for each in beings]
-        return np.concatenate(
-            [each[:, : len(ENTITY_COLUMNS)] for each in rows]
-        )  # a record starts with that row
+        return np.concatenate([each[:, : len(ENTITY_COLUMNS)] for each in rows])  # a record starts with it
 
 
 class TaskReward(Measure):

@@ -45,7 +45,7 @@ def fill_rules(rules: Rules, config: Config) -> None:
         raise InputError("a config needs a size: start from Small, Medium or Large")
     for name in rules.systems.dtype.names or ():
         setattr(rules.systems, name, read.flag(f"{name.upper()}_SYSTEM_ENABLED"))
-    config.check_systems()
+    config._check_systems()
     for fill in _fill_basics, _fill_survival, _fill_levels, _fill_items, _fill_npcs, _fill_combat:
         fill(rules, read)
 
@@ -62,14 +62,10 @@ def _fill_basics(rules: Rules, read: Reader) -> None:
         )
     rules.horizon = read.whole("HORIZON", 1, read.whole("MAX_HORIZON", 2) - 1)
     rules.immortal, rules.tiles_are_shared = read.flag("IMMORTAL"), read.flag("ALLOW_MOVE_INTO_OCCUPIED_TILE")
-    rules.full_health, rules.healing = (
-        read.whole("PLAYER_BASE_HEALTH", 1),
-        read.whole("PLAYER_HEALTH_INCREMENT"),
-    )
-    rules.has_fog, rules.safe_radius = (
-        read.config.DEATH_FOG_ONSET is not None,
-        read.whole("DEATH_FOG_FINAL_SIZE"),
-    )
+    rules.full_health = read.whole("PLAYER_BASE_HEALTH", 1)
+    rules.healing = read.whole("PLAYER_HEALTH_INCREMENT")
+    rules.has_fog = read.config.DEATH_FOG_ONSET is not None
+    rules.safe_radius = read.whole("DEATH_FOG_FINAL_SIZE")
     if rules.has_fog:
         rules.fog_onset = read.whole("DEATH_FOG_ONSET")
         rules.fog_speed = float(np.float16(read.number("DEATH_FOG_SPEED", 0, 8)))
@@ -79,10 +75,8 @@ def _fill_basics(rules: Rules, read: Reader) -> None:
 def _fill_survival(rules: Rules, read: Reader) -> None:
     rules.full_food = LARGEST
     if rules.systems.resource:
-        rules.full_food, rules.depletion = (
-            read.whole("RESOURCE_BASE", 1),
-            read.whole("RESOURCE_DEPLETION_RATE"),
-        )
+        rules.full_food = read.whole("RESOURCE_BASE", 1)
+        rules.depletion = read.whole("RESOURCE_DEPLETION_RATE")
         rules.meal = math.floor(rules.full_food * read.number("RESOURCE_HARVEST_RESTORE_FRACTION"))
         rules.well_fed = read.number("RESOURCE_HEALTH_REGEN_THRESHOLD") * rules.full_food
         rules.recovery = math.floor(rules.full_health * read.number("RESOURCE_HEALTH_RESTORE_FRACTION"))
@@ -161,10 +155,8 @@ def _fill_npcs(rules: Rules, read: Reader) -> None:
     rules.npc_least_level = read.whole("NPC_LEVEL_MIN", 0, MOST_LEVELS)
     rules.npc_top_level = read.whole("NPC_LEVEL_MAX", rules.npc_least_level, MOST_LEVELS)
     multiplier = read.number("NPC_LEVEL_MULTIPLIER")
-    rules.npc_base_damage, rules.npc_base_defense = (
-        read.number("NPC_BASE_DAMAGE"),
-        read.number("NPC_BASE_DEFENSE"),
-    )
+    rules.npc_base_damage = read.number("NPC_BASE_DAMAGE")
+    rules.npc_base_defense = read.number("NPC_BASE_DEFENSE")
     rules.npc_level_damage = read.number("NPC_LEVEL_DAMAGE") * multiplier
     rules.npc_level_defense = read.number("NPC_LEVEL_DEFENSE") * multiplier
     if max(_strongest_npc(rules)) > LARGEST:
@@ -179,10 +171,8 @@ def _strongest_npc(rules: Rules) -> tuple[int, int]:
 def _fill_combat(rules: Rules, read: Reader) -> None:
     if not rules.systems.combat:
         return
-    rules.immunity, rules.combat_ticks = (
-        read.whole("COMBAT_SPAWN_IMMUNITY"),
-        read.whole("COMBAT_STATUS_DURATION"),
-    )
+    rules.immunity = read.whole("COMBAT_SPAWN_IMMUNITY")
+    rules.combat_ticks = read.whole("COMBAT_STATUS_DURATION")
     rules.weakness = read.number("COMBAT_WEAKNESS_MULTIPLIER")
     rules.least_damage = read.number("COMBAT_MINIMUM_DAMAGE_PROPORTION")
     for place, style in enumerate(_STYLES):

@@ -27,9 +27,8 @@ class Scene(NamedTuple):
 
     tick: int
     tiles: NDArray[np.uint8]  # (size, size) materials
-    fog: NDArray[
-        np.float32
-    ]  # (size // 2,) by distance from the array's edge; from its onset, above 0.5 harms
+    # By distance from the array's edge. From the fog's onset, above 0.5 harms.
+    fog: NDArray[np.float32]  # (size // 2,)
     entities: NDArray[np.int16]  # (living players and NPCs, 31)
     items: NDArray[np.int16]  # (items, 16); those with a price are the market
     attacks: NDArray[np.int16]  # (attacks in this tick, 3): attacker's id, target's id, the style's skill id

@@ -61,7 +61,7 @@ class Settings:
 
     def __init__(self, **values: Any) -> None:
         self.override(**values)
-        self.check_systems()
+        self._check_systems()
 
     def __getattr__(self, name: str) -> Any:
         if name in _NAMES_IN_2_0:
@@ -128,7 +128,7 @@ class Settings:
         self._usual.setdefault(key, getattr(self, key))
         vars(self)[key] = v
         for name, needs in _NEEDS.items():  # a system goes off with one that it needs
-            if not v and key.removesuffix(_ENABLED) in needs:
+            if key.removesuffix(_ENABLED) in needs and not v:
                 self.set_for_episode(name + _ENABLED, False)
 
     def reset(self) -> None:
@@ -177,7 +177,7 @@ class Settings:
         for name in GAME_SYSTEMS:
             self.set_for_episode(name + _ENABLED, name in wanted)
 
-    def check_systems(self) -> None:
+    def _check_systems(self) -> None:
         is_on = dict(zip(GAME_SYSTEMS, self.system_states, strict=True))
         for name, needs in _NEEDS.items():
             for needed in needs:

@@ -1,4 +1,4 @@
-"""The shapes of observations and actions, and the arrays that hold them."""
+"""The shapes of observations and actions."""
 
 import functools
 import itertools
@@ -20,13 +20,6 @@ from mattock.mmo.settings import GAME_SYSTEMS, SHAPING
 # As the fields of the engine's `Request`.
 ALL_HEADS = [(verb, argument) for verb in action.VERBS for argument in verb.edges]
 _MOST_EMBEDDING = 65_536
-_STORAGE = {  # for each table: its field in the engine's output, and what the engine takes a row for
-    "Tile": ("tiles", np.dtype(np.int16)),
-    "Entity": ("beings", state.Profile.dtype),
-    "Inventory": ("items", state.Label.dtype),
-    "Market": ("market", state.Label.dtype),
-    "Communication": ("voices", state.Voice.dtype),
-}
 
 
 class Head(NamedTuple):
@@ -115,10 +108,8 @@ class Layout:
         parts: dict[str, Any] = {
             key: spaces.Box(low, high, shape, np.int16) for key, shape in self.tables.items()
         }
-        parts["CurrentTick"], parts["AgentId"] = (
-            spaces.Discrete(self.max_horizon),
-            spaces.Discrete(self.players + 1),
-        )
+        parts["CurrentTick"] = spaces.Discrete(self.max_horizon)
+        parts["AgentId"] = spaces.Discrete(self.players + 1)
         parts["Task"] = spaces.Box(low, high, (self.embedding_size,), np.float16)
         if self.has_masks:
             parts["ActionTargets"] = self._nested_space(lambda head: spaces.Box(0, 1, (head.size,), np.int8))
@@ -131,35 +122,3 @@ class Layout:
             for key, shape in self.tables.items()
         }
         return tables | {"Masks": np.zeros((*worlds, self.players, self.mask_size), np.int8)}
-
-
-class Results:
-    """What the engine reads and writes at each step of some worlds, apart from their observations."""
-
-    def __init__(self, worlds: int, players: int) -> None:
-        self.requests = np.full((worlds, players, len(ALL_HEADS)), state.NOTHING, np.int32)
-        self.rewards = np.zeros((worlds, players))
-        self.alive, self.died = np.zeros((2, worlds, players), np.bool_)
-        self.filled = np.zeros((worlds, players), state.Filled.dtype)
-        self.summary = np.zeros(worlds, state.Summary.dtype)
-
-    def output_of(self, world: int) -> state.Output:
-        output = state.Output()
-        for name in "rewards", "alive", "died", "filled":
-            getattr(output, name).point_at(getattr(self, name)[world])
-        output.summary.point_at(self.summary[world : world + 1])
-        return output
-
-
-def write_into(output: state.Output, tables: dict[str, NDArray[Any]]) -> None:
-    """Make these the tables of one world. They must be zeroed, or be the ones that it had."""
-    for key, (field, row) in _STORAGE.items():
-        if key in tables:
-            getattr(output, field).point_at(tables[key].view(row))
-    output.masks.point_at(tables["Masks"].view(np.uint8))
-
-
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    view = array.view()
-    view.flags.writeable = False
-    return view

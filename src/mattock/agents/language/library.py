@@ -14,12 +14,11 @@ import msgspec
 from mattock.agents.language.programs import Program
 from mattock.errors import FormatError, InputError
 from mattock.files import write_atomically
-from mattock.llm.model import MAX_CODE
+from mattock.llm.replies import MAX_CODE
 
 FORMAT = 1
 MAX_SKILLS = 10_000
 _HEADER = "library.json"
-_LONGEST_NAME = 80
 
 
 class _Header(msgspec.Struct):

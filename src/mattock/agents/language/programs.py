@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from mattock.agents.language.controls import NAMES
 from mattock.errors import InputError
-from mattock.llm.model import parse_code
+from mattock.llm.replies import parse_code
 
 _LONGEST_NAME = 80
 _DEFINING = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom

@@ -13,7 +13,7 @@ from mattock.agents.language.body import Body, in_words
 from mattock.agents.language.progress import Outcome, Progress
 from mattock.errors import InputError
 from mattock.llm import BadReply, Model
-from mattock.llm.model import schema_of
+from mattock.llm.replies import schema_of
 
 _MOST_GOALS, _MOST_HINTS, _MOST_OFFERED, _MOST_TOOLS = 4, 2, 12, 3
 

@@ -15,7 +15,7 @@ from mattock.agents.language.progress import Job, Outcome, Progress, Task
 from mattock.agents.language.proposals import obtainable_items
 from mattock.errors import InputError
 from mattock.llm import BadReply, CodeError, Model, Sandbox
-from mattock.llm.model import schema_of
+from mattock.llm.replies import schema_of
 
 TRIES = 4
 _FIRST_TASK = Task("Mine 3 logs", "obtain", "#logs", 3)

@@ -1,16 +1,14 @@
 """A language model writes a bot for the tile game, is told how it played, and revises it."""
 
-import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from mattock import checks
-from mattock.errors import InputError
 from mattock.experiments.mmo.heldout import deal_evenly, evaluate_held_out
 from mattock.experiments.mmo.lobby import Lobby
-from mattock.experiments.mmo.model_runs import asking
+from mattock.experiments.mmo.model_runs import asking, defines
 from mattock.experiments.policies import BEST_BOT
 from mattock.files import write_csv
 from mattock.llm import BadReply, BudgetSpent, CodeError, ModelConfig
@@ -20,8 +18,6 @@ from mattock.mmo.written.bot_file import write_bot
 from mattock.mmo.written.reading import Reader
 from mattock.mmo.written.summary import EXAMPLE, summarize
 from mattock.progress import Report, silent
-
-__all__ = ["Version", "WrittenBot", "develop_bot"]
 
 _FIRST_SEED = 10**6  # so that `mattock eval` does not replay the episodes that chose the best
 _MOST_REPAIRS = 2  # in a row, before going back to what last worked
@@ -48,7 +44,7 @@ class WrittenBot:
     tokens: int = 0
     stopped: str | None = None  # why, if it was early
 
-    def add(self, version: Version) -> None:
+    def _add(self, version: Version) -> None:
         self.versions.append(version)
         scored = [each for each in self.versions if each.score is not None]
         self.best = max(scored, key=lambda each: each.score or 0, default=None)
@@ -87,7 +83,7 @@ def develop_bot(
 
             show(_STAGE, 0, "")
             try:
-                code = model.ask_for_code("bot", system, _request(result), _require_act)
+                code = model.ask_for_code("bot", system, _request(result), defines("act(obs, memory)"))
                 write_bot(file := out / "versions" / f"{number:03}.bot", code)
                 if twin := next((each for each in result.versions if each.code == code), None):
                     version = replace(twin, number=number, same_as=twin.number)
@@ -103,7 +99,7 @@ def develop_bot(
             except BudgetSpent as error:
                 result.stopped = str(error)
                 break
-            result.add(version)
+            result._add(version)
         result.tokens = model.tokens
     report(_STAGE, 1, f"{len(result.versions)} versions")
     return result
@@ -149,8 +145,3 @@ def _request(run: WrittenBot) -> str:
         f"The best bot so far:\n```python\n{best.code}```\nIt scored {best.score:.1f} of 100 ({points}), "
         f"and lived for {best.lifetime:.0f} ticks. {latest}Write a different one that scores more."
     )
-
-
-def _require_act(module: ast.Module) -> None:
-    if not any(isinstance(each, ast.FunctionDef) and each.name == "act" for each in module.body):
-        raise InputError("it must define act(obs, memory)")

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from mattock.envs.registry import MMO, is_mmo
 from mattock.errors import InputError, unknown_name
-from mattock.experiments.policies import PolicySource, act, bot_at, build_policy, load_policy, name_of
+from mattock.experiments.checked_policy import act
+from mattock.experiments.policies import PolicySource, bot_at, build_policy, load_policy, name_of
 from mattock.loading import load_object
 from mattock.mmo import Batch, Scripted
 from mattock.mmo.competition.interpreter import Interpreter
 from mattock.mmo.curricula import embed
-from mattock.mmo.requests import as_requests
 from mattock.mmo.scripted import baselines
 from mattock.mmo.written.bot_file import read_bot
 from mattock.policy import starting_state
@@ -71,12 +71,9 @@ class _ScriptedSide(Side):
         rows = []
         for world in np.flatnonzero(acting.any(axis=1)).tolist():
             seen, indices = self._batch.worlds[world].obs, np.flatnonzero(acting[world]).tolist()
-            rows.append(
-                as_requests(
-                    {index + 1: self._scripts[world, index](seen[index + 1]) or {} for index in indices}
-                )
-            )
-        return np.concatenate(rows)[:, self._batch.layout.request_columns]
+            chosen = {index + 1: self._scripts[world, index](seen[index + 1]) or {} for index in indices}
+            rows.append(self._batch._as_actions(chosen))
+        return np.concatenate(rows)
 
 
 class _PolicySide(Side):
@@ -105,10 +102,8 @@ class _PolicySide(Side):
     def begin(self, seats: Flags, tasks: NDArray[np.int64], seeds: Sequence[int]) -> None:
         for world, told in enumerate(tasks):
             self._interpreter.begin(world, told)
-        self._state, self._reset = (
-            starting_state(self._policy, seeds, seats.shape[1]),
-            np.ones(seats.size, bool),
-        )
+        self._state = starting_state(self._policy, seeds, seats.shape[1])
+        self._reset = np.ones(seats.size, bool)
 
     def act(self, observations: Mapping[str, Any], acting: Flags) -> NDArray[Any]:
         described = self._interpreter.observe(observations, acting)

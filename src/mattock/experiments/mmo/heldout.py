@@ -24,8 +24,6 @@ from mattock.progress import Report, silent
 from mattock.tasks.curriculum import Curriculum
 from mattock.tasks.task_stats import read_task_stats
 
-__all__ = ["HeldOutEvaluation", "TaskResult"]
-
 _OPTIONS = {"curriculum": "heldout", "config": {}, "shuffle_tasks": False}
 _MOST_WORLDS = 8  # a larger batch gains little, and each world holds 128 agents
 
@@ -111,10 +109,8 @@ def evaluate_held_out(
     with closing(lobby.batch), one_torch_thread():
         sides = [contestant.join(lobby.batch, tasks)]
         for first in range(seed, seed + episodes, worlds):
-            seeds, seating = (
-                range(first, min(first + worlds, seed + episodes)),
-                np.full(lobby.batch.shape, -1),
-            )
+            seeds = range(first, min(first + worlds, seed + episodes))
+            seating = np.full(lobby.batch.shape, -1)
             seating[: len(seeds)] = 0
             files = [replays / f"episode_{each:06}" for each in seeds] if replays else []
             rounds.append(

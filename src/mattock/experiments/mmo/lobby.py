@@ -113,7 +113,7 @@ class Lobby:
                     played.progress[world], playing[world] = games[world].outcomes()["max_progress"], False
                     if world in helpers:
                         helpers[world].save(replays[world])
-                        batch.worlds[world].realm.replay_helper = None
+                        batch.worlds[world].realm._replay_helper = None
                 on_tick(played.lifetimes.max() / batch.config.HORIZON)
         return played
 
@@ -121,7 +121,7 @@ class Lobby:
         """In the replay, all of a side's teams are one, with its name."""
         match = self.batch.worlds[world]
         teams: dict[str, list[int]] = {}
-        for agent, player in match.realm.players.everyone.items():
+        for agent, player in match.realm.players._everyone.items():
             teams.setdefault(names[agent - 1], []).append(agent)
             player.name = f"{names[agent - 1]} #{agent}"
         usual, match.config.TEAMS = match.config.TEAMS, teams

@@ -1,6 +1,7 @@
-"""What the loops that ask a language model have in common: how they begin and end."""
+"""What the loops that ask a language model have in common."""
 
-from collections.abc import Iterator
+import ast
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,3 +22,14 @@ def asking(model_config: ModelConfig, out: Path, seed: int) -> Iterator[Model]:
             if model.exchanges:
                 interrupt.add_note(f"the results so far are in {out}")
             raise
+
+
+def defines(signature: str) -> Callable[[ast.Module], None]:
+    """A check that a model's code has a function such as "task()"."""
+    name = signature.partition("(")[0]
+
+    def check(module: ast.Module) -> None:
+        if not any(isinstance(each, ast.FunctionDef) and each.name == name for each in module.body):
+            raise InputError(f"it must define {signature}")
+
+    return check

@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 
 from mattock.errors import InputError
 from mattock.jit import Pool
-from mattock.loading import load_object
 from mattock.mmo.competition.describing import (
     NEIGHBOURS,
     PRICES,
     SLOTS,
     TYPES,
-    UNIT,
     Allowed,
     Description,
     Meanings,
@@ -26,8 +24,6 @@ from mattock.mmo.competition.routes import VISION
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine.state import NOTHING, Label, Profile
 from mattock.mmo.spaces import Layout
-
-__all__ = ["POINTS_AT", "UNIT", "Features"]
 
 POINTS_AT = {
     "move": "moves",
@@ -52,12 +48,10 @@ class Features:
                 raise InputError(
                     f"the default features need {key}={needed}; for anything else, write your own"
                 )
-        self.layout = layout = Layout(config)
+        layout = Layout(config)
         seats = worlds * layout.players
-        self._descriptions, self._meanings = (
-            np.zeros(seats, Description.dtype),
-            np.zeros(seats, Meanings.dtype),
-        )
+        self._descriptions = np.zeros(seats, Description.dtype)
+        self._meanings = np.zeros(seats, Meanings.dtype)
         self._arrays, raw = {}, self._descriptions.view(np.uint8).reshape(seats, -1)
         for name, (kind, start, *_) in (Description.dtype.fields or {}).items():
             shape = (*kind.shape, -1) if kind.shape and kind.base.names else (-1,)
@@ -74,11 +68,9 @@ class Features:
         self._seen = seen = Seen(
             players=layout.players, mask_size=layout.mask_size, mask_at=layout.format.mask_at
         )
-        seen.tile_columns, seen.being_rows, seen.listing_rows = (
-            layout.format.tile_columns,
-            layout.format.beings,
-            layout.format.listings,
-        )
+        seen.tile_columns = layout.format.tile_columns
+        seen.being_rows = layout.format.beings
+        seen.listing_rows = layout.format.listings
         seen.middle, seen.radius = config.MAP_SIZE // 2, config.MAP_CENTER // 2
         seen.immunity, seen.horizon = config.COMBAT_SPAWN_IMMUNITY, config.HORIZON
         teams = -np.arange(layout.players + 1)
@@ -92,10 +84,8 @@ class Features:
 
     def observe(self, observations: Mapping[str, Any], seats: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
         """From a batch's observations, arrays with a row for each seat. Only those of `seats` are filled."""
-        seen, tables = (
-            self._seen,
-            {key: observations[key].reshape(shape) for key, shape in self._shapes.items()},
-        )
+        seen = self._seen
+        tables = {key: observations[key].reshape(shape) for key, shape in self._shapes.items()}
         seen.tiles.point_at(tables["Tile"])
         seen.beings.point_at(tables["Entity"].view(Profile.dtype))
         seen.items.point_at(tables["Inventory"].view(Label.dtype))
@@ -130,12 +120,3 @@ class Features:
             "Give": item("give") | {"Target": recipient},
             "GiveGold": {"Price": np.where(choices["give"] == SLOTS, 0, NOTHING), "Target": recipient},
         }
-
-
-def load_features(source: str) -> Any:
-    found = Features if source == "default" else load_object(source)
-    if not all(callable(getattr(found, method, None)) for method in ("observe", "act")):
-        raise InputError(
-            f"{source} must be a class with observe and act, like mattock.mmo.competition.Features"
-        )
-    return found

@@ -8,8 +8,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from mattock.errors import InputError, unknown_name
-from mattock.loading import require_arguments
-from mattock.mmo.competition.features import load_features
+from mattock.loading import load_object, require_arguments
+from mattock.mmo.competition.features import Features
 from mattock.mmo.core.config import Config
 from mattock.mmo.engine.state import NOTHING
 from mattock.mmo.spaces import Layout
@@ -20,7 +20,7 @@ class Interpreter:
 
     def __init__(self, source: str, config: Config, worlds: int, embeddings: NDArray[np.float32]) -> None:
         self._source, self._embeddings = source, embeddings
-        kind = load_features(source)
+        kind = _load_features(source)
         require_arguments(source, kind, "must be built as `__init__(self, config, worlds)`", config, worlds)
         self._features = features = kind(config, worlds)
         for name in "observation_space", "action_space":
@@ -67,6 +67,15 @@ class Interpreter:
                     raise unknown_name("head", f"{verb}.{name}", map(".".join, self._columns))
                 actions[:, self._columns[verb, name]] = indices
         return actions.reshape(self._shape)
+
+
+def _load_features(source: str) -> Any:
+    found = Features if source == "default" else load_object(source)
+    if not all(callable(getattr(found, method, None)) for method in ("observe", "act")):
+        raise InputError(
+            f"{source} must be a class with observe and act, like mattock.mmo.competition.Features"
+        )
+    return found
 
 
 def _checked(head: str, choices: Mapping[str, Any], space: spaces.Space[Any], seats: int) -> NDArray[Any]:

@@ -11,7 +11,7 @@ import msgspec
 from mattock import checks
 from mattock.errors import InputError
 from mattock.loading import absolute_reference
-from mattock.mmo.curricula import absolute_source
+from mattock.mmo.curricula.sources import absolute_source
 
 
 class CompetitionOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

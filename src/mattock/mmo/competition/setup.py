@@ -62,7 +62,7 @@ class DealtGame(TeamGameTemplate):
 
     def outcomes(self) -> NDArray[np.void]:
         """Of each agent's task so far: `max_progress`, `completed`, and how many `gains` and `losses`."""
-        state = self.realm.state
+        state = self.realm._state
         goals: NDArray[np.void] = state.goals.array[state.beings.array["first_goal"][1 : len(self.dealt) + 1]]
         return goals
 

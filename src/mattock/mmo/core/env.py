@@ -12,6 +12,7 @@ from pettingzoo import ParallelEnv
 from mattock import checks
 from mattock.errors import InputError, StateError
 from mattock.jit import prepare
+from mattock.mmo.buffers import Results, read_only
 from mattock.mmo.core.config import Config, Default
 from mattock.mmo.core.game_api import Game
 from mattock.mmo.engine.batch import OBSERVE, TICK, run_stages
@@ -19,7 +20,7 @@ from mattock.mmo.entity.entity import Player
 from mattock.mmo.match import MakeTasks, Match, checked_config
 from mattock.mmo.memory import make_room_for_events
 from mattock.mmo.requests import as_requests
-from mattock.mmo.spaces import Layout, Results, read_only
+from mattock.mmo.spaces import Layout
 
 Observations = dict[int, dict[str, Any]]
 
@@ -45,7 +46,7 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         layout = Layout(config)
         prepare(run_stages)
         super().__init__(config, layout, Results(1, layout.players), 0, seed)
-        self.atlas.open(1)  # so that a fault in the maps shows now
+        self._atlas.open(1)  # so that a fault in the maps shows now
         self.possible_agents: list[int] = config.POSSIBLE_AGENTS
         self.agents: list[int] = []
         self._no_market = read_only(np.zeros(layout.tables.get("Market", 0), np.int16))
@@ -59,10 +60,10 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         return type(self), (self.config, self._first_seed), {"_copy": self._copy}
 
     def observation_space(self, agent: int) -> spaces.Dict:
-        return self.layout.observation_space
+        return self._layout.observation_space
 
     def action_space(self, agent: int) -> spaces.Dict:
-        return self.layout.action_space
+        return self._layout.action_space
 
     def reset(
         self,
@@ -76,8 +77,10 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         self.seed(seed)
         given = {"map_id": map_id, "make_task_fn": make_task_fn, "game": game}
         self._needs_reset, self._diorama = True, None
-        self.begin(**{key: (options or {}).get(key, value) for key, value in given.items()})
-        self._embeddings = [read_only(each) if each.flags.writeable else each for each in self.embeddings()]
+        self._begin(**{key: (options or {}).get(key, value) for key, value in given.items()})
+        self._embeddings = [
+            read_only(each) if each.flags.writeable else each for each in self._task_embeddings()
+        ]
         self._observe()
         self._needs_reset, self.agents = False, list(self.possible_agents)
         self._views_of_tables = {} if self._copy else self._describe(self.agents)
@@ -92,8 +95,8 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         """Agents act in the order of `actions`. Results are for the living and the newly dead."""
         if self._needs_reset:
             raise StateError("call reset before step")
-        state = self.realm.state
-        if state.tick + 1 >= self.layout.max_horizon:
+        state = self.realm._state
+        if state.tick + 1 >= self._layout.max_horizon:
             raise StateError(
                 f"the episode ended at tick {state.rules.horizon}, and cannot go past MAX_HORIZON"
             )
@@ -101,43 +104,43 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         make_room_for_events(state)
         self._needs_reset = True  # should a game or a task raise half way
         run_stages(state, TICK)
-        self.referee()
+        self._referee()
         self._observe()
         self._needs_reset = False
 
-        current = np.flatnonzero(self.alive | self.died)
+        current = np.flatnonzero(self._alive | self._died)
         agents, is_late = (current + 1).tolist(), state.tick >= state.rules.horizon
-        self.agents = [] if is_late else (np.flatnonzero(self.alive) + 1).tolist()
+        self.agents = [] if is_late else (np.flatnonzero(self._alive) + 1).tolist()
         rewards, terminated, truncated = (
             dict(zip(agents, each[current].tolist(), strict=True))
-            for each in (self.rewards, self.died, self.alive & is_late)
+            for each in (self._rewards, self._died, self._alive & is_late)
         )
-        return self._observations(agents), rewards, terminated, truncated, self.judge.infos(agents)
+        return self._observations(agents), rewards, terminated, truncated, self._judge.infos(agents)
 
     def _submit(self, actions: Mapping[int, Any]) -> None:
         if not isinstance(actions, Mapping):
             raise InputError(f"actions must be a dict by agent id, not {type(actions).__name__}")
-        living = set((np.flatnonzero(self.alive) + 1).tolist())
+        living = set((np.flatnonzero(self._alive) + 1).tolist())
         chosen = dict(actions)
         for other in chosen.keys() - living:
             if not isinstance(other, int | np.integer):
                 raise InputError(f"agent ids are whole numbers from 1, not {other!r}")
             del chosen[other]
-        if self.scripts:
-            chosen |= self.ask_scripts()
-        requests, state = as_requests(chosen), self.realm.state
+        if self._scripts:
+            chosen |= self._ask_scripts()
+        requests, state = as_requests(chosen), self.realm._state
         turns = state.turns.array[: len(chosen)]
         turns[:], state.turn_count = list(chosen), len(chosen)
-        self.requests[turns - 1] = requests
+        self._requests[turns - 1] = requests
 
     def _observe(self) -> None:
         if self._copy or self.realm.tick == 0:
-            self.use_tables(self.layout.new_tables())
+            self._use_tables(self._layout.new_tables())
         else:
-            for table in self.tables.values():  # a wrapper may have written anywhere
+            for table in self._tables.values():  # a wrapper may have written anywhere
                 table.fill(0)
-        run_stages(self.realm.state, OBSERVE)
-        self.conclude()
+        run_stages(self.realm._state, OBSERVE)
+        self._conclude()
 
     def _observations(self, agents: list[int]) -> Observations:
         if self._copy:
@@ -145,26 +148,26 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
         else:
             views, now = self._views_of_tables, {"CurrentTick": self.realm.tick}
             observations = {agent: views[agent] | now for agent in agents}
-        blanks = {"CurrentTick": 0, "Task": self.blank_embedding, "Market": self._no_market}
-        for index in np.flatnonzero(self.died).tolist():
+        blanks = {"CurrentTick": 0, "Task": self._blank_embedding, "Market": self._no_market}
+        for index in np.flatnonzero(self._died).tolist():
             last = observations[index + 1]
             last.update({key: blank for key, blank in blanks.items() if key in last})
         return observations
 
     def _describe(self, agents: list[int]) -> Observations:
         """Built a column at a time, since this is most of what a step costs."""
-        indices, tables = [agent - 1 for agent in agents], self.tables
+        indices, tables = [agent - 1 for agent in agents], self._tables
 
         def rows(array: NDArray[Any]) -> list[Any]:
             return list(array) if len(agents) == len(array) else [array[index] for index in indices]
 
         columns: dict[str, Iterable[Any]] = {"CurrentTick": repeat(self.realm.tick), "AgentId": agents}
         columns["Task"] = [self._embeddings[index] for index in indices]
-        for key in self.layout.tables:
+        for key in self._layout.tables:
             columns[key] = repeat(read_only(tables[key])) if key == "Market" else rows(tables[key])
-        if self.layout.has_masks:
+        if self._layout.has_masks:
             verbs = []
-            for heads in self.layout.verbs.values():
+            for heads in self._layout.verbs.values():
                 first, last = heads[0].argument, heads[-1].argument
                 masks = [rows(tables["Masks"][:, head.mask]) for head in heads]
                 if len(heads) == 1:
@@ -172,7 +175,7 @@ class Env(Match, ParallelEnv):  # type: ignore[misc]
                 else:
                     verbs.append([{first: one, last: other} for one, other in zip(*masks, strict=True)])
             columns["ActionTargets"] = map(
-                dict, map(zip, repeat(self.layout.verbs), zip(*verbs, strict=True))
+                dict, map(zip, repeat(self._layout.verbs), zip(*verbs, strict=True))
             )
         each = map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=False)))
         return dict(zip(agents, each, strict=True))

@@ -9,7 +9,7 @@ import numpy as np
 
 from mattock import checks
 from mattock.errors import InputError
-from mattock.mmo.curriculum_file import curriculum_of
+from mattock.mmo.curricula.configured import curriculum_of
 from mattock.mmo.entity.entity import Entity, Player
 from mattock.mmo.lib.team_helper import TeamLoader, Teams, require_teams
 from mattock.mmo.lib.utils import get_hash_embedding
@@ -19,6 +19,18 @@ from mattock.mmo.task.task_spec import TaskSpec, make_task_from_spec
 
 if TYPE_CHECKING:
     from mattock.mmo.match import Match
+
+__all__ = [
+    "GAME_MODE",
+    "AgentTraining",
+    "DefaultGame",
+    "Game",
+    "ProtectTheKing",
+    "TeamBattle",
+    "TeamGameTemplate",
+    "TeamTraining",
+    "team_survival_task",
+]
 
 GAME_MODE = ["agent_training", "team_training", "team_battle"]
 _REMEMBERED_EPISODES = 100
@@ -125,7 +137,7 @@ class Game(ABC):
 
     def get_episode_stats(self) -> dict[str, float]:
         """Of those who have died."""
-        dead = [player for player in self.realm.players.everyone.values() if not player.alive]
+        dead = [player for player in self.realm.players._everyone.values() if not player.alive]
         farthest = self.config.PLAYER_N * self.config.MAP_SIZE // 2
         return {
             "total_agent_steps": sum(player.time_alive for player in dead),

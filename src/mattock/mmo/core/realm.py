@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from mattock.mmo.render.replay_helper import ReplayHelper
 
 Helper = TypeVar("Helper", bound="ReplayHelper")
-_MADE_BY_RESET = ("state", "map", "event_log")
+_MADE_BY_RESET = ("_state", "map", "event_log")
 
 
 class Realm:
-    state: engine.Realm  # the engine's own
+    _state: engine.Realm  # the engine's own
     players: PlayerManager
     npcs: NPCManager
     map: Map
@@ -38,15 +38,15 @@ class Realm:
         self, config: Config, layout: Layout, output: engine.Output, requests: NDArray[np.int32]
     ) -> None:
         self.config, self._layout, self._output, self._requests = config, layout, output, requests
-        self.replay_helper: ReplayHelper | None = None
-        self.game_name = ""
+        self._replay_helper: ReplayHelper | None = None
+        self._game_name = ""
         vars(self).update(players={}, npcs={})  # until the first reset
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
             if name in _MADE_BY_RESET:
-                raise StateError(f"the realm has no {name} before the first reset")
+                raise StateError(f"the realm has no {name.lstrip('_')} before the first reset")
             raise AttributeError(f"Realm has no {name!r}")
 
     def reset(
@@ -73,7 +73,7 @@ class Realm:
             claimed + [landmark(config, "center")] * bool(map_dict.get("mark_center")),
         )
 
-        self.state, self.map, self.event_log = fresh, Map(fresh), EventLogger(fresh)
+        self._state, self.map, self.event_log = fresh, Map(fresh), EventLogger(fresh)
         self.players, self.npcs = PlayerManager(fresh, config, np_random), NPCManager(fresh)
         if not custom_spawn:
             self.npcs.default_spawn()
@@ -81,15 +81,15 @@ class Realm:
 
     @property
     def tick(self) -> int:
-        return self.state.tick
+        return self._state.tick
 
     @property
     def is_at_horizon(self) -> bool:
-        return self.state.tick >= self.state.rules.horizon
+        return self._state.tick >= self._state.rules.horizon
 
     @property
     def num_players(self) -> int:
-        return self.state.survivors
+        return self._state.survivors
 
     def entity_or_none(self, ent_id: int | None) -> Entity | None:
         return None if ent_id is None else self.npcs.get(ent_id) if ent_id < 0 else self.players.get(ent_id)
@@ -102,29 +102,30 @@ class Realm:
     @property
     def items(self) -> dict[int, Any]:
         return {
-            item_id: item_view(self.state.items[item_id].label) for item_id in self.item_data()[:, 0].tolist()
+            item_id: item_view(self._state.items[item_id].label)
+            for item_id in self.item_data()[:, 0].tolist()
         }
 
     @property
     def seize_status(self) -> dict[tuple[int, int], tuple[int, int]]:
         """For each marked tile that has been seized: by whom, and at which tick."""
-        claims = self.state.claims[: self.state.claim_count]
+        claims = self._state.claims[: self._state.claim_count]
         return {(claim.row, claim.col): (claim.holder, claim.since) for claim in claims if claim.holder}
 
     @property
     def fog_map(self) -> NDArray[np.float16]:
         """Above 0.5, it is the damage in a tick."""
-        rules = self.state.rules
+        rules = self._state.rules
         places = np.arange(rules.size)
         depths = np.minimum(np.minimum(places, places[::-1]), rules.size // 2 - 1)
-        fog: NDArray[np.float16] = self.state.fog.array.astype(np.float16)[np.minimum.outer(depths, depths)]
+        fog: NDArray[np.float16] = self._state.fog.array.astype(np.float16)[np.minimum.outer(depths, depths)]
         is_safe = (np.abs(places - rules.size // 2) <= rules.safe_radius) & rules.has_fog
         fog[np.ix_(is_safe, is_safe)] = -rules.size
         return fog
 
     def _living(self) -> NDArray[Any]:
-        slots = self.state.slot_in_row.array
-        living: NDArray[Any] = self.state.beings.array[slots[slots != engine.NOBODY]]
+        slots = self._state.slot_in_row.array
+        living: NDArray[Any] = self._state.beings.array[slots[slots != engine.NOBODY]]
         return living
 
     def entity_data(self) -> NDArray[np.int16]:
@@ -133,23 +134,23 @@ class Realm:
 
     def item_data(self) -> NDArray[np.int16]:
         """A row for each item, as in the Inventory observation."""
-        labels = self.state.items.array["label"][: self.state.item_rows.size]
+        labels = self._state.items.array["label"][: self._state.item_rows.size]
         return labels[labels["id"] != 0].view(np.int16).reshape(-1, len(ITEM_COLUMNS))  # type: ignore[no-any-return]
 
     def record_replay(self, replay_helper: Helper) -> Helper:
-        self.replay_helper = replay_helper
+        self._replay_helper = replay_helper
         replay_helper.set_realm(self)
         return replay_helper
 
     def setting(self) -> Setting:
-        rules, players = self.state.rules, self.players.everyone.values()
+        rules, players = self._state.rules, self.players._everyone.values()
         teams = {
             member: team if isinstance(team, str) else f"Team {team}"
             for team, members in (self.config.TEAMS or {}).items()
             for member in members
         }
         return Setting(
-            *(self.game_name, rules.size, rules.border, rules.horizon, rules.vision, rules.full_health),
+            *(self._game_name, rules.size, rules.border, rules.horizon, rules.vision, rules.full_health),
             full_food=rules.full_food * rules.systems.resource,
             safe_radius=rules.safe_radius,
             names=tuple(str(player.name) for player in players),
@@ -160,21 +161,19 @@ class Realm:
         )
 
     def scene(self) -> Scene:
-        beings = self.state.beings.array
+        beings = self._state.beings.array
         fighters = beings[(beings["history"]["struck"] != 0) & (beings["present"] | beings["just_died"])]
         blows = (
             fighters["profile"]["id"],
             fighters["history"]["struck"],
             fighters["history"]["struck_with"] + 1,
         )
-        goals = beings["first_goal"][1 : self.state.rules.players + 1]
-        progress = np.append(self.state.goals.array["progress"], 0)[
-            goals
-        ]  # those without a task get the last
+        goals = beings["first_goal"][1 : self._state.rules.players + 1]
+        progress = np.append(self._state.goals.array["progress"], 0)[goals]  # no task gets the 0
         return Scene(
             tick=self.tick,
             tiles=self.map.materials.copy(),
-            fog=self.state.fog.array.copy(),
+            fog=self._state.fog.array.copy(),
             entities=self.entity_data(),
             items=self.item_data(),
             attacks=np.stack(blows, axis=1),

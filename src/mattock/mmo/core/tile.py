@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mattock.mmo.buffers import read_only
 from mattock.mmo.engine import state
 from mattock.mmo.engine.kinds import TILE_COLUMNS
 from mattock.mmo.entity.entity import Reading
 from mattock.mmo.lib import material
-from mattock.mmo.spaces import read_only
 from mattock.mmo.tables import Table
 
 TileState = Table("Tile", TILE_COLUMNS)

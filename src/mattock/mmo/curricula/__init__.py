@@ -4,13 +4,12 @@ from mattock.mmo.curricula.baseline import baseline_specs
 from mattock.mmo.curricula.combined import Combined
 from mattock.mmo.curricula.embeddings import embed
 from mattock.mmo.curricula.heldout import heldout_specs
-from mattock.mmo.curricula.sources import absolute_source, load_curriculum, save_curriculum
+from mattock.mmo.curricula.sources import load_curriculum, save_curriculum
 from mattock.mmo.curricula.task_encoder import TaskEncoder
 
 __all__ = [
     "Combined",
     "TaskEncoder",
-    "absolute_source",
     "baseline_specs",
     "embed",
     "heldout_specs",

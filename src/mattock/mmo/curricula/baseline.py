@@ -41,8 +41,12 @@ def family(predicate: Callable[..., Any], weight: float = 1, **choices: Sequence
         yield TaskSpec(predicate, dict(zip(choices, values, strict=True)), sampling_weight=weight)
 
 
-def baseline_specs() -> Iterator[TaskSpec]:
+def baseline_specs() -> list[TaskSpec]:
     """Its 1,298 tasks, each for one agent."""
+    return list(_families())
+
+
+def _families() -> Iterator[TaskSpec]:
     yield from family(built_in.TickGE, num_tick=(*_SPANS, 1024))
     yield from family(built_in.CountEvent, 100, event=("EAT_FOOD", "DRINK_WATER"), N=_FEW)
     yield from family(built_in.CountEvent, 20, event=_COMMON_EVENTS, N=_COUNTS)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.errors import InputError
+from mattock.mmo.curricula.checking import checked_specs
 from mattock.mmo.curricula.default_embedding import WIDTH, default_embedding
 from mattock.mmo.curricula.prompts import code_of, request_of
 from mattock.mmo.curricula.text_model import TextModel
-from mattock.mmo.curricula.trial import checked_specs
 from mattock.mmo.task.task_spec import TaskSpec
 from mattock.progress import Report, silent
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from mattock.errors import InputError
 from mattock.files import write_atomically
 from mattock.mmo.curricula import pickle_file
+from mattock.mmo.curricula.checking import checked_specs
 from mattock.mmo.curricula.json_file import Stored, from_json, to_json
-from mattock.mmo.curricula.trial import checked_specs
 from mattock.mmo.task.task_spec import TaskSpec
 
 FilePath = str | os.PathLike[str]

@@ -1,6 +1,5 @@
 """Makes a `Curriculum` of the tile game from whatever names one."""
 
-import inspect
 import os
 import re
 from collections import Counter
@@ -13,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.errors import InputError, unknown_name
-from mattock.loading import absolute_reference, load_object
+from mattock.loading import absolute_reference, load_object, require_arguments
 from mattock.mmo.curricula.baseline import baseline_specs
+from mattock.mmo.curricula.checking import checked_specs, refuse_invalid
 from mattock.mmo.curricula.default_embedding import WIDTH
 from mattock.mmo.curricula.embeddings import DEFAULT_ENCODER, embed, encoder_name
 from mattock.mmo.curricula.files import FilePath, files_in, read_file, write_file
 from mattock.mmo.curricula.heldout import heldout_specs
 from mattock.mmo.curricula.json_file import Stored
-from mattock.mmo.curricula.trial import checked_specs, refuse_invalid
 from mattock.mmo.task.task_spec import TaskSpec
 from mattock.progress import Report, silent
 from mattock.tasks.curriculum import Curriculum, numbered_apart
@@ -91,10 +90,7 @@ def _find(source: Any, name: str = "the curriculum") -> Stored:
             return read_file(text)
         source, name = load_object(text), f"the curriculum {text}"
     if callable(source):
-        try:
-            inspect.signature(source).bind()
-        except (TypeError, ValueError):
-            raise InputError(f"{name} must be a list of TaskSpec, or a function without arguments") from None
+        require_arguments(name, source, "must be a list of TaskSpec, or a function without arguments")
         source = source()
     return _find(source) if isinstance(source, Curriculum) else Stored(checked_specs(source, name), None)
 

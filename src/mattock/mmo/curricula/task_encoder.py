@@ -5,10 +5,10 @@ from types import ModuleType
 from typing import Self
 
 from mattock.errors import InputError
+from mattock.mmo.curricula.checking import checked_specs
 from mattock.mmo.curricula.embeddings import DEFAULT_ENCODER, embed, embed_with, encoder_name
 from mattock.mmo.curricula.files import FilePath, checked_destination, write_file
 from mattock.mmo.curricula.text_model import BATCH_SIZE, TextModel
-from mattock.mmo.curricula.trial import checked_specs
 from mattock.mmo.task.task_spec import TaskSpec
 from mattock.progress import progress_bars
 

@@ -84,7 +84,7 @@ class Entity:
         self.is_player, self.is_npc = self.ent_id > 0, self.ent_id < 0
         self.name = f"{Temper(self._record.profile.npc_type).name.title()}{self.ent_id}"
 
-    def kept(self) -> Self:
+    def _kept(self) -> Self:
         """Stop following the game, whose record will go to another NPC."""
         self._record = state.Being.from_buffer_copy(bytes(self._record))
         return self

@@ -22,7 +22,7 @@ class PlayerManager(Mapping[int, Player]):
         self._realm, self._config, self._np_random = realm, config, np_random
         self._beings = realm.beings.array[: realm.rules.players + 1]
         self._present = self._beings["present"]
-        self.everyone: dict[int, Player] = {}  # the dead too
+        self._everyone: dict[int, Player] = {}  # the dead too
 
     def __len__(self) -> int:
         return self._realm.survivors
@@ -31,21 +31,21 @@ class PlayerManager(Mapping[int, Player]):
         return iter(self._present.nonzero()[0].tolist())
 
     def __contains__(self, key: object) -> bool:
-        return key in self.everyone and bool(self._present[self.everyone[key].ent_id])
+        return key in self._everyone and bool(self._present[self._everyone[key].ent_id])
 
     def __getitem__(self, key: int) -> Player:
         if key not in self:
             raise KeyError(key)
-        return self.everyone[key]
+        return self._everyone[key]
 
     @property
     def entities(self) -> dict[int, Player]:
-        return {key: self.everyone[key] for key in self}
+        return {key: self._everyone[key] for key in self}
 
     @property
     def dead_this_tick(self) -> dict[int, Player]:
         dead = self._beings["just_died"].nonzero()[0].tolist() if self._realm.deaths else []
-        return {key: self.everyone[key] for key in dead}
+        return {key: self._everyone[key] for key in dead}
 
     @property
     def corporeal(self) -> dict[int, Player]:
@@ -53,7 +53,7 @@ class PlayerManager(Mapping[int, Player]):
 
     def spawn(self, agent_loader: Any = None) -> None:
         """Bring in everyone, where the loader says."""
-        if self.everyone:
+        if self._everyone:
             raise StateError("the players are in the realm already; reset it with custom_spawn=True first")
         config, rules = self._config, self._realm.rules
         loader = agent_loader or config.PLAYER_LOADER(config, self._np_random)
@@ -68,7 +68,7 @@ class PlayerManager(Mapping[int, Player]):
             agents.append(_make_agent(next(loader), config, agent_id))
         arrivals[:, 1:3] = _checked_places(places, rules)
         spawn_players(self._realm, Pool.over(arrivals, i32))
-        self.everyone = {agent.iden: Player(self._realm, agent) for agent in agents}
+        self._everyone = {agent.iden: Player(self._realm, agent) for agent in agents}
 
     def eliminate(self, agent_ids: Iterable[int]) -> None:
         """For a game's `update`: they die in this tick."""
@@ -134,7 +134,7 @@ class NPCManager(Mapping[int, Entity]):
     def dead_this_tick(self) -> dict[int, Entity]:
         """Until they are replaced."""
         dead = self._slots(len(self), self._realm.npc_deaths) if self._realm.npc_deaths else {}
-        return {key: Entity(self._realm, slot).kept() for key, slot in dead.items()}
+        return {key: Entity(self._realm, slot)._kept() for key, slot in dead.items()}
 
     def default_spawn(self) -> None:
         """Make NPC_SPAWN_ATTEMPTS tries to bring them up to NPC_N."""

@@ -12,6 +12,8 @@ from mattock.mmo.lib.spawn import Position, SequentialLoader, get_edge_tiles
 if TYPE_CHECKING:
     from mattock.mmo.core.config import Config
 
+__all__ = ["TeamHelper", "TeamLoader", "make_teams", "spawn_team_together"]
+
 Teams = Mapping[Any, Sequence[int]]
 TARGETS = (
     *("left_team", "left_team_leader", "right_team", "right_team_leader"),

@@ -5,6 +5,39 @@ from typing import ClassVar
 from mattock.mmo.engine.kinds import ITEM_COLUMNS, ItemType
 from mattock.mmo.tables import Table
 
+__all__ = [
+    "ALL_ITEM",
+    "AMMUNITION",
+    "ARMOR",
+    "CONSUMABLE",
+    "TOOL",
+    "WEAPON",
+    "Ammunition",
+    "Armor",
+    "Arrow",
+    "Axe",
+    "Bottom",
+    "Bow",
+    "Chisel",
+    "Consumable",
+    "Equipment",
+    "Gloves",
+    "Hat",
+    "Item",
+    "ItemState",
+    "Pickaxe",
+    "Potion",
+    "Ration",
+    "Rod",
+    "Runes",
+    "Spear",
+    "Tool",
+    "Top",
+    "Wand",
+    "Weapon",
+    "Whetstone",
+]
+
 ItemState = Table("Item", ITEM_COLUMNS)
 
 

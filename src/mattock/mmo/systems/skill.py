@@ -2,6 +2,22 @@
 
 from typing import ClassVar
 
+__all__ = [
+    "COMBAT_SKILL",
+    "HARVEST_SKILL",
+    "Alchemy",
+    "Carving",
+    "CombatSkill",
+    "Fishing",
+    "HarvestSkill",
+    "Herbalism",
+    "Mage",
+    "Melee",
+    "Prospecting",
+    "Range",
+    "Skill",
+]
+
 
 class Skill:
     SKILL_ID: ClassVar[int]

@@ -18,6 +18,44 @@ from mattock.mmo.systems.skill import COMBAT_SKILL, Skill
 from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.group import Group, as_ids
 
+__all__ = [
+    "AllDead",
+    "AllMembersWithinRange",
+    "AttainSkill",
+    "BuyItem",
+    "CanSeeAgent",
+    "CanSeeGroup",
+    "CanSeeTile",
+    "CheckAgentStatus",
+    "ConsumeItem",
+    "CountEvent",
+    "DefeatEntity",
+    "DistanceTraveled",
+    "EarnGold",
+    "EquipItem",
+    "FireAmmo",
+    "FullyArmed",
+    "GainExperience",
+    "HarvestItem",
+    "HoardGold",
+    "InventorySpaceGE",
+    "ListItem",
+    "MakeProfit",
+    "OccupyTile",
+    "OwnItem",
+    "ProgressTowardCenter",
+    "ProtectLeader",
+    "ScoreHit",
+    "SeizeCenter",
+    "SeizeQuadCenter",
+    "SeizeTile",
+    "SpendGold",
+    "StayAlive",
+    "Success",
+    "TickGE",
+    "norm",
+]
+
 Progress = Any  # a number, or a formula while a task is being compiled
 
 
@@ -37,16 +75,13 @@ def _skill_index(skill: type[Skill]) -> int:
 
 
 def _style_index(style: type[Skill]) -> int:
-    return (
-        _number_of("combat_style", style, "SKILL_ID", "systems.skill.Melee", range(1, len(COMBAT_SKILL) + 1))
-        - 1
-    )
+    ids = range(1, len(COMBAT_SKILL) + 1)
+    return _number_of("combat_style", style, "SKILL_ID", "systems.skill.Melee", ids) - 1
 
 
 def _item_at(item: type[Item], level: int) -> tuple[int, int]:
-    return _number_of("item", item, "ITEM_TYPE_ID", "systems.item.Ration", range(2, 18)), _whole(
-        "level", level
-    )
+    type_id = _number_of("item", item, "ITEM_TYPE_ID", "systems.item.Ration", range(2, 18))
+    return type_id, _whole("level", level)
 
 
 def _gold_in(gs: GameState, subject: Group, *events: EventCode) -> Progress:

@@ -49,11 +49,11 @@ class GameState:
         """What the built-in predicates are made from."""
         first, second, third, *_ = *((len(members), len(others)) if others else arguments), 0, 0, 0
         ids = Pool.over(np.array([*members, *others], np.int32), i32)
-        return measure(self._realm.state, Term(op, first, second, third, 0, len(members)), ids)
+        return measure(self._realm._state, Term(op, first, second, third, 0, len(members)), ids)
 
     @cached_property
     def spawn_pos(self) -> dict[int, tuple[int, int]]:
-        return {key: player.spawn_pos for key, player in self._realm.players.everyone.items()}
+        return {key: player.spawn_pos for key, player in self._realm.players._everyone.items()}
 
     @cached_property
     def alive_agents(self) -> set[int]:
@@ -98,9 +98,9 @@ class GameState:
         index = getattr(self, f"{data_type}_index")
         return getattr(self, f"{data_type}_data")[[row for each in subject for row in index.get(each, ())]]  # type: ignore[no-any-return]
 
-    def events_of(self, members: Sequence[int], kind: int) -> Rows:
+    def _events_of(self, members: Sequence[int], kind: int) -> Rows:
         """Found through each member's own chain of events, so the length of the whole log does not matter."""
-        realm, found = self._realm.state, [np.zeros(0, np.int64)]
+        realm, found = self._realm._state, [np.zeros(0, np.int64)]
         for member in members:
             if 0 < member <= realm.rules.players:
                 found.append(np.empty(int(self.quantity(Op.EVENTS, [member], kind)), np.int64))
@@ -144,7 +144,7 @@ class _Events:
             raise AttributeError(str(unknown_name("event", name, EventCode.__members__)))
         gs, members, kind = self._gs, self._members, EventCode[name]
         events = Columns(
-            EventAttr, lambda: gs.events_of(members, kind), lambda: gs.quantity(Op.EVENTS, members, kind)
+            EventAttr, lambda: gs._events_of(members, kind), lambda: gs.quantity(Op.EVENTS, members, kind)
         )
         setattr(self, name, events)
         return events

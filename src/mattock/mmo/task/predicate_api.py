@@ -59,11 +59,11 @@ class Predicate(ABC):
     @abstractmethod
     def _evaluate(self, gs: GameState) -> Any: ...
 
-    def formula(self, stand_in: StandIn) -> Formula | None:
+    def _formula(self, stand_in: StandIn) -> Formula | None:
         """What the engine can compute in its place, if anything."""
         return None
 
-    def pattern_key(self) -> Hashable | None:
+    def _pattern_key(self) -> Hashable | None:
         """The same for predicates whose formulas differ only in the subject's ids, or else None."""
         return None
 
@@ -136,7 +136,7 @@ class FunctionPredicate(Predicate):
     def _evaluate(self, gs: GameState) -> Any:
         return type(self).function(gs, *self._args, **self._kwargs)
 
-    def formula(self, stand_in: StandIn) -> Formula | None:
+    def _formula(self, stand_in: StandIn) -> Formula | None:
         function = type(self).function
         arguments = (each for each in (*self._args, *self._kwargs.values()) if not isinstance(each, Group))
         if type(self).__bases__ != (FunctionPredicate,) or not is_traceable(function, arguments):
@@ -148,7 +148,7 @@ class FunctionPredicate(Predicate):
         except Exception:  # it needs the real state, or is at fault: either shows when Python runs it
             return None
 
-    def pattern_key(self) -> Hashable | None:
+    def _pattern_key(self) -> Hashable | None:
         kind, kwargs = type(self), self._kwargs
         if (
             len(self._args) > 1
@@ -207,12 +207,12 @@ class PredicateOperator(Predicate):
     def _evaluate(self, gs: GameState) -> Any:
         return self._combine([each(gs) if isinstance(each, Predicate) else each for each in self._args])
 
-    def formula(self, stand_in: StandIn) -> Formula | None:
+    def _formula(self, stand_in: StandIn) -> Formula | None:
         if type(self).__module__ != __name__:
             return None
         values = []
         for each in self._args:
-            if isinstance(each, Predicate) and (formula := each.formula(stand_in)) is None:
+            if isinstance(each, Predicate) and (formula := each._formula(stand_in)) is None:
                 return None
             values.append(norm(formula) if isinstance(each, Predicate) else each)
         return as_formula(self._combine(values))

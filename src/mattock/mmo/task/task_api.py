@@ -20,7 +20,8 @@ from mattock.mmo.task.predicate_api import Predicate, as_progress, compose_name,
 
 def _kept_in_goal(field: str) -> Any:
     return property(
-        lambda self: getattr(self.goal, field), lambda self, value: setattr(self.goal, field, value)
+        lambda self: getattr(self._goal_record, field),
+        lambda self, value: setattr(self._goal_record, field, value),
     )
 
 
@@ -30,7 +31,7 @@ class Task:
     A subclass can pay otherwise by overriding `_map_progress_to_reward`.
     """
 
-    payment: ClassVar[Payment] = Payment.FOR_CHANGE
+    _payment: ClassVar[Payment] = Payment.FOR_CHANGE
     _progress, _max_progress = _kept_in_goal("progress"), _kept_in_goal("max_progress")
     _positive_reward_count, _negative_reward_count = _kept_in_goal("gains"), _kept_in_goal("losses")
     _reward_multiplier = _kept_in_goal("multiplier")
@@ -49,8 +50,8 @@ class Task:
             raise InputError(f"a task's eval_fn must be a predicate or a function of gs, not {eval_fn!r}")
         self._eval_fn, self._assignee = eval_fn, tuple(set(as_ids(assignee, "a task's assignee")))
         self.spec_name, self.reward_to, self.tags = spec_name, reward_to, tags
-        self.goal = Goal()  # during an episode, the engine's own record
-        self.goal.multiplier = checks.number("reward_multiplier", reward_multiplier)
+        self._goal_record = Goal()  # during an episode, the engine's own record
+        self._goal_record.multiplier = checks.number("reward_multiplier", reward_multiplier)
         self.set_embedding(embedding)
         self.reset()
 
@@ -62,7 +63,7 @@ class Task:
         return self.name
 
     def reset(self) -> None:
-        goal = self.goal
+        goal = self._goal_record
         goal.progress = goal.max_progress = goal.reward = 0.0
         goal.completed = goal.judged = False
         goal.held = goal.gains = goal.losses = 0
@@ -73,27 +74,27 @@ class Task:
 
     @property
     def completed(self) -> bool:
-        return self.goal.completed
+        return self._goal_record.completed
 
     @property
     def _completed_tick(self) -> int | None:
-        return self.goal.completed_at if self.goal.completed else None
+        return self._goal_record.completed_at if self._goal_record.completed else None
 
     @_completed_tick.setter
     def _completed_tick(self, tick: int | None) -> None:
-        self.goal.completed, self.goal.completed_at = tick is not None, tick or 0
+        self._goal_record.completed, self._goal_record.completed_at = tick is not None, tick or 0
 
     @property
     def progress(self) -> float:
-        return self.goal.progress
+        return self._goal_record.progress
 
     @property
     def reward_multiplier(self) -> float:
-        return self.goal.multiplier
+        return self._goal_record.multiplier
 
     @property
     def reward_signal_count(self) -> int:
-        return self.goal.gains + self.goal.losses
+        return self._goal_record.gains + self._goal_record.losses
 
     @property
     def embedding(self) -> Any:
@@ -103,21 +104,21 @@ class Task:
         self._embedding = None if embedding is None else np.asarray(embedding, np.float16)
 
     def _map_progress_to_reward(self, gs: GameState) -> float:
-        if self.completed and self.payment != Payment.EVERY_TICK:
+        if self.completed and self._payment != Payment.EVERY_TICK:
             return 0.0
-        return advance_goal(self.goal, self.payment, as_progress(self._eval_fn(gs)), gs.current_tick)
+        return advance_goal(self._goal_record, self._payment, as_progress(self._eval_fn(gs)), gs.current_tick)
 
     def compute_rewards(self, gs: GameState) -> tuple[dict[int, float], dict[int, dict[str, Any]]]:
         """The reward and the info of each assignee, living or not."""
         reward = checks.number("the reward", self._map_progress_to_reward(gs))
-        record_reward(self.goal, reward, gs.current_tick)
+        record_reward(self._goal_record, reward, gs.current_tick)
         info = {
             "task_spec": self.spec_name,
-            "reward": self.goal.reward,
+            "reward": self._goal_record.reward,
             "progress": self.progress,
             "completed": self.completed,
         }
-        return dict.fromkeys(self._assignee, self.goal.reward), {
+        return dict.fromkeys(self._assignee, self._goal_record.reward), {
             agent: dict(info) for agent in self._assignee
         }
 
@@ -152,7 +153,7 @@ class Task:
 
     @property
     def progress_info(self) -> dict[str, Any]:
-        goal = self.goal
+        goal = self._goal_record
         return {
             "task_spec_name": self.spec_name,
             "last_eval_tick": goal.judged_at if goal.judged else None,
@@ -168,13 +169,13 @@ class Task:
 class OngoingTask(Task):
     """Pays the progress itself, in every tick."""
 
-    payment = Payment.EVERY_TICK
+    _payment = Payment.EVERY_TICK
 
 
 class HoldDurationTask(Task):
     """Its progress is the share of `hold_duration` for which the predicate has been 1 without a break."""
 
-    payment = Payment.FOR_HOLDING
+    _payment = Payment.FOR_HOLDING
 
     def __init__(
         self,
@@ -184,7 +185,7 @@ class HoldDurationTask(Task):
         **kwargs: Any,
     ) -> None:
         super().__init__(eval_fn, assignee, **kwargs)
-        self.goal.hold = checks.integer("hold_duration", hold_duration, 1, 2**31 - 1)
+        self._goal_record.hold = checks.integer("hold_duration", hold_duration, 1, 2**31 - 1)
 
 
 def make_same_task(

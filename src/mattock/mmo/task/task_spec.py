@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mattock import checks
-from mattock.errors import InputError, unknown_name
+from mattock.errors import InputError, MattockError, unknown_name
 from mattock.mmo.lib.team_helper import TARGETS, TeamHelper, Teams
 from mattock.mmo.task.base_predicates import AllDead, StayAlive
 from mattock.mmo.task.group import Group
 from mattock.mmo.task.predicate_api import Predicate, make_predicate
 from mattock.mmo.task.task_api import Task
+
+__all__ = ["REWARD_TO", "VALID_TARGET", "TaskSpec", "check_task_spec", "make_task_from_spec"]
 
 REWARD_TO = ["agent", "team"]
 VALID_TARGET = list(TARGETS)
@@ -89,21 +91,27 @@ def make_task_from_spec(assign_to: Iterable[int] | Teams, task_spec: Sequence[Ta
 
 
 def check_task_spec(spec_list: Iterable[TaskSpec], debug: bool = False) -> list[dict[str, Any]]:
-    """Play each for a few ticks. One that is not "runnable" has an "error", or raises it with `debug`."""
+    """Judge each for a few ticks. One that is not "runnable" has an "error", or raises it with `debug`."""
     from mattock.mmo.core.config import Default
-    from mattock.mmo.core.env import Env
+    from mattock.mmo.core.env import Env  # which imports this module
 
-    env, results = Env(Default(PLAYER_N=11, TEAMS=_TRIAL_TEAMS), seed=0), []
-    env.checks_embeddings = False  # their width is for the config that trains on them to say
-    for spec in spec_list:
-        result: dict[str, Any] = {"spec_name": spec.name, "runnable": True}
-        try:
-            env.reset(make_task_fn=functools.partial(make_task_from_spec, _TRIAL_TEAMS, [spec]))
-            for _ in range(_TRIAL_TICKS):
-                env.step({})
-        except Exception as error:
-            if debug:
-                raise
-            result |= {"runnable": False, "error": str(error)}
-        results.append(result)
+    specs = list(spec_list)
+    results: list[dict[str, Any]] = [{"spec_name": spec.name, "runnable": True} for spec in specs]
+    tasks: dict[int, Task] = {}
+    env = Env(Default(PLAYER_N=sum(map(len, _TRIAL_TEAMS.values())), TEAMS=_TRIAL_TEAMS), seed=0)
+    env.reset()
+    for _ in range(_TRIAL_TICKS):
+        env.step({})
+        for index, (spec, result) in enumerate(zip(specs, results, strict=True)):
+            if not result["runnable"]:
+                continue
+            try:
+                if index not in tasks:
+                    tasks[index] = make_task_from_spec(_TRIAL_TEAMS, [spec])[0]
+                tasks[index].compute_rewards(env.game_state)
+            except Exception as error:
+                if debug:
+                    raise
+                why = str(error) if isinstance(error, MattockError) else f"{type(error).__name__}: {error}"
+                result |= {"runnable": False, "error": f"the task {spec.name} is invalid: {why}"}
     return results

@@ -101,11 +101,9 @@ def _phrase(setting: Setting, row: list[int]) -> str:
 
 def _story(episode: Episode, index: int, subject: int) -> list[tuple[int, str, int]]:
     """The newest first: a scene, what happened, and how often in a row."""
-    setting, attacks, events = (
-        episode.replay.setting,
-        until(episode.attacks, index),
-        until(episode.events, index),
-    )
+    setting = episode.replay.setting
+    attacks = until(episode.attacks, index)
+    events = until(episode.events, index)
     lines = []
     for attacker, target, style, when in attacks[(attacks[:, :2] == subject).any(axis=1)][
         -_ROWS_READ:

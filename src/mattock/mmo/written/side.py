@@ -12,7 +12,6 @@ from mattock.errors import InputError
 from mattock.llm.errors import CodeError
 from mattock.llm.sandbox import Sandbox
 from mattock.mmo.batch import Batch
-from mattock.mmo.requests import as_requests
 from mattock.mmo.written.orders import as_verbs, checked_action
 from mattock.mmo.written.reading import Reader
 from mattock.tasks.curriculum import Curriculum
@@ -58,8 +57,9 @@ class BotSide:
         for world in np.flatnonzero(acting.any(axis=1)).tolist():
             seats, seen = np.flatnonzero(acting[world]), self._batch.worlds[world].obs
             actions = zip((seats + 1).tolist(), self._ask(observations, world, seats), strict=True)
-            rows.append(as_requests({agent: as_verbs(action, seen[agent]) for agent, action in actions}))
-        return np.concatenate(rows)[:, self._batch.layout.request_columns]
+            chosen = {agent: as_verbs(action, seen[agent]) for agent, action in actions}
+            rows.append(self._batch._as_actions(chosen))
+        return np.concatenate(rows)
 
     def _ask(self, observations: Mapping[str, Any], world: int, seats: NDArray[np.intp]) -> list[Any]:
         readable = self._reader.read(observations, world, seats, self._tasks[world])

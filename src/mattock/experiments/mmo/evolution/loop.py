@@ -28,8 +28,6 @@ from mattock.mmo.curricula.files import write_file
 from mattock.mmo.curricula.sources import Source
 from mattock.progress import Report, silent
 
-__all__ = ["Evolved", "evolve"]
-
 CURRICULUM_NAME = "curriculum.json"
 _MOST_AT_ONCE = 32  # tasks in a lobby, so that each has 4 of the 128 agents
 

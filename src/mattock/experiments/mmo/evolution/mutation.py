@@ -1,12 +1,11 @@
 """Asks the model for a changed task."""
 
-import ast
 import inspect
 
 import numpy as np
 
-from mattock.errors import InputError
 from mattock.experiments.mmo.evolution.themes import THEMES
+from mattock.experiments.mmo.model_runs import defines
 from mattock.llm import Model
 from mattock.mmo.curricula.combined import TERMS, signature_of
 from mattock.mmo.curricula.stored_arguments import words_for
@@ -53,9 +52,4 @@ def mutate(model: Model, parent: str, progress: float, mate: str, random: np.ran
     )
     state = f"{_as_code(parent)}\nAgents get {progress:.0%} of the way in this task."
     request = f"{state} {change} Write the new task()."
-    return model.ask_for_code("mutation", briefing(), request, _require_task)
-
-
-def _require_task(module: ast.Module) -> None:
-    if not any(isinstance(each, ast.FunctionDef) and each.name == "task" for each in module.body):
-        raise InputError("it must define task()")
+    return model.ask_for_code("mutation", briefing(), request, defines("task()"))

@@ -45,7 +45,7 @@ class Jury:
                 match = lobby.batch.worlds[world]
                 now = cast(DealtGame, match.game).outcomes()["max_progress"]
                 reached_at[world, now > best[world]], best[world] = tick, now
-                is_playing[world] = match.alive.any()  # or else it starts another episode
+                is_playing[world] = match.realm.num_players > 0  # or else it starts another episode
             if tick == 1:
                 first[:] = best
             on_tick(fraction)

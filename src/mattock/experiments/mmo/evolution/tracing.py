@@ -8,10 +8,10 @@ import ast
 from mattock.errors import InputError
 from mattock.experiments.mmo.evolution.candidates import Dropped, Fate
 from mattock.llm import CodeError, Sandbox
-from mattock.llm.model import parse_code
+from mattock.llm.replies import parse_code
 from mattock.mmo.curricula.combined import PARAMETERS, TERMS, Expression, parse, spec_of, text_of
 from mattock.mmo.curricula.stored_arguments import words_for
-from mattock.mmo.curricula.trial import faults_of
+from mattock.mmo.task.task_spec import check_task_spec
 
 _STAND_INS = """
 class _Formula:
@@ -108,6 +108,6 @@ def trace(code: str) -> Expression:
     except InputError as error:
         is_unknown = str(error).startswith("unknown ")
         raise Dropped(Fate.UNKNOWN_NAME if is_unknown else Fate.INVALID, str(error)) from None
-    if faults := faults_of([spec_of(expression)]):
-        raise Dropped(Fate.INVALID, faults[0])
+    if not (trial := check_task_spec([spec_of(expression)])[0])["runnable"]:
+        raise Dropped(Fate.INVALID, trial["error"])
     return expression

@@ -22,8 +22,6 @@ from mattock.mmo.curricula import load_curriculum
 from mattock.progress import Report, silent
 from mattock.tasks.curriculum import Curriculum
 
-__all__ = ["Standing", "Tournament", "tournament"]
-
 TEAM_SIZE = 8
 _MOST = 10**6
 
@@ -35,7 +33,7 @@ class Tournament:
     replays: list[Path] = field(default_factory=list)
     failures: dict[str, Forfeit] = field(default_factory=dict)  # the last of each entry that had any
 
-    def write(self, out: Path) -> None:
+    def _write(self, out: Path) -> None:
         ranked = [{"rank": rank, **asdict(each)} for rank, each in enumerate(self.leaderboard, start=1)]
         write_csv(out / "leaderboard.csv", ranked)
         write_csv(out / "matches.csv", self.matches)
@@ -136,6 +134,6 @@ def tournament(
             ]
             result.failures |= {lobby_names[place]: forfeit for place, forfeit in played.forfeits.items()}
             result.replays, result.leaderboard = result.replays + files, ratings.leaderboard()
-            result.write(out)  # after each match, so that an interrupt loses one at most
+            result._write(out)  # after each match, so that an interrupt loses one at most
     report("Playing", 1, f"{matches} matches")
     return result
