@@ -135,6 +135,7 @@ def test_the_planner_is_cloned(ask):
         ("treechop --algo bc --data SHOWN --bc.controller human", "unknown controller 'human'"),
         ("treechop --algo bc --data SHOWN --set frame_skip=2", "recorded with frame_skip=4"),
         ("treechop --algo bc --data SHOWN --set observe=depth", "has no observation['depth']"),
+        ("navigate --algo bc --data SHOWN", "has no observation['task']"),
         ("treechop --algo bc --data SHOWN slower", "frame_skip=8, and those before it with 4"),
         ("treechop --algo bc --data renamed", "has the actions ('dance',"),
         ("treechop --ppo.init-kl-weight 1", "name its run with --init"),

@@ -74,11 +74,14 @@ def _recorded_options(folders: Sequence[str], env: str, asked: Mapping[str, Any]
                 raise InputError(
                     f"{path} was recorded with {name}={value}, and those before it with {taken[name]}"
                 )
+        scenario = _scenario_named(header.env)
         if "observe" not in taken and (observed := header.options.get("observe")):
             # What else a demonstrator needed, such as the blocks around it, is not for its pupil.
             usual = training_options(env).get("observe") or load_scenario(env).observe
-            taken["observe"] = usual if set(usual) <= set(observed) else observed
-        if _is_named(header.env, env):
+            # Another task's recordings may lack what this one needs, such as its compass, and are refused.
+            is_foreign = scenario not in (env, None)
+            taken["observe"] = usual if is_foreign or set(usual) <= set(observed) else observed
+        if scenario == env:
             taken = {name: header.options[name] for name in _TASK_OPTIONS if name in header.options} | taken
     return taken
 
@@ -92,8 +95,8 @@ def _headers(folders: Sequence[str]) -> Iterator[tuple[Path, Header]]:
                 yield path, read_header(path)
 
 
-def _is_named(recorded: str | None, env: str) -> bool:
+def _scenario_named(recorded: str | None) -> str | None:
     try:
-        return recorded is not None and canonical_name(recorded) == env
+        return None if recorded is None else canonical_name(recorded)
     except MattockError:  # It is no env of mattock's.
-        return False
+        return None
