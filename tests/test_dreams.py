@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+import warnings
 from pathlib import Path
 
 import gymnasium
@@ -54,7 +55,9 @@ def run(tmp_path_factory):
 def untrained_run(folder, algo="dreamer", **options):
     settings = {"ppo": PPOConfig(rollout_steps=4)} if algo == "ppo" else {"dreamer": QUICK}
     config = TrainConfig(worlds=1, algo=algo, **settings)
-    mattock.train(NODDING, folder, mattock.Budget(steps=4), config, env_options=options, threads=1)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "nothing was learned")
+        mattock.train(NODDING, folder, mattock.Budget(steps=4), config, env_options=options, threads=1)
     return folder
 
 

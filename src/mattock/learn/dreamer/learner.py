@@ -7,6 +7,7 @@ policy = NetworkPolicy(dreamer.network)
 """
 
 import time
+import warnings
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -82,6 +83,7 @@ class Dreamer:
         seeds = np.random.SeedSequence([self.seed, self.steps])  # A resumed run meets new worlds.
         env_seed, torch_seed, replay_seed = seeds.generate_state(3).tolist()
         work = self._play(env_seed, np.random.default_rng(replay_seed)) if self._plays else self._study()
+        first_step, has_learned = self.steps, False
         while budget.spent(self.steps, self.seconds) < 1:
             started, steps = time.perf_counter(), 0
             episodes, losses = list[Episode](), list[dict[str, Tensor]]()
@@ -99,6 +101,7 @@ class Dreamer:
             seconds = time.perf_counter() - started
             self.steps += steps
             self.seconds += seconds
+            has_learned |= bool(losses)
             yield {
                 "steps": self.steps,
                 "seconds": self.seconds,
@@ -107,6 +110,12 @@ class Dreamer:
                 **_means(losses),
                 **held_out,
             }
+        if self.steps > first_step and not has_learned:
+            warnings.warn(
+                f"nothing was learned: the budget ended after {self.steps - first_step:,} steps, before the "
+                f"first update; raise it, or lower --dreamer.warmup-steps from {self.config.warmup_steps:,}",
+                stacklevel=2,
+            )
 
     def update(self, steps: Steps) -> dict[str, Tensor]:
         """One gradient step on these (time, batch) steps, and on dreams that start from them."""
