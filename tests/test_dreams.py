@@ -34,7 +34,7 @@ from mattock.web.choosing import NearestAction, keys_in
 NODDING = f"{Path(__file__).parent / 'nodding.py'}:Nodding"
 SIGHT = {"size": (16, 16), "view_distance": 4}
 QUICK = DreamerConfig(
-    size="tiny", batch_length=4, train_ratio=8, warmup_steps=256, learning_rate=8e-3, free_nats=0
+    size="tiny", sequence_length=4, train_ratio=8, warmup_steps=256, learning_rate=8e-3, free_nats=0
 )
 
 

@@ -22,8 +22,8 @@ from mattock.learn.networks import NetworkPolicy
 
 TINY = DreamerConfig(
     size="tiny",
-    batch_size=48,
-    batch_length=5,
+    sequences=48,
+    sequence_length=5,
     train_ratio=30,
     warmup_steps=200,
     replay_steps=4000,

@@ -13,7 +13,7 @@ from mattock.learn.dreamer.config import DreamerConfig
 from mattock.learn.runs import Run
 
 NODDING = f"{Path(__file__).parents[1]}/nodding.py:Nodding"
-SMALL = DreamerConfig(size="tiny", batch_size=8, batch_length=4, train_ratio=2, warmup_steps=32, dreams=8)
+SMALL = DreamerConfig(size="tiny", sequences=8, sequence_length=4, train_ratio=2, warmup_steps=32, dreams=8)
 CONFIG = TrainConfig(algo="dreamer", worlds=4, dreamer=SMALL)
 
 

@@ -39,7 +39,7 @@ def test_rows_line_up_across_the_cuts_of_a_long_episode(tmp_path):
     assert set(step[shown.starts]) == {0, 512} and set(step[~shown.acted]) == {512, 600}
     assert (np.diff(step, axis=0) == 1)[~shown.starts[1:]].all()
     np.testing.assert_array_equal(shown.actions[..., 0], np.where(shown.acted, step % 5, 0))
-    np.testing.assert_array_equal(shown.rewards, np.where(shown.starts, 0, step))
+    np.testing.assert_array_equal(shown.rewards, step)
     np.testing.assert_array_equal(shown.terminated, step == 600)
     np.testing.assert_allclose(shown.returns[step < 570], 2 * step[step < 570] + 4, rtol=1e-5)
 

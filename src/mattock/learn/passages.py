@@ -78,7 +78,7 @@ class PassageReader:
         unseen = Shown(
             observations=[],
             actions=np.pad(actions, ((0, 1), (0, 0))),
-            rewards=np.pad(recording.rewards[steps], (1, 0)).astype(np.float32),
+            rewards=np.pad(recording.rewards, (1, 0))[start : stop + 1].astype(np.float32),
             starts=rows == 0,
             terminated=np.pad(recording.terminated[steps], (1, 0)),
             acted=rows < stop - start,

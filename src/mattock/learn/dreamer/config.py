@@ -32,9 +32,9 @@ class DreamerConfig:
 
     size: Literal["tiny", "small", "medium", "large"] = "small"
     """Of the networks: tiny for toy problems, small for a CPU, and the others for a GPU."""
-    batch_size: int = 16
+    sequences: int = 16
     """Runs of steps in each update."""
-    batch_length: int = 20
+    sequence_length: int = 20
     """Steps in each of those runs."""
     train_ratio: float = 20
     """Steps that are learned from, for each one that is played."""
@@ -64,8 +64,8 @@ class DreamerConfig:
     def __post_init__(self) -> None:
         checks.choice("size", self.size, tuple(SIZES))
         require_positive(self, "train_ratio", "learning_rate", "policy_learning_rate", "replay_steps")
-        require_between(self, 1, 65_536, "batch_size", "dreams")
-        require_between(self, 2, 1024, "batch_length")
+        require_between(self, 1, 65_536, "sequences", "dreams")
+        require_between(self, 2, 1024, "sequence_length")
         require_between(self, 1, 1024, "horizon")
         require_between(self, 0, 1, "discount", "return_lambda")
         require_between(self, 0, 1000, "free_nats", "reward_weight", "entropy_weight")

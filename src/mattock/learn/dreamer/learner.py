@@ -82,7 +82,10 @@ class Dreamer:
         """Learn until the budget is spent, yielding each round's metrics. The replay starts empty."""
         seeds = np.random.SeedSequence([self.seed, self.steps])  # A resumed run meets new worlds.
         env_seed, torch_seed, replay_seed = seeds.generate_state(3).tolist()
-        work = self._play(env_seed, np.random.default_rng(replay_seed)) if self._plays else self._study()
+        random = np.random.default_rng(replay_seed)
+        if self._recorded is not None:
+            self._recorded.training.random = random
+        work = self._play(env_seed, random) if self._plays else self._study()
         first_step, has_learned = self.steps, False
         while budget.spent(self.steps, self.seconds) < 1:
             started, steps = time.perf_counter(), 0
@@ -146,19 +149,19 @@ class Dreamer:
         while True:
             taken, episodes = collector.step()
             played += taken
-            if played > config.warmup_steps and replay.count_runs(config.batch_length):
-                owed += taken * config.train_ratio / (config.batch_size * config.batch_length)
+            if played > config.warmup_steps and replay.count_runs(config.sequence_length):
+                owed += taken * config.train_ratio / (config.sequences * config.sequence_length)
             updates, owed = divmod(owed, 1)
             yield taken, episodes, [self.update(self._draw(replay, random)) for _ in range(int(updates))]
 
     def _study(self) -> Iterator[Progress]:
         assert self._recorded is not None
-        size, length = self.config.batch_size, self.config.batch_length
+        size, length = self.config.sequences, self.config.sequence_length
         while True:
             yield size * length, [], [self.update(self._recorded.training.sample(size, length))]
 
     def _draw(self, replay: Replay, random: np.random.Generator) -> Steps:
-        size, length = self.config.batch_size, self.config.batch_length
+        size, length = self.config.sequences, self.config.sequence_length
         if self._recorded is None:
             return replay.sample(size, length, random)
         played = replay.sample(size // 2, length, random)
@@ -170,15 +173,15 @@ class Dreamer:
     def _held_out_losses(self) -> dict[str, float]:
         if self._recorded is None or self._recorded.validation is None:
             return {}
-        steps = self._recorded.validation.sample(self.config.batch_size, self.config.batch_length)
+        steps = self._recorded.validation.sample(self.config.sequences, self.config.sequence_length)
         parts = self.network.model.loss(Batch.of(steps, self.device), self.config)[1]
         return {f"held_out_{name}": value.item() for name, value in parts.items()}
 
     def _require_room(self) -> None:
         config, envs = self.config, self.envs
-        if config.replay_steps < (least := envs.num_envs * config.batch_length):
+        if config.replay_steps < (least := envs.num_envs * config.sequence_length):
             raise InputError(
-                f"replay_steps must hold a run of batch_length for each env, so at least {least:,}"
+                f"replay_steps must hold a run of sequence_length for each env, so at least {least:,}"
             )
         observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(envs.single_observation_space))
         if (needed := config.replay_steps * observation) > (free := free_bytes(torch.device("cpu"))):
