@@ -171,4 +171,4 @@ assert main("eval random --env treechop --episodes 1 --set max_ticks=4".split())
 sys.exit(main(["train", "treechop"]))
 """)
     assert result.returncode == 2
-    assert result.stderr.endswith('pip install ".[train]"\n')
+    assert result.stderr.endswith('pip install "mattock[train]"\n')

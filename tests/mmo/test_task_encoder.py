@@ -113,5 +113,5 @@ def test_mistakes_are_named(decoder, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot load the encoder"):
         embed(specs, str(tmp_path / "absent"))
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r'needs transformers.*pip install "\.\[llm\]"'):
+    with pytest.raises(InputError, match=r'needs transformers.*pip install "mattock\[llm\]"'):
         TaskEncoder(decoder)

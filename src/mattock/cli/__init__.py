@@ -18,6 +18,7 @@ from typing import Any
 import tyro
 
 from mattock.errors import InputError, MattockError, unknown_name
+from mattock.extras import extra_with, how_to_add
 from mattock.learn.config import TrainConfig, default_config
 from mattock.learn.presets import find_preset
 
@@ -29,13 +30,6 @@ _VERBS = (
     *("sweep", "bench", "check", "doctor"),
 )
 _SECOND_WORDS = {"curriculum evolve": "evolve"}  # commands of two words, and their modules
-_EXTRAS = {
-    **dict.fromkeys(("filelock", "loky", "safetensors", "tensorboard", "torch"), "train"),
-    **dict.fromkeys(("starlette", "uvicorn", "websockets"), "web"),
-    **dict.fromkeys(("huggingface_hub", "openai", "pydantic_monty", "ribs", "transformers"), "llm"),
-    **dict.fromkeys(("captum", "jinja2"), "interpret"),
-    **{"matplotlib": "plots", "openskill": "train", "optuna": "sweep", "ray": "ray", "wandb": "wandb"},
-}
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
 _BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 _STYLE = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff, tyro.conf.PositionalMetavarFromFieldName)
@@ -61,9 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0]
-        if package not in _EXTRAS:
+        if not (extra := extra_with(package)):
             raise
-        return _fail(f'{verb} needs {package}; in the clone, run: pip install ".[{_EXTRAS[package]}]"')
+        return _fail(f"{verb} needs {package}; {how_to_add(extra)}")
     except KeyboardInterrupt as interrupt:
         print(": ".join(["mattock: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
         return 130

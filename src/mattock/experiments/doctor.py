@@ -9,23 +9,10 @@ from importlib import metadata
 
 from mattock.envs.registry import make
 from mattock.errors import MattockError
+from mattock.extras import EXTRAS, how_to_add
 from mattock.jit.compiler import available_cores
 from mattock.jit.functions import cache_folder
 from mattock.luanti import installation
-
-_EXTRAS = {
-    "train": (
-        "Training",
-        ("torch", "safetensors", "tensorboard", "matplotlib", "filelock", "loky", "openskill"),
-    ),
-    "web": ("Playing in a browser", ("starlette", "uvicorn", "websockets")),
-    "interpret": ("Inspecting policies", ("captum", "jinja2")),
-    "llm": ("Language models", ("openai", "pydantic-monty", "ribs", "transformers")),
-    "sweep": ("Sweeps", ("optuna",)),
-    "ray": ("Clusters", ("ray",)),
-    "minari": ("Export to Minari", ("minari",)),
-    "wandb": ("Weights & Biases", ("wandb",)),
-}
 
 
 @dataclass(frozen=True)
@@ -42,7 +29,7 @@ def examine() -> list[Finding]:
         Finding("mattock", True, versions),
         Finding("Computer", True, f"{sys.platform}, {platform.machine()}, {available_cores()} cores"),
         Finding("Compiled code", True, str(cache_folder())),
-        *(_extra(name, *described) for name, described in _EXTRAS.items()),
+        *(_extra(name, *described) for name, described in EXTRAS.items()),
         *_luanti(),
     ]
 
@@ -56,7 +43,7 @@ def _version(package: str) -> str | None:
 
 def _extra(name: str, part: str, packages: tuple[str, ...]) -> Finding:
     if missing := [package for package in packages if not _version(package)]:
-        return Finding(part, False, f'needs {", ".join(missing)}; in the clone, run: pip install ".[{name}]"')
+        return Finding(part, False, f"needs {', '.join(missing)}; {how_to_add(name)}")
     return Finding(part, True, f"{packages[0]} {_version(packages[0])}")
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.errors import InputError
+from mattock.extras import how_to_add
 from mattock.files import replacing
 from mattock.jit.functions import cache_folder
 from mattock.progress import Report
@@ -32,9 +33,7 @@ class TextModel:
         self._batch_size = checks.integer("batch_size", batch_size, 1, 2**16)
         for package in ("transformers", "torch"):
             if importlib.util.find_spec(package) is None:
-                raise InputError(
-                    f'the encoder {checkpoint} needs {package}; in the clone, run: pip install ".[llm]"'
-                )
+                raise InputError(f"the encoder {checkpoint} needs {package}; {how_to_add('llm')}")
 
     def embed(self, texts: Sequence[str], report: Report) -> NDArray[np.float32]:
         keys = {text: hashlib.sha256(text.encode(errors="replace")).hexdigest() for text in set(texts)}
