@@ -117,7 +117,7 @@ def test_seeds_that_do_not_count_are_reported(capsys):
     metrics.write_text(metrics.read_text().splitlines(keepends=True)[0])
     Run.open("ppo/seed-2").checkpoints()[-1].unlink()
     Path("ppo/seed-4/config.json").write_text("{")
-    Run.open("ppo/seed-7").discard()
+    Run.open("ppo/seed-7")._discard()
 
     assert main(["compare", "ppo", "--episodes", "2"]) == 0
     [row], printed = read("comparison/summary.csv"), capsys.readouterr().out

@@ -20,7 +20,7 @@ from mattock.learn.runs import Run
 def test_a_rising_score_draws_a_rising_line(tmp_path):
     run = Run.open(shutil.copytree(Path(__file__).parents[1] / "learn/data/run_format_1", tmp_path / "run"))
     rows = [{"steps": 100 * n, "seconds": n, "episodes": 2, "score": n / 10} for n in range(1, 200)]
-    run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    run._metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     draw_learning_curve(run, tmp_path / "curve.png", {"random": 0.5, "scripted": 30})
 
     with Image.open(tmp_path / "curve.png") as image:
@@ -32,7 +32,7 @@ def test_a_rising_score_draws_a_rising_line(tmp_path):
 def run_with(folder, scores):
     run = Run.open(shutil.copytree(Path(__file__).parents[1] / "learn/data/run_format_1", folder))
     rows = [{"steps": steps, "seconds": 1, "episodes": 1, "score": score} for steps, score in scores.items()]
-    run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    run._metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return run
 
 
@@ -72,7 +72,7 @@ def test_a_lone_episode_between_two_waves_is_no_point_of_its_own(tmp_path):
     run = run_with(tmp_path / "run", {})
     waves = [(10, 9, 10), (20, 1, 0), (30, 9, 20), (40, 9, 30), (50, 1, 0)]
     rows = [{"steps": steps, "episodes": episodes, "score": score} for steps, episodes, score in waves]
-    run.metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    run._metrics_path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     assert {steps: each.value for steps, each in combine_curves([run]).items()} == {10: 10, 30: 18, 50: 27}
 
 

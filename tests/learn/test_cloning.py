@@ -171,6 +171,6 @@ def test_a_recurrent_anchor_remembers_for_itself():
     ppo = PPO(envs, PPOConfig(rollout_steps=6, minibatch_size=4, precision="float32"), **networks)
     stepper = Stepper(envs, seed=0)
     for _ in range(3):
-        assert ppo.update(ppo.collect(stepper), learning_rate=0)["init_kl"] == pytest.approx(0, abs=1e-5)
+        assert ppo._update(ppo._collect(stepper), learning_rate=0)["init_kl"] == pytest.approx(0, abs=1e-5)
     ppo.anchor.network.memory.cell.weight_hh.data.zero_()
-    assert ppo.update(ppo.collect(stepper), learning_rate=0)["init_kl"] > 0.01
+    assert ppo._update(ppo._collect(stepper), learning_rate=0)["init_kl"] > 0.01

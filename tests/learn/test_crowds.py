@@ -88,9 +88,9 @@ def test_whole_teams_are_played_by_an_earlier_network_and_not_learned_from():
     )
     bias = ppo.network.actor.linear.bias.data
     bias[1] = 50  # door 1 is always open
-    ppo.collect(stepper)
+    ppo._collect(stepper)
     bias[:4] = torch.tensor([50, 0, 50, 50])
-    rollout = ppo.collect(stepper)
+    rollout = ppo._collect(stepper)
     first_step, taken = rollout.active[rollout.active < 64].tolist(), ~envs.learning
     assert first_step == np.flatnonzero(envs.learning).tolist() and len(rollout.episodes) == len(first_step)
     assert 16 <= taken.sum() <= 48 and (taken[::2] == taken[1::2]).all()

@@ -77,7 +77,7 @@ def test_workers_see_their_own_worlds_and_end_with_identical_weights(survivor):
 
 
 def test_training_resumes_from_the_last_checkpoint_when_a_worker_is_killed(survivor):
-    starts = [json.loads(line) for line in survivor.system_path.read_text().splitlines()]
+    starts = [json.loads(line) for line in survivor._system_path.read_text().splitlines()]
     assert [(start["steps"], start["worker"]) for start in starts] == [(0, 0), (0, 1), (32, 0), (32, 1)]
     assert [row["steps"] for row in survivor.metrics()] == [16, 32, 48, 64, 80]
     assert TrainedPolicy(survivor.folder).network.own.module[2].num_batches_tracked == 5
@@ -137,7 +137,7 @@ class WithSlowTeammate(Team):
 
 
 def test_a_worker_follows_the_fewest_minibatches_and_the_slowest_clock():
-    ppo = PPO(gymnasium.make_vec("CartPole-v1", 2), PPOConfig(minibatch_size=8), team=WithSlowTeammate())
+    ppo = PPO(gymnasium.make_vec("CartPole-v1", 2), PPOConfig(minibatch_size=8), _team=WithSlowTeammate())
     rows = list(ppo.learn(Budget(minutes=1)))
     assert [(row["steps"], row["seconds"]) for row in rows] == [(128, 40), (256, 80)]
     assert ppo.team.exchanges == 4

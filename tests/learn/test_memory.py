@@ -51,7 +51,7 @@ def test_every_value_follows_from_its_whole_episode_and_nothing_else(mode):
         _, expected, _ = ppo.network.unroll([episode], ppo.network.blank_memory(1), no_start)
         assert not torch.allclose(expected, ppo.network([episode])[1], atol=0.01)  # The past matters.
     for _ in range(4):
-        rollout = ppo.collect(stepper)
+        rollout = ppo._collect(stepper)
         counts = rollout.inputs[0][:, 0].long()
         returns, advantages = rollout.returns[rollout.active], rollout.advantages[rollout.active]
         torch.testing.assert_close(returns - advantages, expected[counts])
@@ -64,9 +64,9 @@ def test_every_value_follows_from_its_whole_episode_and_nothing_else(mode):
 def test_an_update_replays_the_memories_that_were_played_with(mode, minibatch_size):
     ppo, stepper = counting_ppo(mode, minibatch_size=minibatch_size)
     ppo.network.actor.linear.weight.data *= 300  # so that a wrong memory changes the probabilities
-    ppo.collect(stepper)
-    rollout = ppo.collect(stepper)
-    metrics = ppo.update(rollout, learning_rate=0)
+    ppo._collect(stepper)
+    rollout = ppo._collect(stepper)
+    metrics = ppo._update(rollout, learning_rate=0)
     assert metrics["kl"] == pytest.approx(0, abs=1e-6)
     if minibatch_size == 100:
         squared_errors = rollout.advantages[rollout.active].square()

@@ -43,7 +43,7 @@ class TenTimesTheCount(ActorCritic):
 def collect(envs, steps):
     config = PPOConfig(rollout_steps=steps, discount=0.5, gae_lambda=0.5)
     network = TenTimesTheCount(envs.single_observation_space, envs.single_action_space, SMALL)
-    return PPO(envs, config, network=network).collect(Stepper(envs, seed=0))
+    return PPO(envs, config, network=network)._collect(Stepper(envs, seed=0))
 
 
 # With values 10, 20, 30 and both factors 0.5, the first step's error is 1 + 20/2 - 10 = 1.
@@ -178,7 +178,9 @@ def test_a_nan_reward_stops_training_before_it_spoils_the_weights():
         (lambda: PPOConfig(discount=1.5), "discount must be from 0 to 1"),
         (lambda: PPOConfig(learning_rate=float("nan")), "learning_rate must be above 0"),
         (lambda: NetworkConfig(channels=(8, 0, 8)), "channels"),
-        (lambda: PPOConfig(overlap=True), "overlap must be auto, on or off"),
+        (lambda: PPOConfig(overlap=True), "unknown overlap True; choose from auto, on, off"),
+        (lambda: PPOConfig(precision="float16"), "unknown precision"),
+        (lambda: PPOConfig(epochs=2.5), "epochs must be a whole number"),
         (lambda: Budget(), "steps or minutes"),
         (lambda: Budget(steps=0), "steps must be above 0"),
         (lambda: PPO(gymnasium.make_vec("CartPole-v1"), device="gpu"), "unknown device 'gpu'"),

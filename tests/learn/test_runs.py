@@ -12,6 +12,7 @@ from gymnasium import spaces
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from mattock.errors import FormatError, InputError
+from mattock.learn import DreamerConfig, PPOConfig, TrainConfig
 from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.config import Budget
 from mattock.learn.metrics import metrics_log
@@ -91,7 +92,7 @@ def test_restoring_a_checkpoint_equals_never_stopping(tmp_path):
 
 def test_metrics_after_the_checkpoint_and_a_torn_line_are_dropped(folder):
     run = Run.open(folder)
-    run.metrics_path.write_text('{"steps":1,"score":1}\n{"steps":2,"score":2}\n{"steps":3,"sco')
+    run._metrics_path.write_text('{"steps":1,"score":1}\n{"steps":2,"score":2}\n{"steps":3,"sco')
     with metrics_log(run, steps=1) as log:
         log({"steps": 2, "score": 5.5})
     assert run.metrics() == [{"steps": 1, "score": 1}, {"steps": 2, "score": 5.5}]
@@ -112,5 +113,14 @@ def test_a_checkpoint_for_each_tenth_of_the_budget_and_the_newest_are_kept(folde
     for steps in range(4, 101, 4):
         # This run slows down, so its tenths by the clock are not its tenths by steps.
         Checkpoint({"seconds": torch.tensor(60 * (steps / 100) ** 2)}).write(run.checkpoint_path(steps))
-        run.prune_checkpoints()
+        run._prune_checkpoints()
     assert [int(path.stem) for path in run.checkpoints()] == [*spread, 92, 96, 100]
+
+
+def test_settings_as_python_users_write_them_can_be_read_back(folder):
+    ppo = PPOConfig(epochs=np.int64(2), learning_rate=np.logspace(-4, -3, 2)[1], schedule="Constant")
+    training = TrainConfig(ppo=ppo, dreamer=DreamerConfig(replay_steps=1e5))
+    config = msgspec.structs.replace(Run.open(folder).config, budget=Budget(steps=1e6), training=training)
+    Run(folder, config)._write_config()
+    assert Run.open(folder).config == config
+    assert (config.budget.steps, ppo.epochs, ppo.schedule) == (1_000_000, 2, "constant")

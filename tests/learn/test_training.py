@@ -101,7 +101,7 @@ def test_a_run_keeps_ten_checkpoints_and_the_system_of_each_start(tmp_path):
     train("treechop", tmp_path, Budget(steps=320), resume=True)
     assert [int(path.stem) for path in run.checkpoints()] == list(range(0, 321, 32))
 
-    first, second = map(json.loads, run.system_path.read_text().splitlines())
+    first, second = map(json.loads, run._system_path.read_text().splitlines())
     assert (first["steps"], second["steps"], first["threads"]) == (0, 160, 1)
     assert set(first["versions"]) == {"mattock", "python", "numpy", "numba", "torch", "gymnasium"}
     assert first["versions"]["numba"] == numba.__version__

@@ -65,7 +65,7 @@ def run(
     if preset is not None:  # `config` already starts from the preset's
         chosen = find_preset(preset)
         env, env_options = env or chosen.env, chosen.env_options
-        budget = budget or chosen.budget_in(out, resume)
+        budget = budget or chosen._budget_in(out, resume)
     env = require_env(env)
     config = with_network(config, own_network, recurrent)
     options: dict[str, Any] = {

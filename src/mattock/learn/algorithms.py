@@ -41,7 +41,7 @@ def new_learner(config: RunConfig, envs: VectorEnv[Any, Any, Any], device: str, 
         return Cloning(envs, training.data, training.bc, network=network, seed=training.seed, device=device)
     anchor = None if training.init is None else _new_actor_critic(config)
     return PPO(
-        envs, training.ppo, network=network, anchor=anchor, seed=training.seed, device=device, team=team
+        envs, training.ppo, network=network, anchor=anchor, seed=training.seed, device=device, _team=team
     )
 
 

@@ -20,7 +20,7 @@ from torch.nn.functional import one_hot
 from mattock.learn.actions import ActionDistribution
 from mattock.learn.config import Budget, CloningConfig
 from mattock.learn.devices import find_device, has_bfloat16, seeded, upload
-from mattock.learn.learner import clip_gradients, episode_metrics
+from mattock.learn.learner import clip_gradients, episode_metrics, mean_losses
 from mattock.learn.networks import ActorCritic, NetworkPolicy
 from mattock.learn.recorded import Feed, RecordedSteps
 from mattock.learn.stepping import Episode, Stepper
@@ -96,7 +96,7 @@ class Cloning:
                     taken, losses = self._update(learning_rate)
                     steps += taken
                     history.append(losses)
-            metrics = {name: torch.stack([row[name] for row in history]).mean().item() for name in history[0]}
+            metrics = mean_losses(history)
             metrics |= self.validate() | episode_metrics(next(plays))
             seconds = time.perf_counter() - started
             speed, self.steps, self.seconds = (steps - self.steps) / seconds, steps, self.seconds + seconds

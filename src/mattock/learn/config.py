@@ -3,13 +3,12 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
-from mattock import checks
 from mattock.envs.registry import engine_of, is_mmo
 from mattock.errors import InputError
 from mattock.learn.dreamer.config import DreamerConfig
-from mattock.learn.limits import require_between, require_positive
+from mattock.learn.limits import conform, require_between, require_positive
 from mattock.loading import absolute_reference
 
 Algorithm: TypeAlias = Literal["ppo", "bc", "world-model", "dreamer"]
@@ -63,6 +62,7 @@ class PPOConfig:
     """Steps in which that weight halves."""
 
     def __post_init__(self) -> None:
+        conform(self)
         require_positive(
             self, "rollout_steps", "epochs", "minibatch_size", "opponent_pool", "opponent_interval"
         )
@@ -70,12 +70,8 @@ class PPOConfig:
         require_positive(self, "learning_rate", "clip", "adam_epsilon", "init_kl_half_life")
         if self.max_gradient_norm != 0:
             require_positive(self, "max_gradient_norm")
-        if self.schedule not in ("linear", "constant"):
-            raise InputError(f"schedule must be linear or constant, not {self.schedule!r}")
         require_between(self, 0, 1, "discount", "gae_lambda")
         require_between(self, 0, 1000, "entropy_weight", "value_weight", "init_kl_weight")
-        if self.overlap not in ("auto", "on", "off"):
-            raise InputError(f"overlap must be auto, on or off, not {self.overlap!r}")
 
 
 @dataclass(frozen=True)
@@ -104,6 +100,7 @@ class CloningConfig:
     """Steps that each world plays after each row of metrics, only for the score."""
 
     def __post_init__(self) -> None:
+        conform(self)
         require_positive(self, "learning_rate", "buffer_megabytes")
         require_between(self, 1, 65_536, "batch_size", "sequence_length")
         require_between(self, 0, 1, "balance", "discount")
@@ -131,6 +128,7 @@ class NetworkConfig:
     """Add a GRU of `hidden` units, so that the agent remembers what it saw earlier in the episode."""
 
     def __post_init__(self) -> None:
+        conform(self)
         if self.source is not None:
             if not isinstance(self.source, str):
                 raise InputError("a run must find its network again, so name it as 'my_file.py:Net'")
@@ -162,7 +160,7 @@ class TrainConfig:
     dreamer: DreamerConfig = DreamerConfig()
 
     def __post_init__(self) -> None:
-        checks.choice("algo", self.algo, get_args(Algorithm))
+        conform(self)
         folders = [self.data] if isinstance(self.data, str | os.PathLike) else self.data
         object.__setattr__(self, "data", tuple(_absolute(folder) for folder in folders))
         if self.init is not None:
@@ -200,6 +198,7 @@ class Budget:
     minutes: float | None = None
 
     def __post_init__(self) -> None:
+        conform(self)
         if self.steps is None and self.minutes is None:
             raise InputError("a budget needs steps or minutes")
         require_positive(self, "steps", "minutes")
@@ -210,6 +209,6 @@ class Budget:
         by_time = seconds / (60 * self.minutes) if self.minutes else 0.0
         return min(max(by_steps, by_time), 1.0)
 
-    def tenths_spent(self, steps: int, seconds: float) -> int:
+    def _tenths_spent(self, steps: int, seconds: float) -> int:
         """From 0 to 10. A run keeps a checkpoint for each."""
         return int(10 * self.spent(steps, seconds))

@@ -38,7 +38,7 @@ class Journal:
         elif isinstance(record, Checkpoint):
             self._save(record)
         elif isinstance(record, list):
-            write_csv(self.run.tasks_path, record)
+            write_csv(self.run._tasks_path, record)
         else:
             self._log(record)
 
@@ -49,14 +49,14 @@ class Journal:
         self._open_logs.close()
         self._write_row = self._open_logs.enter_context(metrics_log(self.run, start.steps))
         rows = [{"steps": start.steps, "worker": rank, **system} for rank, system in enumerate(start.systems)]
-        with self.run.system_path.open("ab") as lines:
+        with self.run._system_path.open("ab") as lines:
             lines.write(msgspec.json.Encoder().encode_lines(rows))
 
     def _save(self, checkpoint: Checkpoint) -> None:
         # A checkpoint is never rewritten: an interrupted update leaves weights between two step counts.
         if not (path := self.run.checkpoint_path(checkpoint.steps)).exists():
             checkpoint.write(path, msgspec.json.encode(self.run.config).decode())
-            self.run.prune_checkpoints()
+            self.run._prune_checkpoints()
 
     def _log(self, row: dict[str, float]) -> None:
         self._write_row(row)

@@ -50,3 +50,8 @@ def episode_metrics(episodes: list[Episode]) -> dict[str, float]:
         "reward": fmean(episode.reward for episode in episodes),
         "length": fmean(episode.length for episode in episodes),
     }
+
+
+def mean_losses(updates: list[dict[str, Tensor]]) -> dict[str, float]:
+    names = updates[0] if updates else ()
+    return {name: torch.stack([each[name] for each in updates]).mean().item() for name in names}

@@ -14,10 +14,10 @@ from mattock.learn.runs import Run
 def metrics_log(run: Run, steps: int) -> Iterator[Callable[[dict[str, float]], None]]:
     """A function that logs one row. Rows after `steps` are dropped first: a kill lost that work."""
     kept = [row for row in run.metrics() if row["steps"] <= steps]
-    write_atomically(run.metrics_path, msgspec.json.Encoder().encode_lines(kept))
+    write_atomically(run._metrics_path, msgspec.json.Encoder().encode_lines(kept))
     writer = SummaryWriter(str(run.folder / "tensorboard"), purge_step=steps + 1, flush_secs=10)
 
-    with closing(writer), run.metrics_path.open("ab", buffering=0) as lines:
+    with closing(writer), run._metrics_path.open("ab", buffering=0) as lines:
 
         def log(row: dict[str, float]) -> None:
             lines.write(msgspec.json.encode(row) + b"\n")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mattock.errors import InputError
 from mattock.learn.actions import as_action_rows
 from mattock.learn.experience import Steps
-from mattock.learn.spaces import bounds, leaf_spaces
+from mattock.learn.spaces import bytes_in
 from mattock.recording import Recording, layout
 from mattock.recording.format import Key
 
@@ -49,8 +49,7 @@ class PassageReader:
     def __init__(self, observation_space: Space[Any], action_space: Space[Any], discount: float) -> None:
         self._observation_space, self._action_space = observation_space, action_space
         self._discount = discount
-        leaves = *leaf_spaces(observation_space), *leaf_spaces(action_space)
-        self.bytes_per_row = sum(bounds(leaf)[0].nbytes for leaf in leaves) + 16
+        self.bytes_per_row = bytes_in(observation_space) + bytes_in(action_space) + 16
 
     def find(self, recording: Recording, controller: str | None) -> list[Passage]:
         """Refuses a recording whose spaces do not fit."""

@@ -25,11 +25,11 @@ from mattock.learn.actions import ActionDistribution
 from mattock.learn.anchor import Anchor
 from mattock.learn.config import Budget, PPOConfig
 from mattock.learn.devices import find_device, free_bytes, has_bfloat16, seeded, upload
-from mattock.learn.learner import clip_gradients, episode_metrics
+from mattock.learn.learner import clip_gradients, episode_metrics, mean_losses
 from mattock.learn.networks import ActorCritic, as_rows
 from mattock.learn.opponents import LEARNER, Opponents
 from mattock.learn.overlap import collect_ahead
-from mattock.learn.spaces import bounds, leaf_spaces
+from mattock.learn.spaces import bytes_in
 from mattock.learn.stepping import Episode, Stepper
 from mattock.learn.team import Team
 
@@ -79,7 +79,7 @@ def estimate_advantages(
 
 
 class PPO:
-    """Trains `network`, by default a new `ActorCritic`, on `envs`, alone or as one worker of a `team`.
+    """Trains `network`, by default a new `ActorCritic`, on `envs`.
 
     With an `anchor`, which is never trained, the loss has a penalty of KL(anchor || network).
     """
@@ -93,9 +93,9 @@ class PPO:
         anchor: ActorCritic | None = None,
         seed: int = 0,
         device: str = "cpu",
-        team: Team | None = None,
+        _team: Team | None = None,
     ) -> None:
-        self.envs, self.config, self.seed, self.team = envs, config, seed, team or Team()
+        self.envs, self.config, self.seed, self.team = envs, config, seed, _team or Team()
         self.device = find_device(device)
         self._overlap = config.overlap == "on" or (config.overlap == "auto" and self.device.type == "cuda")
         self._bfloat16 = config.precision == "bfloat16" or (
@@ -134,7 +134,7 @@ class PPO:
                 learning_rate = self.config.learning_rate * (1 - fall)
                 rollout = next(rollouts)
                 with seeded(dropout_seed + self.steps, self.device):
-                    losses = self.update(rollout, learning_rate)
+                    losses = self._update(rollout, learning_rate)
 
                 # Workers share one count and one clock, so they agree on the rate and on when to stop.
                 own = self._steps_in(rollout), time.perf_counter() - started, rollout.episodes, losses
@@ -156,13 +156,13 @@ class PPO:
 
     def _rollouts(self, stepper: Stepper) -> Generator[Rollout, None, None]:
         if self._overlap:
-            yield from collect_ahead(partial(self.collect, stepper), self.network)
+            yield from collect_ahead(partial(self._collect, stepper), self.network)
         else:
             while True:
-                yield self.collect(stepper)
+                yield self._collect(stepper)
 
     @torch.no_grad()
-    def collect(self, stepper: Stepper, player: ActorCritic | None = None) -> Rollout:
+    def _collect(self, stepper: Stepper, player: ActorCritic | None = None) -> Rollout:
         """Play `rollout_steps` steps in every env, with the network or with a copy of it."""
         config, network = self.config, player or self.network
         shape = (config.rollout_steps, self.envs.num_envs)
@@ -225,7 +225,7 @@ class PPO:
             anchored=self.anchor.take_notes() if self.anchor else None,
         )
 
-    def update(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
+    def _update(self, rollout: Rollout, learning_rate: float) -> dict[str, float]:
         """Take gradient steps on the rollout, and return their mean diagnostics."""
         config, active = self.config, rollout.active
         # A minibatch is a set of rows, or for a recurrent network a set of envs, with all their steps.
@@ -251,7 +251,7 @@ class PPO:
             self.network.eval()
         self.team.copy_from_first(self.network.buffers())  # such as BatchNorm's statistics
 
-        metrics = {name: torch.stack([row[name] for row in history]).mean().item() for name in history[0]}
+        metrics = mean_losses(history)
         unexplained = rollout.advantages[active].var(correction=0)
         variance = rollout.returns[active].var(correction=0).clamp_min(1e-8)
         return metrics | {"explained_variance": (1 - unexplained / variance).item()}
@@ -317,7 +317,7 @@ class PPO:
 
     def _require_memory(self) -> None:
         """Refuse a rollout that cannot fit, before the system kills the process without a word."""
-        observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(self.envs.single_observation_space))
+        observation = bytes_in(self.envs.single_observation_space)
         copies = 3 if self._overlap else 2  # Joining the steps copies them.
         needed = copies * self.config.rollout_steps * self.envs.num_envs * observation
         if needed > (free := free_bytes(self.device)):

@@ -38,7 +38,7 @@ class Preset:
         usual = default_config(self.env, algo)
         return usual if algo in WITH_WORLD_MODEL else replace(usual, network=self.config.network)
 
-    def budget_in(self, out: Path, resume: bool) -> Budget | None:
+    def _budget_in(self, out: Path, resume: bool) -> Budget | None:
         """None for a run that goes on, which keeps the budget that it has."""
         goes_on = resume and any((out / name).exists() for name in ("config.json", SEEDS_FILE))
         return None if goes_on else self.budget

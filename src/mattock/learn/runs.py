@@ -80,29 +80,29 @@ class Run:
             return cls.open(home.parent)
         return cls(path, read_versioned(path, RunConfig, _config_in(path)))  # copied out of its run
 
-    def write_config(self) -> None:
+    def _write_config(self) -> None:
         write_json(self.folder / "config.json", self.config)
 
     @property
-    def metrics_path(self) -> Path:
+    def _metrics_path(self) -> Path:
         return self.folder / "metrics.jsonl"
 
     @property
-    def system_path(self) -> Path:
+    def _system_path(self) -> Path:
         return self.folder / "system.jsonl"
 
     @property
-    def tasks_path(self) -> Path:
+    def _tasks_path(self) -> Path:
         return self.folder / "tasks.csv"
 
     def metrics(self) -> list[dict[str, float]]:
         """A row for each update."""
-        text = self.metrics_path.read_bytes() if self.metrics_path.exists() else b""
+        text = self._metrics_path.read_bytes() if self._metrics_path.exists() else b""
         whole_lines = text.split(b"\n")[:-1]  # A kill may leave half a line at the end.
         try:
             return [msgspec.json.decode(line, type=dict[str, int | float]) for line in whole_lines]
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise FormatError(f"{self.metrics_path} is damaged: {error}") from None
+            raise FormatError(f"{self._metrics_path} is damaged: {error}") from None
 
     def checkpoint_path(self, steps: int) -> Path:
         return self.folder / "checkpoints" / f"{steps:012d}.safetensors"
@@ -111,20 +111,20 @@ class Run:
         """Oldest first. The first is the untrained network."""
         return sorted(self.folder.glob("checkpoints/" + "[0-9]" * 12 + ".safetensors"))
 
-    def prune_checkpoints(self) -> None:
+    def _prune_checkpoints(self) -> None:
         """Keep the first in each tenth of the budget, and the newest few."""
         budget, tenths_kept = self.config.budget, set()
         for path in self.checkpoints()[:-_RECENT_CHECKPOINTS]:
-            tenth = budget.tenths_spent(int(path.stem), _seconds_of(path) if budget.minutes else 0)
+            tenth = budget._tenths_spent(int(path.stem), _seconds_of(path) if budget.minutes else 0)
             if tenth in tenths_kept:
                 path.unlink()
             tenths_kept.add(tenth)
 
-    def discard(self) -> None:
+    def _discard(self) -> None:
         """Remove what training wrote, and nothing else."""
         for name in "checkpoints", "tensorboard", "wandb":
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        for path in self.metrics_path, self.system_path, self.tasks_path, self.folder / "config.json":
+        for path in self._metrics_path, self._system_path, self._tasks_path, self.folder / "config.json":
             path.unlink(missing_ok=True)
 
 

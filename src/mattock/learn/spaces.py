@@ -53,6 +53,11 @@ def bounds(leaf: Leaf) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.asarray(leaf.start), np.asarray(leaf.start + count - 1)
 
 
+def bytes_in(space: Space[Any]) -> int:
+    """Of one value."""
+    return sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(space))
+
+
 class _Box(msgspec.Struct, tag="Box"):
     shape: tuple[int, ...]
     dtype: str

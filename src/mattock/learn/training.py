@@ -76,7 +76,7 @@ def train(
             config or chosen.config_for(algo or "ppo"),
             chosen.env_options | env_options,
         )
-        budget = budget or chosen.budget_in(out, resume)
+        budget = budget or chosen._budget_in(out, resume)
     env = canonical_name(require_env(env))
     given: dict[str, Any] = {"algo": algo, "data": data, "init": init}
     config = replace(
@@ -119,7 +119,7 @@ def train(
                 require_same_spaces(Run.around(Path(config.init)), envs)
         run = Run(out, _describe_run(env, envs, budget or _DEFAULT_BUDGET, config))
         stack.enter_context(_ending_tidily(run, is_new=not previous))
-        run.write_config()
+        run._write_config()
         also_log = None if wandb is None else stack.enter_context(wandb_log(run, wandb))
         journal = stack.enter_context(closing(Journal(run, report, also_log)))
         if on_ray:
@@ -156,12 +156,12 @@ def _ending_tidily(run: Run, is_new: bool) -> Iterator[None]:
             steps = int(saved[-1].stem)
             interrupt.add_note(f"{run.folder} is saved at {steps:,} steps; continue it with --resume")
         elif is_new:
-            run.discard()
+            run._discard()
         raise
     except Exception:
         # Nothing is lost, and the same command must work once a faulty scenario is mended.
         if is_new and not run.metrics():
-            run.discard()
+            run._discard()
         raise
 
 

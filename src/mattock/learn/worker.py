@@ -45,7 +45,7 @@ def work(
         keep(Checkpoint.capture(learner))
         if (task_stats := getattr(envs, "task_stats", None)) is not None and (rows := task_stats.rows()):
             keep(rows)
-        return budget.tenths_spent(learner.steps, learner.seconds), learner.seconds
+        return budget._tenths_spent(learner.steps, learner.seconds), learner.seconds
 
     keep(Start(learner.steps, team.gather(describe_system(learner.device, envs.threads))))
     saved_tenths, saved_seconds = save()
@@ -54,7 +54,7 @@ def work(
             for metrics in rounds:
                 keep(metrics)
                 # The last round always begins a new tenth.
-                new_tenth = budget.tenths_spent(learner.steps, learner.seconds) > saved_tenths
+                new_tenth = budget._tenths_spent(learner.steps, learner.seconds) > saved_tenths
                 if new_tenth or learner.seconds - saved_seconds >= checkpoint_seconds:
                     saved_tenths, saved_seconds = save()
     except KeyboardInterrupt:

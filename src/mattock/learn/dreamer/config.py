@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mattock import checks
 from mattock.errors import InputError
-from mattock.learn.limits import require_between, require_positive
+from mattock.learn.limits import conform, require_between, require_positive
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class DreamerConfig:
     """Strength of the bonus for keeping the policy random."""
 
     def __post_init__(self) -> None:
-        checks.choice("size", self.size, tuple(SIZES))
+        conform(self)
         require_positive(self, "train_ratio", "learning_rate", "policy_learning_rate", "replay_steps")
         require_between(self, 1, 65_536, "sequences", "dreams")
         require_between(self, 2, 1024, "sequence_length")

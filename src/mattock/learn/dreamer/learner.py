@@ -26,12 +26,10 @@ from mattock.learn.dreamer.config import DreamerConfig
 from mattock.learn.dreamer.model import Batch
 from mattock.learn.dreamer.network import DreamerNetwork
 from mattock.learn.experience import Replay, Steps
-from mattock.learn.learner import clip_gradients, episode_metrics
+from mattock.learn.learner import clip_gradients, episode_metrics, mean_losses
 from mattock.learn.recorded import RecordedSteps
-from mattock.learn.spaces import bounds, leaf_spaces
+from mattock.learn.spaces import bytes_in
 from mattock.learn.stepping import Episode
-
-__all__ = ["Dreamer"]
 
 _UPDATES_IN_A_ROUND = 16
 _MOST_STEPS_IN_A_ROUND = 4096
@@ -110,7 +108,7 @@ class Dreamer:
                 "seconds": self.seconds,
                 "steps_per_second": steps / seconds,
                 **episode_metrics(episodes),
-                **_means(losses),
+                **mean_losses(losses),
                 **held_out,
             }
         if self.steps > first_step and not has_learned:
@@ -120,7 +118,7 @@ class Dreamer:
                 stacklevel=2,
             )
 
-    def update(self, steps: Steps) -> dict[str, Tensor]:
+    def _update(self, steps: Steps) -> dict[str, Tensor]:
         """One gradient step on these (time, batch) steps, and on dreams that start from them."""
         network, config, batch = self.network, self.config, Batch.of(steps, self.device)
         loss, parts, features = network.model.loss(batch, config)
@@ -152,13 +150,13 @@ class Dreamer:
             if played > config.warmup_steps and replay.count_runs(config.sequence_length):
                 owed += taken * config.train_ratio / (config.sequences * config.sequence_length)
             updates, owed = divmod(owed, 1)
-            yield taken, episodes, [self.update(self._draw(replay, random)) for _ in range(int(updates))]
+            yield taken, episodes, [self._update(self._draw(replay, random)) for _ in range(int(updates))]
 
     def _study(self) -> Iterator[Progress]:
         assert self._recorded is not None
         size, length = self.config.sequences, self.config.sequence_length
         while True:
-            yield size * length, [], [self.update(self._recorded.training.sample(size, length))]
+            yield size * length, [], [self._update(self._recorded.training.sample(size, length))]
 
     def _draw(self, replay: Replay, random: np.random.Generator) -> Steps:
         size, length = self.config.sequences, self.config.sequence_length
@@ -183,14 +181,9 @@ class Dreamer:
             raise InputError(
                 f"replay_steps must hold a run of sequence_length for each env, so at least {least:,}"
             )
-        observation = sum(bounds(leaf)[0].nbytes for leaf in leaf_spaces(envs.single_observation_space))
+        observation = bytes_in(envs.single_observation_space)
         if (needed := config.replay_steps * observation) > (free := free_bytes(torch.device("cpu"))):
             raise InputError(
                 f"the replay would need {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; "
                 "lower --dreamer.replay-steps or the size of the image"
             )
-
-
-def _means(rows: list[dict[str, Tensor]]) -> dict[str, float]:
-    names = rows[0] if rows else ()
-    return {name: torch.stack([row[name] for row in rows]).mean().item() for name in names}
