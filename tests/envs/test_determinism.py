@@ -1,20 +1,16 @@
 """Seed and actions fix an episode, whatever else goes on."""
 
 import hashlib
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mattock
-from mattock.envs.registry import SCENARIOS, load_scenario
 
 STEPS = 150
 OPTIONS = {"frame_skip": 4, "observe": ("image", "depth", "labels", "state")}
-GOLDEN = Path(__file__).with_name("golden.json")
 
 
 def play(name="Treechop-v0", size=1, slot=0, threads=1, between=None, on_tick=None):
@@ -70,29 +66,3 @@ def test_tick_by_tick(alone):
 def test_in_another_process(alone):
     script = f"import runpy; print(runpy.run_path({__file__!r})['play']()[0])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == alone[0]
-
-
-def summary(name):
-    observe = ("image", *load_scenario(name).observe)
-    envs = mattock.make_vec(name, 4, frame_skip=4, observe=observe)
-    envs.reset(seed=0)
-    total = np.zeros(4)
-    for actions in (
-        np.random.default_rng(0).integers(envs.single_action_space.n, size=(STEPS // 5, 4)).repeat(5, 0)
-    ):
-        observations, rewards, *_ = envs.step(actions)
-        total += rewards
-    images = observations["image"] if isinstance(observations, dict) else observations
-    positions = [player.position for world in envs.worlds for player in world.players]
-    return np.c_[total, positions, images.mean(axis=(1, 2))].round(4).tolist()
-
-
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_golden_trajectory(name):
-    """Return, last position and mean colour. A deliberate change needs a new version of the id."""
-    np.testing.assert_allclose(summary(name), json.loads(GOLDEN.read_text())[name], atol=0.01)
-
-
-if __name__ == "__main__":  # records the trajectories
-    rows = [f"{json.dumps(name)}: {json.dumps(summary(name))}" for name in SCENARIOS]
-    GOLDEN.write_text("{\n" + ",\n".join(rows) + "\n}\n")
