@@ -115,6 +115,11 @@ def round_down(value: Floats) -> Floats: ...
 def round_up(value: Floats) -> Floats: ...
 
 
+@instruction(lower.rough_multiply_add)
+def rough_multiply_add(values: Floats, factor: float, addend: Floats) -> Floats:
+    """One instruction where the CPU has it. The last bit depends on that, so no result may."""
+
+
 @instruction(lower.reduction("fmin"))
 def smallest(value: Floats) -> float: ...
 
@@ -170,6 +175,11 @@ def fetch_and_add(array: Array[int], index: int, amount: int) -> int:
 @instruction(lower.prefetch)
 def prefetch(array: Array[Any], index: int) -> None:
     """Start fetching an element from memory. Any index is safe."""
+
+
+@instruction(lower.load_tile)
+def load_tile(array: Array[float], index: int, pitch: int) -> Floats:
+    """Read four rows of four, `pitch` elements apart."""
 
 
 @instruction(lower.store_tile)

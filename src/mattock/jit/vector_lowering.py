@@ -175,6 +175,14 @@ def math(name: str) -> Callable[..., Definition]:
     return lambda _: (FLOATS(FLOATS), emit)
 
 
+def rough_multiply_add(*_: Any) -> Definition:
+    def emit(_: Any, builder: Any, values: Any, factor: Any, addend: Any) -> Any:
+        intrinsic = f"llvm.fmuladd.v{LANES}f32"
+        return _call(builder, intrinsic, values.type, values, _broadcast(builder, factor), addend)
+
+    return FLOATS(FLOATS, types.float32, FLOATS), emit
+
+
 def reduction(name: str) -> Callable[..., Definition]:
     def emit(_: Any, builder: Any, value: Any) -> Any:
         intrinsic = f"llvm.vector.reduce.{name}.v{LANES}f32"
@@ -290,6 +298,21 @@ def prefetch(kind: ArrayType, _: Any) -> Definition:
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, INT32(0), INT32(3), INT32(1))
 
     return types.none(kind, types.int64), emit
+
+
+def load_tile(kind: ArrayType, *_: Any) -> Definition:
+    assert _stored_vector(kind, FLOATS) == FLOATS.llvm
+
+    def emit(context: Any, builder: Any, array: Any, index: Any, pitch: Any) -> Any:
+        rows, row_type = [], ir.VectorType(ir.FloatType(), 4)
+        for _ in range(4):
+            address = element_address(context, builder, kind, array, index, 4)
+            rows.append(builder.load(builder.bitcast(address, row_type.as_pointer()), align=1))
+            index = builder.add(index, pitch)
+        halves = [builder.shuffle_vector(*pair, _constant(range(8))) for pair in (rows[:2], rows[2:])]
+        return builder.shuffle_vector(*halves, _constant(range(LANES)))
+
+    return FLOATS(kind, types.int64, types.int64), emit
 
 
 def store_tile(kind: ArrayType, _: Any, __: Any, vector: VectorType) -> Definition:

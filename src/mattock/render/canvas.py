@@ -21,6 +21,7 @@ from mattock.jit import Array, Pool, Struct, f32, i32, u8
 from mattock.jit.simd import LANES
 
 GROUP_CAPACITY = SECTION_VOLUME * MAX_BOXES
+FACE_WORDS = 3
 ANY_AXIS = 3
 FULL_SHADE = 31
 FLUSHED = 1 << 15
@@ -39,6 +40,8 @@ class Lens(Struct):
     to_depth: Triple
     ray_per_column: Triple
     ray_per_row: Triple
+    ray_extents: Annotated[Array[f32], 6]  # how far any ray goes against the normal of each direction of face
+    walls: Annotated[Array[f32], 3 * LANES]  # of the view, as inward normals: [axis, wall]
 
 
 class ChunkOffset(Struct):
@@ -55,7 +58,7 @@ class Canvas(Struct):
     patches_down: int
     lens: Lens
     has_water: bool
-    farthest: Pool[f32]  # no more than the least nearness in each tile: [patch, lane]
+    farthest: Pool[f32]  # no more than the least nearness in each tile, with room to read a patch from any
     nearness: Pool[f32]
     surface: Pool[i32]
     paint: Pool[i32]
@@ -65,6 +68,10 @@ class Canvas(Struct):
     rays_down: Pool[f32]
     patch_rays_across: Pool[f32]  # the same for the centres of tiles: [axis, patch, lane]
     patch_rays_down: Pool[f32]
+    # For one row of tiles: where each pixel is on its block's face, and its texel.
+    strip_us: Pool[f32]
+    strip_vs: Pool[f32]
+    strip_texels: Pool[i32]
     strip_colours: Pool[i32]  # four rows of finished pixels
     strip_depths: Pool[f32]
     strip_labels: Pool[i32]
@@ -81,16 +88,17 @@ def make_canvas(width: int, height: int) -> Canvas:
         pixels.resize(canvas.tiles_across * canvas.tiles_down * LANES)
     canvas.rays_across.resize(3 * canvas.tiles_across * LANES)
     canvas.rays_down.resize(3 * canvas.tiles_down * LANES)
-    canvas.farthest.resize(canvas.patches_across * canvas.patches_down * LANES)
+    canvas.farthest.resize(((canvas.tiles_down + 3) * canvas.tiles_across // LANES + 2) * LANES)
     canvas.patch_rays_across.resize(3 * canvas.patches_across * LANES)
     canvas.patch_rays_down.resize(3 * canvas.patches_down * LANES)
-    for strip in canvas.strip_colours, canvas.strip_depths, canvas.strip_labels:
+    strips = canvas.strip_us, canvas.strip_vs, canvas.strip_texels
+    for strip in *strips, canvas.strip_colours, canvas.strip_depths, canvas.strip_labels:
         strip.resize(canvas.tiles_across * LANES)
     reach = range(-MAX_VIEW_DISTANCE // 16 - 1, MAX_VIEW_DISTANCE // 16 + 2)
     offsets = sorted(((x, z) for x in reach for z in reach), key=lambda at: at[0] ** 2 + at[1] ** 2)
     canvas.chunk_order.point_at(np.array(offsets, ChunkOffset.dtype))
     for faces in canvas.grouped_faces, canvas.oversized_mesh:
-        faces.resize(2 * FACE_GROUPS * GROUP_CAPACITY)
+        faces.resize(FACE_WORDS * FACE_GROUPS * GROUP_CAPACITY)
     canvas.colours.resize(3 * width * height)
     canvas.unretouched.resize(3 * (width + 2) * height)
     return canvas

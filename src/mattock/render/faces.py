@@ -1,6 +1,4 @@
-"""Draws a mesh's rectangles: culls and bounds 16 at a time, then tests each survivor against its tiles."""
-
-from typing import Annotated
+"""Draws a mesh's rectangles: each one that survives `culling` is tested against its tiles."""
 
 from mattock.content.rules import Layer, Rules
 from mattock.jit import Array, Struct, f32, i32, inline, kernel
@@ -19,121 +17,17 @@ from mattock.jit.simd import (
     load_ints,
     lowest_bit,
     maximum,
-    minimum,
     permute,
-    round_down,
-    round_up,
     select,
     smallest,
     store,
 )
 from mattock.render.canvas import Canvas, Lens
+from mattock.render.culling import Frustum, Survivors, cull, drop_hidden, in_reach, set_frustum
 from mattock.render.mesher import face_axes
-from mattock.render.projection import TILE_RADIUS, Bounds, patch_rays, tiles_within
+from mattock.render.projection import TILE_RADIUS, Bounds, farthest_in, patch_rays, tiles_within
 
 FACE_SHADES = (21, 21, 17, 31, 26, 26)  # out of 31
-_OVERLAP = 1e-4  # of neighbouring faces, so that rounding opens no cracks between them
-_NEAR = 1e-5
-_TILES_FOR_PATCHES = 6
-
-_FloatLanes = Annotated[Array[f32], LANES]
-_IntLanes = Annotated[Array[i32], LANES]
-
-
-class Survivors(Struct):
-    """Sixteen faces, relative to the eye."""
-
-    inverse_plane: _FloatLanes
-    centre_u: _FloatLanes
-    centre_v: _FloatLanes
-    half_u: _FloatLanes
-    half_v: _FloatLanes
-    left: _IntLanes
-    right: _IntLanes
-    top: _IntLanes
-    bottom: _IntLanes
-
-
-@inline
-def _spread(half_u: Floats, half_v: Floats, along_u: f32, along_v: f32) -> Floats:
-    """How far a linear function can stray, within a face, from its value at the centre."""
-    return half_u * abs(along_u) + half_v * abs(along_v)
-
-
-@inline
-def _tile_range(
-    centre: Floats,
-    along_u: Floats,
-    along_v: Floats,
-    nearness: tuple[Floats, Floats, Floats, Floats],
-    crosses: Mask,
-    size: int,
-) -> tuple[Floats, Floats]:
-    """The first and last pixel centre covered on one axis. A face that passes the eye runs to the edge."""
-    a, b = centre - along_u - along_v, centre + along_u - along_v
-    c, d = centre - along_u + along_v, centre + along_u + along_v
-    runs_back = crosses & (minimum(minimum(a, b), minimum(c, d)) < 0.0)
-    runs_on = crosses & (maximum(maximum(a, b), maximum(c, d)) > 0.0)
-    a, b, c, d = a * nearness[0], b * nearness[1], c * nearness[2], d * nearness[3]
-    first = select(runs_back, 0.0, maximum(minimum(minimum(a, b), minimum(c, d)) - 0.01, 0.0))
-    last = select(runs_on, size - 1, minimum(maximum(maximum(a, b), maximum(c, d)) + 0.01, size - 1))
-    return round_up(first), round_down(last)
-
-
-@inline
-def _cull(
-    canvas: Canvas, shapes: Ints, face: int, corner: Array[f32], max_depth: float, survivors: Survivors
-) -> int:
-    """A bit for each face that may cover a pixel."""
-    lens = canvas.lens
-    axis, u, v = face_axes(face)
-    half_u, half_v = floats((shapes >> 24 & 15) + 1) * (1 / 32), floats((shapes >> 28) + 1) * (1 / 32)
-    plane = floats((shapes & 255) + (face & 1)) * (1 / 16) + corner[axis]
-    centre_u = floats(shapes >> 8 & 255) * (1 / 16) + half_u + corner[u]
-    centre_v = floats(shapes >> 16 & 255) * (1 / 16) + half_v + corner[v]
-    to_column, to_row, to_depth = lens.to_column, lens.to_row, lens.to_depth
-    column = plane * to_column[axis] + centre_u * to_column[u] + centre_v * to_column[v]
-    row = plane * to_row[axis] + centre_u * to_row[u] + centre_v * to_row[v]
-    depth = plane * to_depth[axis] + centre_u * to_depth[u] + centre_v * to_depth[v]
-    depth_spread = _spread(half_u, half_v, to_depth[u], to_depth[v])
-    live = (
-        (plane * (1 - 2 * (face & 1)) > 0.0)
-        & (depth + depth_spread > 0.0)
-        & (depth - depth_spread < max_depth)
-    )
-    live &= plane * plane + centre_u * centre_u + centre_v * centre_v < (lens.far + 0.75) ** 2
-    width, height = canvas.width, canvas.height
-    live &= column + _spread(half_u, half_v, to_column[u], to_column[v]) >= 0.0
-    live &= row + _spread(half_u, half_v, to_row[u], to_row[v]) >= 0.0
-    live &= column - depth * width < _spread(
-        half_u, half_v, to_column[u] - to_depth[u] * width, to_column[v] - to_depth[v] * width
-    )
-    live &= row - depth * height < _spread(
-        half_u, half_v, to_row[u] - to_depth[u] * height, to_row[v] - to_depth[v] * height
-    )
-    if not bits(live):
-        return 0
-    depth_u, depth_v = half_u * to_depth[u], half_v * to_depth[v]
-    nearness = (
-        1 / maximum(depth - depth_u - depth_v, _NEAR),
-        1 / maximum(depth + depth_u - depth_v, _NEAR),
-        1 / maximum(depth - depth_u + depth_v, _NEAR),
-        1 / maximum(depth + depth_u + depth_v, _NEAR),
-    )
-    crosses = depth - depth_spread < _NEAR
-    left, right = _tile_range(column, half_u * to_column[u], half_v * to_column[v], nearness, crosses, width)
-    top, bottom = _tile_range(row, half_u * to_row[u], half_v * to_row[v], nearness, crosses, height)
-    live &= (left <= right) & (top <= bottom)
-    store(survivors.inverse_plane, 0, 1 / plane)
-    store(survivors.centre_u, 0, centre_u)
-    store(survivors.centre_v, 0, centre_v)
-    store(survivors.half_u, 0, half_u + _OVERLAP)
-    store(survivors.half_v, 0, half_v + _OVERLAP)
-    store(survivors.left, 0, ints(select(live, left, 0.0)) >> 2)
-    store(survivors.right, 0, ints(select(live, right, 0.0)) >> 2)
-    store(survivors.top, 0, ints(select(live, top, 0.0)) >> 2)
-    store(survivors.bottom, 0, ints(select(live, bottom, 0.0)) >> 2)
-    return bits(live)
 
 
 @inline
@@ -220,60 +114,65 @@ def _draw_by_patches(
     farthest, pitch = canvas.farthest, canvas.tiles_across
     for patch_y in range(top >> 2, (bottom >> 2) + 1):
         for patch_x in range(left >> 2, (right >> 2) + 1):
-            patch = (patch_y * canvas.patches_across + patch_x) * LANES
             near = patch_rays(canvas, axis, patch_x, patch_y) * face.inverse_plane
             off_u = absolute(patch_rays(canvas, u, patch_x, patch_y) - near * face.centre_u)
             off_v = absolute(patch_rays(canvas, v, patch_x, patch_y) - near * face.centre_v)
             touched = (off_u <= near * face.half_u + u_slack) & (off_v <= near * face.half_v + v_slack)
-            in_front = near * 1.0001 + near_slack > load_floats(farthest, patch)
+            in_front = near * 1.0001 + near_slack > farthest_in(canvas, patch_x, patch_y)
             tiles = tiles_within(bounds, patch_x, patch_y) & bits(touched & in_front)
             while tiles:
                 lane, tiles = lowest_bit(tiles), tiles & tiles - 1
                 x, y = 4 * patch_x + (lane & 3), 4 * patch_y + (lane >> 2)
                 after = _draw_tile(rules, face, across, down, pixels, x, y, (y * pitch + x) * LANES)
-                farthest[patch + lane] = smallest(after)
+                farthest[y * pitch + x] = smallest(after)
 
 
 @kernel
 def draw_faces(
     rules: Rules,
     canvas: Canvas,
-    shapes: Array[i32],
-    looks: Array[i32],
+    faces: tuple[Array[i32], Array[i32], Array[i32]],
     direction: int,
     corner: Array[f32],
     max_depth: float,
 ) -> None:
     """Draw as many faces as there are `looks`, all of one direction, in a section with this lowest corner."""
-    axis, u, v = face_axes(direction)
-    survivors, face, pitch = Survivors(), _Face(), canvas.tiles_across
+    (axis, u, v), (spans, sheets, looks) = face_axes(direction), faces
+    start, end = in_reach(canvas.lens, sheets, len(looks), direction, corner, max_depth)
+    if start == end:
+        return
+    frustum, survivors, face, pitch = Frustum(), Survivors(), _Face(), canvas.tiles_across
+    set_frustum(frustum, canvas, direction, corner, max_depth)
     pixels = canvas.nearness[0:], canvas.surface[0:], canvas.paint[0:], canvas.water[0:]
+    farthest = canvas.farthest[0:]
     rays, step = canvas.rays_across, canvas.tiles_across * LANES
     across = rays[axis * step :], rays[u * step :], rays[v * step :]
     rays, step = canvas.rays_down, canvas.tiles_down * LANES
     down = rays[axis * step :], rays[u * step :], rays[v * step :]
     face_paint, face.row_flip = FACE_SHADES[direction] << 10 | axis << 8, 0 if axis == 1 else 15
     face.corner_u, face.corner_v, face.hole_nearness = corner[u], corner[v], 1 / canvas.lens.hole_depth
-    for first in range(0, len(looks), LANES):
-        left_to_draw = _cull(canvas, load_ints(shapes, first), direction, corner, max_depth, survivors)
-        left_to_draw &= bits(lane_numbers() < len(looks) - first)
+    for first in range(start, end, LANES):
+        left_to_draw = cull(
+            canvas, frustum, load_ints(spans, first), load_ints(sheets, first), direction, corner, survivors
+        )
+        left_to_draw = drop_hidden(
+            canvas, survivors, left_to_draw & bits(lane_numbers() < len(looks) - first)
+        )
         while left_to_draw:
             lane, left_to_draw = lowest_bit(left_to_draw), left_to_draw & left_to_draw - 1
-            look = looks[first + lane]
-            rule = rules.blocks[look >> 16 & 0xFFFF]
-            face.layer, face.texture = rule.layer, rule.textures[direction]
-            face.surface, face.paint = rule.block << 16 | look & 0xFFFF, face.texture << 16 | face_paint
+            sheet = sheets[first + lane]
+            face.layer, face.texture = sheet >> 8 & 255, sheet >> 16 & 0xFFFF
+            face.surface, face.paint = looks[first + lane], sheet & ~0xFFFF | face_paint
             face.inverse_plane = survivors.inverse_plane[lane]
             face.centre_u, face.centre_v = survivors.centre_u[lane], survivors.centre_v[lane]
             face.half_u, face.half_v = survivors.half_u[lane], survivors.half_v[lane]
-            canvas.has_water |= rule.layer == Layer.WATER
-            left, right = int(survivors.left[lane]), int(survivors.right[lane])
-            top, bottom = int(survivors.top[lane]), int(survivors.bottom[lane])
-            if (right - left + 1) * (bottom - top + 1) >= _TILES_FOR_PATCHES:
-                bounds = left, right, top, bottom
+            canvas.has_water |= face.layer == Layer.WATER
+            left, top, tiles = int(survivors.left[lane]), int(survivors.top[lane]), int(survivors.tiles[lane])
+            if not tiles:
+                bounds = left, int(survivors.right[lane]), top, int(survivors.bottom[lane])
                 _draw_by_patches(rules, canvas, face, direction, across, down, pixels, bounds)
-                continue
-            x, y = left, top
-            while y <= bottom:  # one loop for both axes: most faces touch one tile, and branches cost
-                _draw_tile(rules, face, across, down, pixels, x, y, (y * pitch + x) * LANES)
-                x, y = (x + 1, y) if x < right else (left, y + 1)
+            while tiles:
+                bit, tiles = lowest_bit(tiles), tiles & tiles - 1
+                x, y = left + (bit & 3), top + (bit >> 2)
+                after = _draw_tile(rules, face, across, down, pixels, x, y, (y * pitch + x) * LANES)
+                farthest[y * pitch + x] = smallest(after)

@@ -3,11 +3,11 @@
 import math
 
 from mattock.engine.cache import FACE_GROUPS, Column, Mesh
-from mattock.engine.chunks import column_at
+from mattock.engine.chunks import bucket_of, column_at
 from mattock.engine.geometry import set_vector
 from mattock.engine.state import Player, WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel, u8, u16
-from mattock.jit.simd import LANES, prefetch
+from mattock.jit.simd import LANES, lowest_bit, prefetch
 from mattock.render.canvas import Canvas, Triple
 from mattock.render.faces import draw_faces
 from mattock.render.figures import draw_figures
@@ -17,6 +17,7 @@ from mattock.render.quads import draw_plants
 from mattock.render.shading import shade
 
 _BLOCK_DIAGONAL = 1.75
+_PREFETCHED_COLUMNS = 25
 # A section is tested by its whole box before it has a mesh, and by a tighter one after. The margins make sure
 # that the first test passes whenever the second would, so the picture does not depend on the cache.
 _MESH_MARGIN, _SECTION_MARGIN = 0.01, 0.05
@@ -54,28 +55,48 @@ def _draw_section(world: WorldState, canvas: Canvas, column: Column, section: in
     if not usable or (depth < inner_depth and not mesh.has_inner):
         build_mesh(world, canvas, column, section, depth < inner_depth)
     corner.at[0], corner.at[1], corner.at[2] = x, y, z
-    starts, shapes = mesh.group_starts, mesh_words(world, canvas, mesh)
-    looks = shapes[starts[FACE_GROUPS] :]
-    for at in range(0, starts[INNER_GROUPS], LANES):
-        prefetch(shapes, at)
-        prefetch(looks, at)
+    starts, spans = mesh.group_starts, mesh_words(world, canvas, mesh)
+    sheets, looks = spans[starts[FACE_GROUPS] :], spans[2 * starts[FACE_GROUPS] :]
+    groups = 0
     for group in range(PLANT_GROUP if depth < inner_depth else INNER_GROUPS):
-        face, first, end = group % 6, starts[group], starts[group + 1]
-        axis = face >> 1
+        axis, first, end = group % 6 >> 1, starts[group], starts[group + 1]
         faces_eye = (
-            corner.at[axis] + mesh.low[axis] < 0 if face & 1 else corner.at[axis] + mesh.high[axis] > 0
+            corner.at[axis] + mesh.low[axis] < 0 if group & 1 else corner.at[axis] + mesh.high[axis] > 0
         )
         if first < end and faces_eye:
-            max_depth = math.inf if group < INNER_GROUPS else inner_depth
-            draw_faces(world.rules, canvas, shapes[first:], looks[first:end], face, corner.at, max_depth)
+            groups |= 1 << group
+            for at in range(first, end + LANES - 1, LANES):
+                prefetch(spans, at)
+                prefetch(sheets, at)
+                prefetch(looks, at)
+    while groups:
+        group, groups = lowest_bit(groups), groups & groups - 1
+        first, end = starts[group], starts[group + 1]
+        max_depth = math.inf if group < INNER_GROUPS else inner_depth
+        faces = spans[first:], sheets[first:], looks[first:end]
+        draw_faces(world.rules, canvas, faces, group % 6, corner.at, max_depth)
     first, end = starts[PLANT_GROUP], starts[FACE_GROUPS]
-    draw_plants(world.rules, canvas, shapes[first:], looks[first:end], corner.at)
+    draw_plants(world.rules, canvas, spans[first:], sheets[first:], looks[first:end], corner.at)
+
+
+@inline
+def _prefetch_columns(world: WorldState, canvas: Canvas, home_x: int, home_y: int, home_z: int) -> None:
+    """In a batch they have left the CPU's cache since the last frame, and would be waited for one by one."""
+    cache, ahead = world.cache, canvas.lens.to_depth
+    for offset in canvas.chunk_order[:_PREFETCHED_COLUMNS]:
+        bucket = bucket_of(cache.column_buckets, home_x + offset.x, 0, home_z + offset.z)
+        if offset.x * ahead[0] + offset.z * ahead[2] > -0.5 and cache.column_buckets[bucket]:
+            index = cache.column_buckets[bucket] - 1
+            prefetch(cache.columns, index)
+            for section in range(home_y - 2, home_y + 3):
+                prefetch(cache.columns[index].meshes, section)
 
 
 @kernel
 def _draw_blocks(world: WorldState, canvas: Canvas) -> None:
     eye, far = canvas.lens.eye, canvas.lens.far
     home_x, home_y, home_z = math.floor(eye[0]) >> 4, math.floor(eye[1]) >> 4, math.floor(eye[2]) >> 4
+    _prefetch_columns(world, canvas, home_x, home_y, home_z)
     for offset in canvas.chunk_order:
         if offset.x**2 + offset.z**2 > (far / 16 + 1.5) ** 2:
             break

@@ -1,13 +1,15 @@
 """Lists the faces of a section that can be seen.
 
-A face is a rectangle across an axis, in two words. Its own axes u and v are z and y across x, x and z across
-y, and x and y across z. Lengths are sixteenths of a block, from the section's corner.
+A face is a rectangle across an axis, in three words. Its own axes u and v are z and y across x, x and z
+across y, and x and y across z. Places are sixteenths of a block, from the section's corner.
 
-    shape   v length - 1 << 28 | u length - 1 << 24 | v << 16 | u << 8 | plane (less 1 if it faces forward)
-    look    block state << 16 | corner shadows << 8 | block light << 4 | sky light
+    span    last v << 24 | first v << 16 | last u << 8 | first u
+    sheet   texture << 16 | layer << 8 | plane (less 1 if it faces forward)
+    look    label << 16 | corner shadows << 8 | block light << 4 | sky light
 
-Faces are grouped by direction, then again by direction for those inside foliage, and then come plants.
-A mesh holds all its shapes and then all its looks.
+Neighbours with the same sheet and look become one face, since a pixel's texel and shadow follow from its
+position. Faces are grouped by direction, then again by direction for those inside foliage, and then come
+plants, whose span is their cell. A mesh holds all its spans, then all its sheets, and then all its looks.
 """
 
 from typing import Annotated
@@ -20,11 +22,12 @@ from mattock.engine.light import LightField, levels_in, light_section, opaque_ro
 from mattock.engine.state import Cell, WorldState
 from mattock.jit import Array, Struct, i32, inline, kernel
 from mattock.jit.simd import LANES, lowest_bit
-from mattock.render.canvas import GROUP_CAPACITY, Canvas
+from mattock.render.canvas import FACE_WORDS, GROUP_CAPACITY, Canvas
+from mattock.render.merging import ALONG_U, ALONG_V, merge_faces
 
 INNER_GROUPS = 6
 PLANT_GROUP = 12
-_WHOLE = 0xFF << 24
+_WHOLE = 15 << 24 | 15 << 8
 
 
 class _Mesher(Struct):
@@ -35,6 +38,10 @@ class _Mesher(Struct):
     with_inner: bool
 
 
+class _Places(Struct):
+    next: Annotated[Array[i32], 17]
+
+
 @inline
 def face_axes(face: int) -> tuple[int, int, int]:
     axis = face >> 1
@@ -42,9 +49,9 @@ def face_axes(face: int) -> tuple[int, int, int]:
 
 
 @inline
-def _add(mesher: _Mesher, faces: Array[i32], group: int, shape: int, look: int) -> None:
-    at = 2 * (group * GROUP_CAPACITY + mesher.counts[group])
-    faces[at], faces[at + 1] = shape, look
+def _add(mesher: _Mesher, faces: Array[i32], group: int, span: int, sheet: int, look: int) -> None:
+    at = FACE_WORDS * (group * GROUP_CAPACITY + mesher.counts[group])
+    faces[at], faces[at + 1], faces[at + 2] = span, sheet, look
     mesher.counts[group] += 1
 
 
@@ -56,11 +63,14 @@ def _include(mesher: _Mesher, x_bits: int, y: int, z: int) -> None:
 
 
 @inline
-def _block_corner(face: int, x: int, y: int, z: int) -> int:
-    """The part of a shape that says which block it is in."""
-    if face < 2:
-        return x << 4 | z << 12 | y << 20
-    return y << 4 | x << 12 | z << 20 if face < 4 else z << 4 | x << 12 | y << 20
+def _block_span(face: int, x: int, y: int, z: int) -> int:
+    """The part of a span that says which block it is in."""
+    return (z if face < 2 else x) * 0x1010 | (z if face >> 1 == 1 else y) * 0x1010_0000
+
+
+@inline
+def _block_sheet(rule: BlockRule, face: int, x: int, y: int, z: int) -> int:
+    return rule.textures[face] << 16 | rule.layer << 8 | (x if face < 2 else y if face < 4 else z) << 4
 
 
 @inline
@@ -125,8 +135,7 @@ def _add_cubes(
         dx, dy, dz = face_normal(face)
         while left:
             x, left = lowest_bit(left), left & left - 1
-            state, group = blocks.states[row << 4 | x], face
-            rule = world.rules.blocks[state]
+            rule, group = world.rules.blocks[blocks.states[row << 4 | x]], face
             if not rule.opaque:
                 other = _neighbour(world, mesher, blocks, x + dx, y + dy, z + dz)
                 if rule.layer == Layer.FOLIAGE and other.layer == Layer.FOLIAGE:
@@ -135,16 +144,15 @@ def _add_cubes(
                     group += INNER_GROUPS
                 elif other.block == rule.block and other.cube:
                     continue
-            look = state << 16 | _brightest(levels_in(field, x + dx, y + dy, z + dz), rule)
+            look = rule.block << 16 | _brightest(levels_in(field, x + dx, y + dy, z + dz), rule)
             if rule.layer != Layer.FOLIAGE:
                 look |= _corner_shadows(field, face, x + dx, y + dy, z + dz) << 8
-            _add(mesher, faces, group, _WHOLE | _block_corner(face, x, y, z) | 15 * (face & 1), look)
+            sheet = _block_sheet(rule, face, x, y, z) | 15 * (face & 1)
+            _add(mesher, faces, group, _block_span(face, x, y, z) | _WHOLE, sheet, look)
 
 
 @kernel
-def _add_box_face(
-    mesher: _Mesher, faces: Array[i32], rule: BlockRule, state: int, box: Box, face: int, at: int
-) -> None:
+def _add_box_face(mesher: _Mesher, faces: Array[i32], rule: BlockRule, box: Box, face: int, at: int) -> None:
     x, y, z = at & 15, at >> 8, at >> 4 & 15
     axis, u, v = face_axes(face)
     plane = box.high[axis] - 1 if face & 1 else box.low[axis]
@@ -154,10 +162,10 @@ def _add_box_face(
             return
         dx, dy, dz = face_normal(face)
         levels = levels_in(mesher.field, x + dx, y + dy, z + dz)
-    lengths = box.high[u] - box.low[u] - 1 << 24 | box.high[v] - box.low[v] - 1 << 28
-    shape = lengths | _block_corner(face, x, y, z) | plane | box.low[u] << 8 | box.low[v] << 16
+    within = box.high[v] - 1 << 24 | box.low[v] << 16 | box.high[u] - 1 << 8 | box.low[u]
+    span, sheet = _block_span(face, x, y, z) | within, _block_sheet(rule, face, x, y, z) | plane
     _include(mesher, 1 << x, y, z)
-    _add(mesher, faces, face, shape, state << 16 | _brightest(levels, rule))
+    _add(mesher, faces, face, span, sheet, rule.block << 16 | _brightest(levels, rule))
 
 
 @kernel
@@ -189,7 +197,7 @@ def _add_fluid(world: WorldState, mesher: _Mesher, blocks: Blocks, faces: Array[
             box.low[1] = _fluid_height(world, mesher, blocks, fluid, x + dx, y, z + dz)
             shown = box.low[1] < height
         if shown:
-            _add_box_face(mesher, faces, world.rules.blocks[state], state, box, face, at)
+            _add_box_face(mesher, faces, world.rules.blocks[state], box, face, at)
 
 
 @kernel
@@ -198,31 +206,35 @@ def _add_row(world: WorldState, mesher: _Mesher, blocks: Blocks, faces: Array[i3
     others = blocks.filled[row] & ~cubes
     while others:
         x, others = lowest_bit(others), others & others - 1
-        state = blocks.states[row << 4 | x]
-        rule = world.rules.blocks[state]
+        rule = world.rules.blocks[blocks.states[row << 4 | x]]
         if rule.fluid != Fluid.NONE:
             _add_fluid(world, mesher, blocks, faces, row << 4 | x)
         if rule.cube:
             cubes |= 1 << x
         elif rule.layer == Layer.CROSS:
             _include(mesher, 1 << x, y, z)
-            look = state << 16 | _brightest(levels_in(mesher.field, x, y, z), rule)
-            _add(mesher, faces, PLANT_GROUP, row << 4 | x, look)
+            look = rule.block << 16 | _brightest(levels_in(mesher.field, x, y, z), rule)
+            _add(mesher, faces, PLANT_GROUP, row << 4 | x, rule.textures[0] << 16, look)
         elif rule.layer != Layer.HIDDEN:
             for box in world.rules.boxes[rule.boxes.start : rule.boxes.stop]:
                 for face in range(6):
-                    _add_box_face(mesher, faces, rule, state, box, face, row << 4 | x)
+                    _add_box_face(mesher, faces, rule, box, face, row << 4 | x)
     _add_cubes(world, mesher, blocks, faces, row, cubes)
 
 
-@inline
-def _pack(mesher: _Mesher, grouped: Array[i32], mesh: Mesh, packed: Array[i32]) -> None:
-    total = mesh.group_starts[FACE_GROUPS]
-    for group in range(FACE_GROUPS):
-        first, source = mesh.group_starts[group], 2 * group * GROUP_CAPACITY
-        for face in range(mesher.counts[group]):
-            packed[first + face] = grouped[source + 2 * face]
-            packed[total + first + face] = grouped[source + 2 * face + 1]
+@kernel
+def _pack_group(faces: Array[i32], count: int, group: int, packed: Array[i32], total: int) -> None:
+    """By plane, so that any eye which sees these faces meets them from front to back."""
+    places, flip = _Places(), 15 * (group & 1)
+    for at in range(0, FACE_WORDS * count, FACE_WORDS):
+        places.next[(faces[at + 1] >> 4 & 15 ^ flip) + 1] += 1
+    for plane in range(1, 16):
+        places.next[plane] += places.next[plane - 1]
+    for at in range(0, FACE_WORDS * count, FACE_WORDS):
+        plane = faces[at + 1] >> 4 & 15 ^ flip
+        for word in range(FACE_WORDS):
+            packed[word * total + places.next[plane]] = faces[at + word]
+        places.next[plane] += 1
 
 
 @inline
@@ -256,16 +268,22 @@ def build_mesh(world: WorldState, canvas: Canvas, column: Column, section: int, 
         if blocks.filled[row]:
             _add_row(world, mesher, blocks, canvas.grouped_faces, row)
 
+    for group in range(PLANT_GROUP):
+        faces = canvas.grouped_faces[FACE_WORDS * group * GROUP_CAPACITY :]
+        mesher.counts[group] = merge_faces(faces, merge_faces(faces, mesher.counts[group], ALONG_U), ALONG_V)
     for group in range(FACE_GROUPS):
         mesh.group_starts[group + 1] = mesh.group_starts[group] + mesher.counts[group]
     for axis in range(3):
         mesh.low[axis], mesh.high[axis] = lowest_bit(mesher.extent[axis] | 1 << 16), 0
         while mesher.extent[axis] >> mesh.high[axis]:
             mesh.high[axis] += 1
-    words = 2 * mesh.group_starts[FACE_GROUPS] + LANES  # faces are loaded 16 at a time
+    words = FACE_WORDS * mesh.group_starts[FACE_GROUPS] + LANES  # faces are loaded 16 at a time
     mesh.current = words <= len(cache.faces)
     if mesh.current:
         room = len(cache.faces) - cache.faces_written % len(cache.faces)
         mesh.start = cache.faces_written + room * (words > room)
         cache.faces_written = mesh.start + words
-    _pack(mesher, canvas.grouped_faces, mesh, mesh_words(world, canvas, mesh))
+    packed, starts = mesh_words(world, canvas, mesh), mesh.group_starts
+    for group in range(FACE_GROUPS):
+        faces = canvas.grouped_faces[FACE_WORDS * group * GROUP_CAPACITY :]
+        _pack_group(faces, mesher.counts[group], group, packed[starts[group] :], starts[FACE_GROUPS])

@@ -15,6 +15,7 @@ from mattock.jit.simd import (
     lane_numbers,
     largest,
     load_floats,
+    load_tile,
     lowest_bit,
     select,
     smallest,
@@ -26,6 +27,8 @@ _CLEARANCE = 2e-4
 _BLOCK_PIXELS_FOR_HOLES = 5.0
 TILE_RADIUS = 1.6  # in pixels: 1.5, and room for rounding
 _WHOLE_PATCH = 0xFFFF
+FAR_WALL = 4
+_ROOM = 0.1  # in pixels, between the outermost ones and the walls of the view
 _MOST_ZOOM = 1.3  # in or out, where the field of view is randomised
 _ZOOM_LAYER = -9  # a height that no block has, to keep this hash apart
 
@@ -94,6 +97,21 @@ def aim_camera(world: WorldState, canvas: Canvas, viewpoint: Viewpoint) -> None:
         lens.to_depth[axis] = forward[axis]
         lens.to_column[axis] = right[axis] * focal + forward[axis] * centre_x
         lens.to_row[axis] = down[axis] * focal + forward[axis] * centre_y
+        sideways = (abs(right[axis]) * canvas.width + abs(down[axis]) * canvas.height) / (2 * focal)
+        lens.ray_extents[2 * axis], lens.ray_extents[2 * axis + 1] = (
+            sideways + forward[axis],
+            sideways - forward[axis],
+        )
+        wall, column, row, depth = axis * LANES, lens.to_column[axis], lens.to_row[axis], forward[axis]
+        lens.walls[wall], lens.walls[wall + 1] = (
+            column + _ROOM * depth,
+            (canvas.width - 1 + _ROOM) * depth - column,
+        )
+        lens.walls[wall + 2], lens.walls[wall + 3] = (
+            row + _ROOM * depth,
+            (canvas.height - 1 + _ROOM) * depth - row,
+        )
+        lens.walls[wall + FAR_WALL] = -depth
         for tile in range(canvas.tiles_across):
             across = (floats((lane_numbers() & 3) + 4 * tile) - centre_x) * (right[axis] / focal)
             store(canvas.rays_across, (axis * canvas.tiles_across + tile) * LANES, across)
@@ -137,7 +155,7 @@ def tiles_within(bounds: Bounds, patch_x: int, patch_y: int) -> int:
 
 @inline
 def farthest_in(canvas: Canvas, patch_x: int, patch_y: int) -> Floats:
-    return load_floats(canvas.farthest, (patch_y * canvas.patches_across + patch_x) * LANES)
+    return load_tile(canvas.farthest, 4 * (patch_y * canvas.tiles_across + patch_x), canvas.tiles_across)
 
 
 @inline

@@ -19,13 +19,13 @@ from mattock.jit.simd import (
     store,
 )
 from mattock.render.canvas import ANY_AXIS, FULL_SHADE, Canvas, Lens
+from mattock.render.culling import Survivors, cull_blocks, drop_hidden
 from mattock.render.faces import is_drawn
 from mattock.render.mesher import face_axes
 from mattock.render.projection import (
     TILE_RADIUS,
     farthest_in,
     patch_rays,
-    project,
     tile_rays,
     tiles_covered,
     tiles_within,
@@ -155,31 +155,20 @@ def draw_quad(
 
 @kernel
 def draw_plants(
-    rules: Rules, canvas: Canvas, cells: Array[i32], looks: Array[i32], corner: Array[f32]
+    rules: Rules, canvas: Canvas, cells: Array[i32], sheets: Array[i32], looks: Array[i32], corner: Array[f32]
 ) -> None:
-    lens, span = canvas.lens, 1 - 2 * _PLANT_INSET
-    margin = lens.focal_length + max(canvas.width, canvas.height)  # more than a block adds to a column or row
+    survivors, span = Survivors(), 1 - 2 * _PLANT_INSET
     for first in range(0, len(looks), LANES):
         at = load_ints(cells, first)
         x = floats(at & 15) + corner[0]
         y = floats(at >> 8 & 15) + corner[1]
         z = floats(at >> 4 & 15) + corner[2]
-        x, y, z = x + 0.5, y + 0.5, z + 0.5
-        column = project(lens.to_column, x, y, z)
-        row = project(lens.to_row, x, y, z)
-        depth = project(lens.to_depth, x, y, z)
-        live = (
-            (lane_numbers() < len(looks) - first)
-            & (x * x + y * y + z * z < (lens.far + 1) ** 2)
-            & (depth > -1.0)
-        )
-        live &= (column > -margin) & (column < depth * canvas.width + margin)
-        left_to_draw = bits(live & (row > -margin) & (row < depth * canvas.height + margin))
+        in_view = cull_blocks(canvas, x + 0.5, y + 0.5, z + 0.5, survivors)
+        left_to_draw = drop_hidden(canvas, survivors, in_view & bits(lane_numbers() < len(looks) - first))
         while left_to_draw:
             lane, left_to_draw = lowest_bit(left_to_draw), left_to_draw & left_to_draw - 1
-            cell, look = cells[first + lane], looks[first + lane]
-            rule = rules.blocks[look >> 16 & 0xFFFF]
-            surface, paint = rule.block << 16 | look & 255, rule.textures[0] << 16 | _PLANT_SHADE << 10
+            cell, surface = cells[first + lane], looks[first + lane]
+            paint = sheets[first + lane] | _PLANT_SHADE << 10
             west = corner[0] + (cell & 15) + _PLANT_INSET
             top = corner[1] + (cell >> 8) + 1.0
             north = corner[2] + (cell >> 4 & 15) + _PLANT_INSET

@@ -25,7 +25,7 @@ from mattock.jit.simd import (
     store_rgb,
     store_tile,
 )
-from mattock.render.canvas import ANY_AXIS, FLUSHED, FULL_SHADE, Canvas
+from mattock.render.canvas import ANY_AXIS, FLUSHED, FULL_SHADE, Canvas, Lens
 from mattock.render.dyes import dyed_texels, mix_dyes
 from mattock.render.projection import tile_rays
 from mattock.render.retouching import retouch
@@ -43,6 +43,7 @@ from mattock.render.sky import (
 _TORCH_TINT = (1.0, 0.88, 0.68)
 _SHADOW_STEP = 0.17  # darkening at a corner for each block that hems it in
 _MIP_BIAS = 1.3
+_MIP_BITS = (MIP_LEVELS - 1).bit_length()
 
 _Art = tuple[Array[i32], Array[i32]]  # texels, and dyes unless they are empty
 
@@ -58,13 +59,58 @@ def _sixteenth(fraction: Floats) -> Ints:
 
 
 @inline
-def _texels(art: _Art, texture: Ints, place: Ints, texels_per_pixel: Floats) -> Colours:
+def _in_atlas(texture: Ints, place: Ints, texels_per_pixel: Floats) -> Ints:
     level = minimum((float_bits(maximum(texels_per_pixel, 1.0)) >> 23) - 127, MIP_LEVELS - 1)
-    texels, dyes = art
-    if len(dyes) > 0:
-        return dyed_texels(texels, dyes, texture, place, level)
-    packed = gather(texels, (texture * MIP_LEVELS + level) << 8 | place)
+    return (texture << _MIP_BITS | level) << 8 | place
+
+
+@inline
+def _unpacked(packed: Ints) -> Colours:
     return floats(packed & 255), floats(packed >> 8 & 255), floats(packed >> 16 & 255)
+
+
+@inline
+def _dyed(art: _Art, index: Ints) -> Colours:
+    return dyed_texels(art[0], art[1], index >> 8 + _MIP_BITS, index & 255, index >> 8 & MIP_LEVELS - 1)
+
+
+@inline
+def _detail(world: WorldState, canvas: Canvas) -> Floats:
+    """Texels for each pixel, at a depth of 1."""
+    mip_bias = _MIP_BIAS * world.cache.mip_bias if world.core.randomized.textures else _MIP_BIAS
+    return floats(16 * mip_bias / canvas.lens.focal_length)
+
+
+@inline
+def _eye_in_block(lens: Lens) -> Colours:
+    return floats(lens.eye[0] % 1), floats(lens.eye[1] % 1), floats(lens.eye[2] % 1)
+
+
+@kernel
+def _find_texels(world: WorldState, canvas: Canvas, tile_y: int) -> None:
+    """A pass of its own, so that the CPU works on several tiles at once. Dyed texels are only located."""
+    (eye_x, eye_y, eye_z), detail = _eye_in_block(canvas.lens), _detail(world, canvas)
+    found, atlas = canvas.strip_texels[0:], world.rules.texels[0:]
+    for tile_x in range(canvas.tiles_across):
+        at = (tile_y * canvas.tiles_across + tile_x) * LANES
+        nearness = load_floats(canvas.nearness, at)
+        if not bits(nearness > 0.0):
+            store(found, tile_x * LANES, ints(0))
+            continue
+        depth, paint = 1 / maximum(nearness, 1e-3), select(nearness > 0.0, load_ints(canvas.paint, at), 0)
+        x, y = tile_rays(canvas, 0, tile_x, tile_y), tile_rays(canvas, 1, tile_x, tile_y)
+        z, axis = eye_z + tile_rays(canvas, 2, tile_x, tile_y) * depth, paint >> 8 & 3
+        u = _fraction(select(axis == 0, z, eye_x + x * depth))
+        v = _fraction(select(axis == 1, z, eye_y + y * depth))
+        place = select(axis == 1, _sixteenth(v), _sixteenth(v) ^ 15) << 4 | _sixteenth(u)
+        place = select(axis == ANY_AXIS, paint & 255, place)
+        store(canvas.strip_us, tile_x * LANES, u)
+        store(canvas.strip_vs, tile_x * LANES, v)
+        store(found, tile_x * LANES, _in_atlas(paint >> 16, place, depth * detail))
+    if not world.core.randomized.textures:
+        for at in range(0, len(found), LANES):
+            for lane in range(LANES):
+                found[at + lane] = atlas[found[at + lane]]
 
 
 @inline
@@ -83,23 +129,16 @@ def _lit(air: Atmosphere, colours: Colours, levels: Ints, shade: Floats) -> Colo
 
 @inline
 def _surface_colours(
-    art: _Art,
-    air: Atmosphere,
-    surface: Ints,
-    paint: Ints,
-    position: Colours,
-    texels_per_pixel: Floats,
+    art: _Art, air: Atmosphere, canvas: Canvas, tile_x: int, surface: Ints, paint: Ints
 ) -> Colours:
-    axis = paint >> 8 & 3
-    u = _fraction(select(axis == 0, position[2], position[0]))
-    v = _fraction(select(axis == 1, position[2], position[1]))
-    place = select(axis == 1, _sixteenth(v), _sixteenth(v) ^ 15) << 4 | _sixteenth(u)
-    colours = _texels(art, paint >> 16, select(axis == ANY_AXIS, paint & 255, place), texels_per_pixel)
+    found = load_ints(canvas.strip_texels, tile_x * LANES)
+    colours = _dyed(art, found) if len(art[1]) > 0 else _unpacked(found)
     shade, shadow_step = floats(paint >> 10 & FULL_SHADE) * (1 / FULL_SHADE), floats(_SHADOW_STEP)
     if air.is_relit:
         shade = permute(load_floats(air.lighting.face_shades, 0), paint >> 11)
         shadow_step *= air.lighting.corner_shadows
     if bits((surface & 0xFF00) > 0):
+        u, v = load_floats(canvas.strip_us, tile_x * LANES), load_floats(canvas.strip_vs, tile_x * LANES)
         low, high = floats(surface >> 8 & 3), floats(surface >> 12 & 3)
         low, high = low + (floats(surface >> 10 & 3) - low) * u, high + (floats(surface >> 14 & 3) - high) * u
         shade *= 1 - (low + (high - low) * v) * shadow_step
@@ -120,10 +159,8 @@ def _packed(colours: Colours) -> Ints:
 def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int, with_extras: bool) -> None:
     lens, pitch, is_dyed = canvas.lens, 4 * canvas.tiles_across, world.core.randomized.textures
     art = world.rules.texels[0:], world.cache.dyes[: len(world.cache.dyes) * is_dyed]
-    mip_bias = _MIP_BIAS * world.cache.mip_bias if is_dyed else _MIP_BIAS
     water_rule = world.rules.blocks[world.landscape.water]
-    eye_x, eye_y, eye_z = floats(lens.eye[0] % 1), floats(lens.eye[1] % 1), floats(lens.eye[2] % 1)
-    far, detail = floats(lens.far), floats(16 * mip_bias / lens.focal_length)
+    (eye_x, eye_y, eye_z), far, detail = _eye_in_block(lens), floats(lens.far), _detail(world, canvas)
     is_plain, clear_squared = not (with_extras or air.raining), floats(0.99 * max(air.fog_start, 0.0) ** 2)
     for tile_x in range(canvas.tiles_across):
         at = (tile_y * canvas.tiles_across + tile_x) * LANES
@@ -136,10 +173,8 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
         # Most tiles are all sky, or all nearer than the fog.
         if is_plain and not bits(water > 0):
             if not bits(nearness * nearness * clear_squared <= length_squared):
-                depth = 1 / nearness
-                position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
                 surface, paint = load_ints(canvas.surface, at), load_ints(canvas.paint, at)
-                colours = _surface_colours(art, air, surface, paint, position, depth * detail)
+                colours = _surface_colours(art, air, canvas, tile_x, surface, paint)
                 store_tile(canvas.strip_colours, 4 * tile_x, pitch, _packed(colours))
                 continue
             if not bits(nearness > 0.0):
@@ -152,9 +187,8 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
         seen, fog = depth * length < far, clamp((depth * length - air.fog_start) * air.fog_rate)
         colours = plain(air.horizon)
         if bits(seen):
-            position = eye_x + x * depth, eye_y + y * depth, eye_z + z * depth
-            paint = select(seen, load_ints(canvas.paint, at), 0)
-            colours = _surface_colours(art, air, surface, paint, position, depth * detail)
+            paint = select(seen, load_ints(canvas.paint, at), 0)  # which has no shade, so it is black
+            colours = _surface_colours(art, air, canvas, tile_x, surface, paint)
         is_wet = bits(water > 0)
         if is_wet or bits(fog > 0.0):
             scale = 1 / length
@@ -166,7 +200,8 @@ def _shade_strip(world: WorldState, canvas: Canvas, air: Atmosphere, tile_y: int
                 place = _sixteenth(
                     _fraction(eye_z + z * water_depth + y * water_depth + eye_y)
                 ) << 4 | _sixteenth(_fraction(eye_x + x * water_depth))
-                tint = _texels(art, ints(water_rule.textures[3]), place, water_depth * detail)
+                index = _in_atlas(ints(water_rule.textures[3]), place, water_depth * detail)
+                tint = _dyed(art, index) if is_dyed else _unpacked(gather(art[0], index))
                 tint = blend(
                     _lit(air, tint, water, floats(1.0)),
                     sky,
@@ -204,6 +239,7 @@ def shade(
         mix_dyes(world)
     for y in range(canvas.height):
         if y & 3 == 0:
+            _find_texels(world, canvas, y >> 2)
             _shade_strip(world, canvas, air, y >> 2, len(depths) + len(labels) > 0)
         row = (y & 3) * 4 * canvas.tiles_across
         _write_colours(canvas.strip_colours[row:], colours[3 * y * width :], width)
