@@ -5,6 +5,34 @@ from typing import TYPE_CHECKING, Any, ClassVar
 if TYPE_CHECKING:
     from mattock.mmo.core.config import Config
 
+__all__ = [
+    "Action",
+    "Attack",
+    "Buy",
+    "Comm",
+    "Destroy",
+    "Direction",
+    "East",
+    "Give",
+    "GiveGold",
+    "InventoryItem",
+    "Mage",
+    "MarketItem",
+    "Melee",
+    "Move",
+    "North",
+    "Price",
+    "Range",
+    "Sell",
+    "South",
+    "Stay",
+    "Style",
+    "Target",
+    "Token",
+    "Use",
+    "West",
+]
+
 
 class Value:
     position: ClassVar[int]  # its index in the action space

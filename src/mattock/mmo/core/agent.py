@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from mattock.mmo.core.config import Config
     from mattock.mmo.core.observation import Observation
 
+__all__ = ["Agent", "Scripted"]
+
 
 class Agent:
     """A player whose actions are passed to `step`."""

@@ -22,6 +22,8 @@ from mattock.mmo.memory import make_room_for_events
 from mattock.mmo.requests import as_requests
 from mattock.mmo.spaces import Layout
 
+__all__ = ["Env"]
+
 Observations = dict[int, dict[str, Any]]
 
 

@@ -14,6 +14,8 @@ from mattock.mmo.heights import Recipe, make_heights
 if TYPE_CHECKING:
     from mattock.mmo.core.config import Config
 
+__all__ = ["MapGenerator", "Terrain"]
+
 
 class Terrain:
     """The materials' indices, for filling the tiles of a map."""

@@ -12,6 +12,8 @@ from mattock.mmo.entity.entity import Reading
 from mattock.mmo.lib import material
 from mattock.mmo.tables import Table
 
+__all__ = ["TileState"]
+
 TileState = Table("Tile", TILE_COLUMNS)
 _IS_HABITABLE = np.array([each in material.Habitable for each in material.All], np.int8)
 

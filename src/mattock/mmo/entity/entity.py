@@ -16,6 +16,8 @@ from mattock.mmo.tables import Table
 if TYPE_CHECKING:
     from mattock.mmo.task.task_api import Task
 
+__all__ = ["Entity", "EntityState", "Player"]
+
 EntityState = Table("Entity", ENTITY_COLUMNS)
 _STATS = [name for name in ITEM_COLUMNS if name.endswith(("attack", "defense"))]
 

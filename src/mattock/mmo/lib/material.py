@@ -6,6 +6,30 @@ from typing import ClassVar
 from mattock.mmo.engine import kinds
 from mattock.mmo.systems import item
 
+__all__ = [
+    "All",
+    "Crystal",
+    "Fish",
+    "Foilage",
+    "Fragment",
+    "Grass",
+    "Habitable",
+    "Harvestable",
+    "Herb",
+    "Impassible",
+    "Material",
+    "Ocean",
+    "Ore",
+    "Scrub",
+    "Slag",
+    "Stone",
+    "Stump",
+    "Tree",
+    "Void",
+    "Water",
+    "Weeds",
+]
+
 
 class Material:
     index: ClassVar[int]

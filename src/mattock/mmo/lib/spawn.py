@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from mattock.mmo.core.agent import Agent
     from mattock.mmo.core.config import Config
 
+__all__ = ["SequentialLoader", "get_edge_tiles"]
+
 Position = tuple[int, int]
 
 

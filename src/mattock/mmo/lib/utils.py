@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__all__ = ["get_hash_embedding", "linf", "linf_single"]
+
 
 def linf(pos1: ArrayLike, pos2: ArrayLike) -> Any:
     """The Chebyshev distance between positions, or between rows of them."""

@@ -3,6 +3,17 @@
 from mattock.mmo.lib.event_code import EventCode
 from mattock.mmo.systems import item, skill
 
+__all__ = [
+    "ammunition",
+    "armour",
+    "combat_skills",
+    "consumables",
+    "event_names",
+    "harvest_skills",
+    "tools",
+    "weapons",
+]
+
 event_names = [code.name for code in EventCode]
 combat_skills = [skill.Melee, skill.Mage, skill.Range]
 harvest_skills = [skill.Fishing, skill.Herbalism, skill.Prospecting, skill.Alchemy, skill.Carving]

@@ -25,6 +25,8 @@ from mattock.mmo.systems.item import ItemState
 if TYPE_CHECKING:
     from mattock.mmo.task.group import Group
 
+__all__ = ["GameState"]
+
 EntityAttr, ItemAttr = EntityState.State.attr_name_to_col, ItemState.State.attr_name_to_col
 TileAttr = TileState.State.attr_name_to_col
 Rows = NDArray[np.int16]

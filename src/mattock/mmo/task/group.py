@@ -9,6 +9,8 @@ from mattock.errors import InputError
 if TYPE_CHECKING:
     from mattock.mmo.task.game_state import GameState, GroupView
 
+__all__ = ["Group", "complement", "union"]
+
 
 def as_ids(agents: Any, what: str) -> tuple[int, ...]:
     """Of one id, several, or a group."""

@@ -19,6 +19,18 @@ from mattock.mmo.task.group import Group, union
 if TYPE_CHECKING:
     from mattock.mmo.task.task_api import Task
 
+__all__ = [
+    "ADD",
+    "AND",
+    "MUL",
+    "NOT",
+    "OR",
+    "SUB",
+    "InvalidPredicateDefinition",
+    "Predicate",
+    "make_predicate",
+]
+
 _PLAIN = frozenset({int, float, str, type})
 
 

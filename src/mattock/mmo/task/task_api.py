@@ -17,6 +17,8 @@ from mattock.mmo.task.game_state import GameState
 from mattock.mmo.task.group import Group, as_ids
 from mattock.mmo.task.predicate_api import Predicate, as_progress, compose_name, make_predicate
 
+__all__ = ["HoldDurationTask", "OngoingTask", "Task", "make_same_task", "nmmo_default_task"]
+
 
 def _kept_in_goal(field: str) -> Any:
     return property(
