@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mattock.experiments.comparison import Comparison, MethodResult, compare
     from mattock.experiments.dream_video import record_dream
     from mattock.experiments.evaluation import EpisodeResult, Evaluation
-    from mattock.experiments.exploring import Exploration, compare_explorers, explore
+    from mattock.experiments.exploring import compare_explorers, explore
     from mattock.experiments.intervals import Estimate
     from mattock.experiments.seeds import SeedRuns, train_seeds
     from mattock.experiments.sweeps import Sweep, Trial, sweep
@@ -21,7 +21,6 @@ __all__ = [
     "EpisodeResult",
     "Estimate",
     "Evaluation",
-    "Exploration",
     "MethodResult",
     "SeedRuns",
     "Sweep",
@@ -38,7 +37,7 @@ _HOMES = {
     **dict.fromkeys(["Comparison", "MethodResult", "compare"], "comparison"),
     "record_dream": "dream_video",
     **dict.fromkeys(["EpisodeResult", "Evaluation"], "evaluation"),
-    **dict.fromkeys(["Exploration", "compare_explorers", "explore"], "exploring"),
+    **dict.fromkeys(["compare_explorers", "explore"], "exploring"),
     "Estimate": "intervals",
     **dict.fromkeys(["SeedRuns", "train_seeds"], "seeds"),
     **dict.fromkeys(["Sweep", "Trial", "sweep"], "sweeps"),
