@@ -4,7 +4,7 @@ from PIL import Image
 
 import mattock
 from mattock import InputError, StateError
-from mattock.engine.senses import STATE_FEATURES
+from mattock.engine.features import STATE_FEATURES
 
 FORWARD, RIGHT, DOWN = 1, 4, 6
 
@@ -24,6 +24,17 @@ def test_the_observation_is_the_players_own_view():
     around = env.world.blocks(feet - np.array([8, 6, 8]), feet + np.array([8, 6, 8]))
     assert np.array_equal(seen["blocks"], around.transpose(1, 2, 0))
     assert [env.world.item_names[item] for item in np.flatnonzero(seen["inventory"])] == ["iron_axe"]
+
+
+def test_nearby_blocks_are_right_after_a_move_of_any_length():
+    env, rng = mattock.make("treechop", observe=("blocks",)), np.random.default_rng(0)
+    env.reset(seed=2)
+    player, reach = env.world.players[0], np.array([8, 6, 8])
+    start = np.array(player.position)
+    for longest in [1] * 30 + [3] * 30 + [12] * 30:
+        player.teleport(start + rng.integers(-longest, longest + 1, 3))
+        seen, feet = env.step(0)[0]["blocks"], np.floor(player.position)
+        assert np.array_equal(seen, env.world.blocks(feet - reach, feet + reach).transpose(1, 2, 0))
 
 
 def test_gray_is_pillows_gray():

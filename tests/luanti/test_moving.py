@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from luanti_engine import BLIND, hold
 
-from mattock.engine.senses import STATE_FEATURES
+from mattock.engine.features import STATE_FEATURES
 
 GROUND = 8.5
 

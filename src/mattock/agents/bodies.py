@@ -8,7 +8,7 @@ from typing import Any, cast
 from gymnasium.vector import VectorEnv
 
 from mattock.content import Content
-from mattock.engine.senses import STATE_FEATURES
+from mattock.engine.features import STATE_FEATURES
 from mattock.envs.vector import VoxelVectorEnv
 
 

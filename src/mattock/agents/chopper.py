@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mattock.agents.bodies import content_of
 from mattock.content.rules import BLOCK_REACH
-from mattock.engine.senses import STATE_FEATURES
+from mattock.engine.features import STATE_FEATURES
 from mattock.engine.state import EYE_HEIGHT
 from mattock.envs.scenario import WALKING_ACTIONS
 

@@ -1,5 +1,6 @@
 """Owns the memory of a batch of worlds, and grows it between ticks so that kernels never allocate."""
 
+import functools
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +14,7 @@ from mattock.engine.cache import DYE_WORDS, Blocks, Column
 from mattock.engine.chunks import clear_cache, index_edits
 from mattock.engine.memories import Memories, pack_memories, unpack_memories
 from mattock.engine.room import Room, room_needed
-from mattock.engine.senses import collect_events
+from mattock.engine.senses import collect_events, logged_kinds
 from mattock.engine.state import Controls, Core, Event, Player, WorldState
 from mattock.engine.tick import run_ticks
 from mattock.errors import InputError
@@ -40,6 +41,7 @@ class CacheSize:
         return cls(64 * players, 160 * players, 0)
 
     @classmethod
+    @functools.lru_cache(maxsize=16)  # every frame asks
     def for_view(cls, distance: float, image_height: int, players: int) -> "CacheSize":
         """Enough that a player who turns on the spot has nothing generated or meshed twice."""
         side = int(distance / 8) + 5
@@ -89,7 +91,7 @@ def require_memory(size: int, what: str) -> None:
 
 
 class Batch:
-    KERNELS = (clear_cache, collect_events, index_edits, room_needed, run_ticks)
+    KERNELS = (clear_cache, collect_events, index_edits, logged_kinds, room_needed, run_ticks)
 
     def __init__(self, content: Content, size: int, players: int, cache: CacheSize) -> None:
         require_memory(size * cache.bytes, f"{size} worlds")

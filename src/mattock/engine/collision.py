@@ -4,7 +4,8 @@ import math
 from typing import Annotated
 
 from mattock.content.rules import Box
-from mattock.engine.chunks import rule_at
+from mattock.engine.cache import Column
+from mattock.engine.chunks import column_at, section_of
 from mattock.engine.state import Body, WorldState
 from mattock.jit import Array, Struct, inline, kernel
 
@@ -39,7 +40,7 @@ def _overlaps_along(bounds: Bounds, axis: int, box: Box, corner: int) -> bool:
     )
 
 
-@kernel
+@inline
 def overlaps_box(bounds: Bounds, box: Box, x: int, y: int, z: int) -> bool:
     return (
         _overlaps_along(bounds, 0, box, x)
@@ -54,23 +55,38 @@ def _cells_along(bounds: Bounds, axis: int) -> tuple[int, int]:
     return math.floor(bounds.low[axis] - 0.5 * (axis == 1)), math.floor(bounds.high[axis]) + 1
 
 
-@kernel
-def _nearest_obstacle(world: WorldState, swept: Bounds, axis: int, front: float, sign: float) -> float:
-    """How far ahead of the plane `front` the first box within `swept` begins; infinity if none does."""
+@inline
+def _nearest_in_chunk(
+    world: WorldState, column: Column, swept: Bounds, axis: int, front: float, sign: float
+) -> float:
     nearest = math.inf
     west, east = _cells_along(swept, 0)
     bottom, top = _cells_along(swept, 1)
     north, south = _cells_along(swept, 2)
     for y in range(bottom, top):
-        for z in range(north, south):
-            for x in range(west, east):
-                solid = rule_at(world, x, y, z).collision
+        states = section_of(world, column, y >> 4).states
+        for z in range(max(north, 16 * column.z), min(south, 16 * column.z + 16)):
+            for x in range(max(west, 16 * column.x), min(east, 16 * column.x + 16)):
+                solid = world.rules.blocks[states[(y & 15) << 8 | (z & 15) << 4 | x & 15]].collision
                 for box in world.rules.boxes[solid.start : solid.stop]:
                     if overlaps_box(swept, box, x, y, z):
                         corner = x if axis == 0 else y if axis == 1 else z
                         gap = (corner + (box.low[axis] if sign > 0 else box.high[axis]) / 16 - front) * sign
                         if gap > -_TOUCH:  # a body that is already inside a box may leave it
                             nearest = min(nearest, max(gap, 0.0))
+    return nearest
+
+
+@kernel
+def _nearest_obstacle(world: WorldState, swept: Bounds, axis: int, front: float, sign: float) -> float:
+    """How far ahead of the plane `front` the first box within `swept` begins; infinity if none does."""
+    nearest = math.inf
+    west, east = _cells_along(swept, 0)
+    north, south = _cells_along(swept, 2)
+    for chunk_z in range(north >> 4, (south + 15) >> 4):
+        for chunk_x in range(west >> 4, (east + 15) >> 4):
+            column = column_at(world, chunk_x, chunk_z)
+            nearest = min(nearest, _nearest_in_chunk(world, column, swept, axis, front, sign))
     return nearest
 
 

@@ -1,39 +1,23 @@
-"""Questions about a whole batch, for observations and rewards. Each has a row for each seat."""
+"""Questions about a whole batch, for rewards: its events, and the blocks that each seat sees or is near."""
 
 import math
 
-from mattock.content.rules import Fluid
 from mattock.engine.aiming import Ray, advance_ray, start_ray
 from mattock.engine.chunks import column_at, get_block, section_of
-from mattock.engine.daylight import daylight
-from mattock.engine.hazards import BREATH
-from mattock.engine.melee import attack_charge
 from mattock.engine.seats import seat_of
-from mattock.engine.state import MAX_FOOD, MAX_HEALTH, Event, Player, WorldState
-from mattock.jit import Array, f32, kernel
+from mattock.engine.state import Event, Player, WorldState
+from mattock.jit import Array, kernel
 from mattock.jit.simd import lowest_bit
 
-STATE_FEATURES = (
-    "yaw_sine",
-    "yaw_cosine",
-    "pitch",
-    "x_in_block",
-    "y_in_block",
-    "z_in_block",
-    "altitude",
-    "speed_forward",
-    "speed_right",
-    "speed_up",
-    "on_ground",
-    "in_fluid",
-    "dig_progress",
-    "health",
-    "food",
-    "breath",
-    "burning",
-    "attack_charge",
-    "daylight",
-)
+
+@kernel
+def logged_kinds(worlds: Array[WorldState]) -> int:
+    """A bit for each kind of event in any world."""
+    kinds = 0
+    for world in worlds:
+        for event in world.events[: world.event_count]:
+            kinds |= 1 << event.kind
+    return kinds
 
 
 @kernel
@@ -100,49 +84,3 @@ def distance_to_nearest(
     for world in worlds:
         for player in world.players:
             out[seat_of(world, player)] = math.sqrt(_nearest_squared(world, player, wanted, reach))
-
-
-@kernel
-def _describe(world: WorldState, player: Player, out: Array[f32]) -> None:
-    body, at = player.body, player.body.position
-    sine, cosine = math.sin(math.radians(body.yaw)), math.cos(math.radians(body.yaw))
-    features = (
-        sine,
-        cosine,
-        body.pitch / 90,
-        at.x % 1,
-        at.y % 1,
-        at.z % 1,
-        (at.y - 64) / 64,
-        4 * (body.velocity.z * cosine - body.velocity.x * sine),
-        -4 * (body.velocity.x * cosine + body.velocity.z * sine),
-        body.velocity.y,
-        1.0 * body.on_ground,
-        1.0 * (body.fluid != Fluid.NONE),
-        player.digging.progress,
-        player.vitals.health / MAX_HEALTH,
-        player.hunger.food / MAX_FOOD,
-        1 - player.vitals.breath_held / BREATH,
-        1.0 * (player.vitals.burning > 0),
-        attack_charge(world, player),
-        daylight(world),
-    )
-    for feature in range(len(features)):
-        out[seat_of(world, player) * len(features) + feature] = min(max(features[feature], -1.0), 1.0)
-
-
-@kernel
-def describe_players(worlds: Array[WorldState], out: Array[f32]) -> None:
-    """The `STATE_FEATURES`, each from -1 to 1."""
-    for world in worlds:
-        for player in world.players:
-            _describe(world, player, out)
-
-
-@kernel
-def count_items(worlds: Array[WorldState], counts: Array[f32]) -> None:
-    """Add each inventory to its row of `counts`."""
-    for world in worlds:
-        for player in world.players:
-            for stack in player.inventory:
-                counts[seat_of(world, player) * len(world.rules.items) + stack.item] += stack.count

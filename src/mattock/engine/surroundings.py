@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from mattock.content.rules import AIR
 from mattock.engine.chunks import column_at, section_of
 from mattock.engine.geometry import block_position, set_cell
 from mattock.engine.state import Cell, Player, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u16
-from mattock.jit.simd import Ints, bits, ints, load_ints, lowest_bit, select, store
 
 BLOCKS_RADIUS, BLOCKS_HALF_HEIGHT = 8, 6
-_NEARBY_SIDE, _NEARBY_LAYERS = 2 * BLOCKS_RADIUS + 1, 2 * BLOCKS_HALF_HEIGHT + 1
+_SIDE, _LAYERS = 2 * BLOCKS_RADIUS + 1, 2 * BLOCKS_HALF_HEIGHT + 1
+_VOLUME = _LAYERS * _SIDE**2
+
+Span = tuple[int, int]  # start and stop
 
 
 class Vantage(Struct):
@@ -21,42 +22,59 @@ class Vantage(Struct):
     revision: int  # of the cache, which a reset or a restore also raises
 
 
-class _Slab(Struct):
-    """The block ids of two chunks side by side, as rows of 32 indexed by `y * 17 + z`."""
+class _Box(Struct):
+    ids: Annotated[Array[u16], _VOLUME]
 
-    ids: Annotated[Array[u16], _NEARBY_LAYERS * _NEARBY_SIDE * 32]
+
+@kernel
+def _read_part(world: WorldState, middle: Cell, xs: Span, ys: Span, zs: Span, out: Array[u16]) -> None:
+    """The spans count from the lowest corner of the whole box."""
+    x, y, z = middle.x - BLOCKS_RADIUS, middle.y - BLOCKS_HALF_HEIGHT, middle.z - BLOCKS_RADIUS
+    rules = world.rules.blocks[: len(world.rules.blocks)]
+    for chunk_z in range((z + zs[0]) >> 4, (z + zs[1] + 15) >> 4):
+        north, south = max(zs[0], 16 * chunk_z - z), min(zs[1], 16 * chunk_z + 16 - z)
+        for chunk_x in range((x + xs[0]) >> 4, (x + xs[1] + 15) >> 4):
+            west, east = max(xs[0], 16 * chunk_x - x), min(xs[1], 16 * chunk_x + 16 - x)
+            column = column_at(world, chunk_x, chunk_z)
+            for layer in range(ys[0], ys[1]):
+                states = section_of(world, column, (y + layer) >> 4).states
+                for row in range(north, south):
+                    source = (((y + layer) & 15) << 8 | ((z + row) & 15) << 4) + x - 16 * chunk_x
+                    for at in range(west, east):
+                        out[(layer * _SIDE + row) * _SIDE + at] = rules[states[source + at]].block
+
+
+@kernel
+def _slide(ids: Array[u16], offset: int) -> None:
+    before = _Box()  # an overlapping copy would not be vectorised
+    for at in range(_VOLUME):
+        before.ids[at] = ids[at]
+    for at in range(max(-offset, 0), min(_VOLUME - offset, _VOLUME)):
+        ids[at] = before.ids[at + offset]
 
 
 @inline
-def _block_ids(world: WorldState, states: Array[u16], row: int) -> Ints:
-    lanes, ids = load_ints(states, row << 4), ints(AIR)
-    left = bits(lanes != AIR)
-    while left:  # once for each different block in the row
-        state = states[row << 4 | lowest_bit(left)]
-        ids = select(lanes == state, world.rules.blocks[state].block, ids)
-        left &= ~bits(lanes == state)
-    return ids
+def _uncovered(move: int, size: int) -> Span:
+    return (size - move, size) if move > 0 else (0, -move)
 
 
 @kernel
 def read_surroundings(world: WorldState, player: Player, last: Vantage, out: Array[u16]) -> None:
-    """The ids of the blocks around a player's feet, as [y, z, x]. They always lie in four chunks."""
+    """Update the ids of the blocks around a player's feet, as [y, z, x]. A short move reads only the edge."""
     x, y, z = block_position(player.body, 0.0)
+    east, up, south = x - last.cell.x, y - last.cell.y, z - last.cell.z
     is_unchanged = last.changes == world.core.changes and last.revision == world.cache.revision
-    if is_unchanged and (last.cell.x, last.cell.y, last.cell.z) == (x, y, z):
-        return
     set_cell(last.cell, x, y, z)
-    slab, last.changes, last.revision = _Slab(), world.core.changes, world.cache.revision
-    west, bottom, north = x - BLOCKS_RADIUS, y - BLOCKS_HALF_HEIGHT, z - BLOCKS_RADIUS
-    for corner in range(4):
-        column = column_at(world, (west >> 4) + (corner & 1), (north >> 4) + (corner >> 1))
-        first, end = (16 - (north & 15), _NEARBY_SIDE) if corner >> 1 else (0, 16 - (north & 15))
-        for layer in range(_NEARBY_LAYERS):
-            states = section_of(world, column, (bottom + layer) >> 4).states
-            for south in range(first, end):
-                ids = _block_ids(world, states, ((bottom + layer) & 15) << 4 | (north + south) & 15)
-                store(slab.ids, 32 * (layer * _NEARBY_SIDE + south) + 16 * (corner & 1), ids)
-    for row in range(_NEARBY_LAYERS * _NEARBY_SIDE):
-        start = 32 * row + (west & 15)
-        store(out, row * _NEARBY_SIDE, load_ints(slab.ids, start))
-        out[row * _NEARBY_SIDE + 16] = slab.ids[start + 16]
+    last.changes, last.revision = world.core.changes, world.cache.revision
+    side, layers = (0, _SIDE), (0, _LAYERS)
+    if not is_unchanged or abs(east) + abs(up) + abs(south) >= _LAYERS:
+        _read_part(world, last.cell, side, layers, side, out)
+        return
+    if east or up or south:
+        _slide(out, (up * _SIDE + south) * _SIDE + east)
+    if east:
+        _read_part(world, last.cell, _uncovered(east, _SIDE), layers, side, out)
+    if up:
+        _read_part(world, last.cell, side, _uncovered(up, _LAYERS), side, out)
+    if south:
+        _read_part(world, last.cell, side, layers, _uncovered(south, _SIDE), out)

@@ -44,7 +44,7 @@ class DiscreteActions:
 
     def write(self, actions: Any, controls: NDArray[np.void]) -> None:
         chosen = _indices("actions", actions, len(controls), len(self._table))
-        controls.view(np.uint8)[:] = self._table[chosen].reshape(-1)
+        controls.view(np.uint8)[:] = self._table.take(chosen, 0).reshape(-1)
 
 
 class KeyboardActions:
@@ -172,10 +172,10 @@ def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:
     if chosen.dtype.kind not in "iu":
         hint = "; for keys, use actions='keyboard'" if name == "actions" else ""
         raise InputError(f"{name} must be integers, not {chosen.dtype}{hint}")
-    if chosen.min() < 0 or chosen.max() >= choices:
+    if np.count_nonzero(chosen.astype(np.uint64) >= choices):  # a negative one wraps round
         wrong = chosen.min() if chosen.min() < 0 else chosen.max()
         raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}")
-    return chosen
+    return chosen.astype(np.intp, copy=False)
 
 
 def are_pressed(key: str, value: Any, size: int) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mattock.engine.batch import Batch
-from mattock.envs.stepping import DONE, Work, advance_and_draw_worlds, advance_worlds
+from mattock.envs.stepping import Work, advance_and_draw_worlds, advance_worlds
 from mattock.render.canvas import make_canvas
 
 
@@ -17,7 +17,6 @@ class Crew:
         self._batch, self._work = batch, work
         work.worlds.point_at(batch.records)
         work.ticks.resize(len(batch.worlds))
-        work.fresh.resize(len(batch.worlds))
         work.queue.resize(1)
         self._ticking: list[Callable[[], None]] = [functools.partial(advance_worlds, work)] * threads
         self._drawing = self._ticking
@@ -31,10 +30,10 @@ class Crew:
     def run(self, ticks: NDArray[np.int64], observe: bool = True, fresh: bool = False) -> None:
         """Run each world for its ticks, which may be 0, and observe it. Those marked DONE are left alone."""
         work = self._work
-        work.observing, work.fresh.array[:], work.ticks.array[:] = observe, fresh, ticks
+        work.observing, work.fresh, work.ticks.array[:] = observe, fresh, ticks
         mine, *others = self._drawing if observe else self._ticking
         while True:
-            work.queue.array[0] = 0
+            work.queue.array[0], work.stalled = 0, False
             helpers = [self._pool.submit(job) for job in others]
             try:
                 mine()
@@ -42,7 +41,7 @@ class Crew:
                 for helper in helpers:
                     if not helper.cancel():  # one that has not started has nothing left to do
                         helper.result()
-            if work.ticks.array.max() == DONE:
+            if not work.stalled:
                 return
             for index in np.flatnonzero(work.ticks.array > 0):
                 self._batch.make_room(self._batch.worlds[index])

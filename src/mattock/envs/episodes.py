@@ -128,7 +128,7 @@ class Episodes(ABC):
     def require_ready(self, what: str, started: bool = True) -> None:
         if self.closed:
             raise StateError(f"cannot {what}: the env has been closed")
-        if started and not self.started.all():
+        if started and np.count_nonzero(self.started) < len(self.started):
             raise StateError(f"cannot {what} before reset() has been called")
 
     def _draw_seed(self, index: int) -> int:
@@ -170,12 +170,12 @@ class Episodes(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
+    def achievements(self) -> dict[str, NDArray[np.bool_]]:
         return {}
 
     def seat_info(self, seat: int) -> dict[str, Any]:
         info = self.infos_from_mods().get(seat, {}) | {"score": float(self.scores[seat])}
-        if achievements := self.achievements(np.ones(self.seats, np.bool_)):
+        if achievements := self.achievements():
             info["achievements"] = {name: bool(met[seat]) for name, met in achievements.items()}
         return info
 

@@ -10,7 +10,7 @@ from mattock import checks
 from mattock.content import load_content
 from mattock.content.mod_folders import find_mods
 from mattock.engine.batch import Batch, CacheSize, require_memory
-from mattock.engine.senses import count_items, describe_players
+from mattock.engine.large_pages import use_large_pages
 from mattock.envs.controls import KEYBOARDS, DiscreteActions, KeyboardActions
 from mattock.envs.crew import Crew
 from mattock.envs.episodes import Episodes, EpisodeSnapshot, Results
@@ -63,8 +63,10 @@ class NativeEpisodes(Episodes):
         )
         # The buffer, the copy that is returned, and the two bounds of the batched space.
         require_memory(size * cache.bytes + seats * 6 * bytes_per_seat(wanted), f"{seats:,} envs")
-        prepare(*KERNELS, advance_worlds, describe_players, count_items, *[advance_and_draw_worlds] * drawn)
+        prepare(*KERNELS, advance_worlds, *[advance_and_draw_worlds] * drawn)
         self._batch = Batch(content, size, players, cache)
+        if self._settings.terrain == "default":  # other terrain leaves most of a cache untouched
+            use_large_pages([world.cache for world in self._batch.worlds])
         self._referee = Referee(rules, self._batch)
         self.elapsed = self._referee.elapsed
         self.observer = Observer(wanted, seats, rules, chosen)
@@ -121,13 +123,18 @@ class NativeEpisodes(Episodes):
     ) -> Results:
         referee, limit, over = self._referee, self.options.max_ticks, self.over
         assert limit is not None
+        anyone_finished = np.count_nonzero(
+            self.finished
+        )  # seldom, and each NumPy call shows in a step's time
         with self._batch.lock:
             controls = self._batch.controls.reshape(-1)
             reader.write(actions, controls)
-            if self.players > 1:
+            if self.players > 1 and anyone_finished:
                 controls[self.finished] = 0
-            ticks = np.minimum(limit - referee.elapsed, most_ticks).clip(1) * ~over
-            to_run, self._batch.records["event_count"] = np.where(over, DONE, ticks), 0
+            ticks = to_run = np.maximum(np.minimum(limit - referee.elapsed, most_ticks), 1)
+            if anyone_finished:
+                ticks, to_run = np.where(over, 0, ticks), np.where(over, DONE, ticks)
+            self._batch.records["event_count"] = 0
             self._backlog.deliver_all(unless=over)
             intervenes = referee.intervenes or bool(self._handlers)  # then the frames must wait
             if on_tick is not None:
@@ -137,7 +144,8 @@ class NativeEpisodes(Episodes):
             elif intervenes:
                 self._crew.run(to_run, observe=False)
             referee.elapsed += ticks
-            step = referee.view(ticks.repeat(self.players) * ~self.finished)
+            seat_ticks = ticks.repeat(self.players)
+            step = referee.view(seat_ticks * ~self.finished if anyone_finished else seat_ticks)
             if referee.intervenes:
                 referee.intervene(step, self.worlds, ticks)
             outcomes = self._handlers.run(step.events, self.worlds, ticks) if self._handlers else None
@@ -145,9 +153,11 @@ class NativeEpisodes(Episodes):
             self._crew.run(np.minimum(to_run, 0) if on_tick or intervenes else to_run)
             reward, score, terminated = referee.judge(step, outcomes)
             self.observer.refresh(step)
-        truncated = (step.elapsed >= limit) & ~self.finished & ~terminated
+        if np.count_nonzero(truncated := step.elapsed >= limit):
+            truncated &= ~(self.finished | terminated)
+            self.finished |= truncated
+        self.finished |= terminated
         self.scores += score
-        self.finished |= terminated | truncated
         if self.dealer is not None:
             self._signals += reward != 0
             if ended := np.flatnonzero(terminated | truncated).tolist():
@@ -169,8 +179,8 @@ class NativeEpisodes(Episodes):
 
         return Interface.fitted(self.worlds[0], seat, size)
 
-    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
-        return self._referee.achievements(chosen)
+    def achievements(self) -> dict[str, NDArray[np.bool_]]:
+        return self._referee.achievements()
 
     def snapshot(self, index: int) -> EpisodeSnapshot:
         stacked = self.options.frame_stack > 1 and "image" in self.observer.buffers

@@ -10,21 +10,21 @@ from numpy.typing import NDArray
 
 from mattock.checks import MAX_VIEW_DISTANCE
 from mattock.content import Content
-from mattock.engine.senses import STATE_FEATURES, count_items, describe_players
-from mattock.engine.sightings import ENTITY_FEATURES, NEAREST_ENTITIES, OTHER_PLAYERS, describe_entities
-from mattock.engine.state import PLAYER_SLOTS, EntityKind
+from mattock.engine.features import STATE_FEATURES
+from mattock.engine.sightings import ENTITY_FEATURES, NEAREST_ENTITIES
+from mattock.engine.state import PLAYER_SLOTS
 from mattock.engine.surroundings import BLOCKS_HALF_HEIGHT, BLOCKS_RADIUS
 from mattock.envs.options import EnvOptions
 from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import Work
 from mattock.errors import InputError
-from mattock.jit import Pool, f32
 from mattock.tasks import Step
 
 Layout = tuple[tuple[int, ...], Any, float, float]  # shape, dtype, lowest, highest
 
 DRAWN = {"image": "images", "depth": "depths", "labels": "labels"}
-_LISTED = {"mobs": EntityKind.MOB, "drops": EntityKind.ITEM, "players": OTHER_PLAYERS}
+_LISTED = "mobs", "drops", "players"
+_WORK_FIELDS = DRAWN | {name: name for name in ("blocks", "state", "inventory", *_LISTED)}
 _BARE = ["image"], ["index"]  # alone, these come without a dict
 _UNBOUNDED = float(np.finfo(np.float32).max)
 
@@ -103,20 +103,12 @@ class Observer(Buffers):
             fov=options.fov, far=options.view_distance, gray=options.gray, stack=options.frame_stack
         )
         self.work.vantages.resize(size)
-        for name, field in (DRAWN | {"blocks": "blocks"}).items():
+        for name, field in _WORK_FIELDS.items():
             if name in self.buffers:
                 getattr(self.work, field).point_at(self.buffers[name])
 
     def refresh(self, step: Step) -> None:
         """Update the observations that a step's kernel does not write."""
-        if "state" in self.buffers:
-            describe_players(step.batch.pool, Pool.over(self.buffers["state"], f32))
-        if "inventory" in self.buffers:
-            self.buffers["inventory"][:] = 0
-            count_items(step.batch.pool, Pool.over(self.buffers["inventory"], f32))
-        for name in _LISTED.keys() & self.buffers.keys():
-            self.buffers[name][:] = 0
-            describe_entities(step.batch.pool, _LISTED[name], Pool.over(self.buffers[name], f32))
         if "task" in self.buffers:
             self._store("task", np.asarray(self._scenario.observe_task(step)))
         if "index" in self.buffers:

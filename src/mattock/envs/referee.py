@@ -56,11 +56,11 @@ class Referee:
         """In the given seats."""
         start_measures(self.view(), started)
 
-    def achievements(self, chosen: NDArray[np.bool_]) -> dict[str, NDArray[np.bool_]]:
-        """For each of the scenario's, which of the chosen seats have it."""
+    def achievements(self) -> dict[str, NDArray[np.bool_]]:
+        """For each of the scenario's, which seats have it."""
         if (goals := self._scenario.achievements) is None:
             return {}
-        return dict(zip(goals.names, self.kept[goals].T & chosen, strict=True))
+        return dict(zip(goals.names, self.kept[goals].T.copy(), strict=True))
 
     def intervene(self, step: Step, worlds: tuple[World, ...], ticks: NDArray[np.int64]) -> None:
         """Call the scenario's hooks. `ticks` is what each world has just run."""
@@ -99,6 +99,8 @@ class Referee:
             raise InputError(
                 f"the scenario's {name} must give {self._size} numbers, one a seat, not {values!r}"
             )
-        if not np.isfinite(values).all():
+        if np.count_nonzero(np.isfinite(values)) < values.size:
             raise InputError(f"the scenario's {name} is not finite: {values}")
-        return np.where(step.ticks > 0, values, 0).astype(dtype)
+        return (values if values.ndim and step._all_ran else np.where(step.ticks > 0, values, 0)).astype(
+            dtype
+        )

@@ -1,7 +1,9 @@
 """The compiled part of a step. Threads take worlds from one queue, and tick and draw them without the GIL."""
 
+from mattock.engine.features import count_items, describe_player
 from mattock.engine.seats import seat_of
-from mattock.engine.state import Player, WorldState
+from mattock.engine.sightings import OTHER_PLAYERS, list_nearest
+from mattock.engine.state import EntityKind, Player, WorldState
 from mattock.engine.surroundings import Vantage, read_surroundings
 from mattock.engine.tick import run_ticks
 from mattock.jit import Array, Pool, Struct, f32, inline, kernel, u8, u16
@@ -17,7 +19,8 @@ class Work(Struct):
     worlds: Pool[WorldState]
     ticks: Pool[int]  # still to run before a world is observed; DONE once it has been, or if it is left out
     queue: Pool[int]  # the next world to take
-    fresh: Pool[bool]  # these worlds have no earlier frames to stack
+    stalled: bool  # some world needs more room
+    fresh: bool  # there are no earlier frames to stack
     observing: bool
     fov: float
     far: float
@@ -27,7 +30,30 @@ class Work(Struct):
     depths: Pool[f32]
     labels: Pool[u16]
     blocks: Pool[u16]
+    state: Pool[f32]
+    inventory: Pool[f32]
+    mobs: Pool[f32]
+    drops: Pool[f32]
+    players: Pool[f32]
     vantages: Pool[Vantage]  # these and the observations have a row for each seat
+
+
+@kernel
+def _observe(work: Work, world: WorldState, player: Player) -> None:
+    """All but the picture, while the world is still in the processor's cache."""
+    if len(work.blocks):
+        seat, size = seat_of(world, player), len(work.blocks) // len(work.vantages)
+        read_surroundings(world, player, work.vantages[seat], work.blocks[seat * size :])
+    if len(work.state):
+        describe_player(world, player, work.state)
+    if len(work.inventory):
+        count_items(world, player, work.inventory)
+    if len(work.mobs):
+        list_nearest(world, player, EntityKind.MOB, work.mobs)
+    if len(work.drops):
+        list_nearest(world, player, EntityKind.ITEM, work.drops)
+    if len(work.players):
+        list_nearest(world, player, OTHER_PLAYERS, work.players)
 
 
 @kernel
@@ -41,14 +67,13 @@ def _advance_next(work: Work) -> int:
             continue
         world = work.worlds[index]
         work.ticks[index] = run_ticks(world, work.ticks[index])
-        if work.ticks[index] > 0:  # Python has to make room first
+        if work.ticks[index] > 0:
+            work.stalled = True
             continue
         work.ticks[index] = DONE
         if work.observing:
-            size = len(work.blocks) // len(work.vantages)
-            for player in world.players[: len(world.players) * (size > 0)]:
-                seat = seat_of(world, player)
-                read_surroundings(world, player, work.vantages[seat], work.blocks[seat * size :])
+            for player in world.players:
+                _observe(work, world, player)
             return index
 
 
@@ -67,7 +92,7 @@ def _make_gray(colours: Array[u8], pixels: int) -> None:
 
 
 @kernel
-def _push_frame(work: Work, colours: Array[u8], image: Array[u8], fresh: bool) -> None:
+def _push_frame(work: Work, colours: Array[u8], image: Array[u8]) -> None:
     """A pixel's channels run from the oldest frame to the newest."""
     pixels, channels = len(colours) // 3, 1 if work.gray else 3
     if work.gray:
@@ -75,7 +100,7 @@ def _push_frame(work: Work, colours: Array[u8], image: Array[u8], fresh: bool) -
     pitch = channels * work.stack
     for at in range(pixels * pitch - channels):
         image[at] = image[at + channels]
-    for frame in range(0 if fresh else work.stack - 1, work.stack):
+    for frame in range(0 if work.fresh else work.stack - 1, work.stack):
         for channel in range(channels):
             for pixel in range(pixels):
                 image[pixel * pitch + frame * channels + channel] = colours[pixel * channels + channel]
@@ -92,7 +117,7 @@ def _draw_seat(work: Work, canvas: Canvas, world: WorldState, player: Player) ->
     as_drawn = len(image) > 0 and not work.gray and work.stack == 1
     draw_frame(world, canvas, viewpoint, image if as_drawn else canvas.colours, depths, labels)
     if len(image) > 0 and not as_drawn:
-        _push_frame(work, canvas.colours, image, work.fresh[world.index])
+        _push_frame(work, canvas.colours, image)
 
 
 @kernel

@@ -77,6 +77,8 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         self.num_envs, self.players, self.content = episodes.seats, episodes.players, episodes.content
         self.scenario, self.options = episodes.scenario, episodes.options
         self.worlds: Sequence[World] = episodes.worlds
+        self._everyone = np.ones(self.num_envs, np.bool_)
+        self._achievement_masks = [f"_{name}" for name in episodes.achievements()]  # as Gymnasium names them
         if episodes.dealer is not None:
             self.task_stats = episodes.dealer.task_stats
         frame_rate = max(round(20 / self.options.frame_skip), 1)
@@ -146,25 +148,27 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         self, actions: Any, on_tick: Callable[[], object] | None = None
     ) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """`on_tick` is called after each tick of the step, to film it at full rate. It changes no result."""
-        episodes, everyone = self._episodes, np.ones(self.num_envs, np.bool_)
+        episodes = self._episodes
         episodes.require_ready("step")
         waiting = episodes.over
-        if self.autoreset_mode is AutoresetMode.DISABLED and waiting.any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and np.count_nonzero(waiting):
             raise StateError(
                 f"env {waiting.argmax() * self.players} has finished: "
                 "call reset(options={'reset_mask': mask}) first"
             )
         reward, terminated, truncated = episodes.step(actions, on_tick)
         final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and np.count_nonzero(
+            ended := terminated | truncated
+        ):
             waiting = episodes.over
             final = {"final_obs": np.full(self.num_envs, None, object), "_final_obs": ended.copy()}
             final |= {"final_info": self._info(ended), "_final_info": ended.copy()}
             for index in np.flatnonzero(ended).tolist():
                 final["final_obs"][index] = episodes.observer.read(index, copy=True)
-        if waiting.any():
+        if np.count_nonzero(waiting):  # quicker than `any`
             episodes.reset(waiting)
-        return self._observations(), reward, terminated, truncated, self._info(everyone) | final
+        return self._observations(), reward, terminated, truncated, self._info() | final
 
     def snapshot(self, index: int) -> EpisodeSnapshot:
         """Of one of the `worlds`."""
@@ -189,18 +193,22 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
     def _observations(self) -> Any:
         return self._episodes.observer.read(slice(None), self.options.copy)
 
-    def _info(self, chosen: NDArray[np.bool_]) -> dict[str, Any]:
+    def _info(self, only: NDArray[np.bool_] | None = None) -> dict[str, Any]:
         info: dict[str, Any] = {}
+        chosen = (self._everyone if only is None else only).copy()
+        scores, achievements = self._episodes.scores.copy(), self._episodes.achievements()
+        if only is not None:
+            scores[~only], achievements = 0.0, {name: met & only for name, met in achievements.items()}
         for seat, from_mods in self._episodes.infos_from_mods().items():
             if chosen[seat]:
                 _widen(info, from_mods)
                 info = self._add_info(info, from_mods, seat)
-        info |= {"score": np.where(chosen, self._episodes.scores, 0.0), "_score": chosen.copy()}
+        info |= {"score": scores, "_score": chosen}
         if self.players > 1:
-            info |= {"active": ~self._episodes.finished, "_active": np.ones_like(chosen)}
-        if achievements := self._episodes.achievements(chosen):
-            masks = {f"_{name}": info["_score"] for name in achievements}  # as Gymnasium's own vectors have
-            info |= {"achievements": achievements | masks, "_achievements": info["_score"]}
+            info |= {"active": ~self._episodes.finished, "_active": self._everyone.copy()}
+        if achievements:
+            achievements |= dict.fromkeys(self._achievement_masks, chosen)
+            info |= {"achievements": achievements, "_achievements": chosen}
         return info
 
     def __getstate__(self) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mattock import checks
 from mattock.errors import InputError
 from mattock.jit import Array, Pool, Struct, f32, i32, inline, kernel, u8
-from mattock.jit.simd import LANES, Floats, Ints, floats, ints, load_floats, load_ints, store_rgb
+from mattock.jit.simd import LANES, Floats, Ints, floats, ints, load_floats, load_ints, store, store_rgb
 
 
 class _Axis(Struct):
@@ -24,11 +24,9 @@ class _Plan(Struct):
     old_row_bytes: int
     across: _Axis  # padded to whole vectors
     down: _Axis
-    # The four old pixels around each new one of a row, a word each.
-    upper_left: Pool[i32]
-    upper_right: Pool[i32]
-    lower_left: Pool[i32]
-    lower_right: Pool[i32]
+    left: Pool[i32]  # the old pixels on both sides of each new one of a row, a word each
+    right: Pool[i32]
+    rows: Pool[f32]  # two old rows at the new width
 
 
 @inline
@@ -51,19 +49,38 @@ def _between(left: Ints, right: Ints, shift: int, share: Floats) -> Floats:
 
 
 @kernel
+def _resize_row(plan: _Plan, old: Array[u8], new: Array[f32]) -> None:
+    """Into a vector each of red, green and blue for every 16 pixels."""
+    _pick(old, plan.across.starts, plan.left, plan.right)
+    for x in range(0, plan.width, LANES):
+        left, right, share = (
+            load_ints(plan.left, x),
+            load_ints(plan.right, x),
+            load_floats(plan.across.shares, x),
+        )
+        for channel in range(3):
+            store(new, 3 * x + LANES * channel, _between(left, right, 8 * channel, share))
+
+
+@kernel
 def _resize(plan: _Plan, old: Array[u8], new: Array[u8]) -> None:
+    size, held = len(plan.rows) // 2, -1
+    upper, lower = plan.rows[:size], plan.rows[size:]
     for y in range(len(plan.down.starts)):
-        upper, lower_share = old[plan.down.starts[y] :], plan.down.shares[y]
-        _pick(upper, plan.across.starts, plan.upper_left, plan.upper_right)
-        _pick(upper[plan.old_row_bytes :], plan.across.starts, plan.lower_left, plan.lower_right)
+        start, lower_share = plan.down.starts[y], plan.down.shares[y]
+        if start == held + plan.old_row_bytes and held >= 0:  # the last lower row is this upper one
+            upper, lower = lower, upper
+        elif start != held:
+            _resize_row(plan, old[start:], upper)
+        if start != held:
+            _resize_row(plan, old[start + plan.old_row_bytes :], lower)
+        held = start
         for x in range(0, plan.width, LANES):
-            upper_left, upper_right = load_ints(plan.upper_left, x), load_ints(plan.upper_right, x)
-            lower_left, lower_right = load_ints(plan.lower_left, x), load_ints(plan.lower_right, x)
-            right_share, colours = load_floats(plan.across.shares, x), ints(0)
-            for shift in range(0, 24, 8):
-                above = _between(upper_left, upper_right, shift, right_share)
-                below = _between(lower_left, lower_right, shift, right_share)
-                colours |= ints(above + (below - above) * lower_share + 0.5) << shift
+            colours = ints(0)
+            for channel in range(3):
+                at = 3 * x + LANES * channel
+                above, below = load_floats(upper, at), load_floats(lower, at)
+                colours |= ints(above + (below - above) * lower_share + 0.5) << 8 * channel
             store_rgb(new, 3 * (y * plan.width + x), colours)
 
 
@@ -79,8 +96,9 @@ def _plan(thread: int, old_width: int, old_height: int, width: int, height: int)
     plan, padded = _Plan(width, 3 * old_width), -(-width // LANES) * LANES
     _lay_out(plan.across, old_width, width, padded, stride=3)
     _lay_out(plan.down, old_height, height, height, stride=3 * old_width)
-    for corners in plan.upper_left, plan.upper_right, plan.lower_left, plan.lower_right:
-        corners.resize(padded)
+    plan.left.resize(padded)
+    plan.right.resize(padded)
+    plan.rows.resize(2 * 3 * padded)
     return plan
 
 

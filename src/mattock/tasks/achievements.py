@@ -40,12 +40,13 @@ class Achievements(Stateful):
             if isinstance(goal, Happened) and type(goal).measure is Happened.measure
         }
         self._others = {column: goal for column, goal in enumerate(self.parts) if column not in self._events}
+        self._kinds = sum({1 << goal.kind for goal in self._events.values()})
         self._tables: dict[Content, NDArray[np.bool_]] = {}
 
     def inner(self, step: Step) -> Values:
-        met, table, events = np.zeros((step.size, len(self.names)), np.bool_), self._table(step), step.events
-        if len(events):
-            rows, columns = table[events["kind"], events["object"]].nonzero()
+        met, table = np.zeros((step.size, len(self.names)), np.bool_), self._table(step)
+        if step._has_events(self._kinds):
+            rows, columns = table[step.events["kind"], step.events["object"]].nonzero()
             seats = step.event_seats[rows]
             met[seats[seats != NOBODY], columns[seats != NOBODY]] = True
         for column, goal in self._others.items():
@@ -53,7 +54,9 @@ class Achievements(Stateful):
         return met
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
-        return ((value & ~kept) * self._worth).sum(axis=1), value | kept
+        if not np.count_nonzero(new := value > kept):
+            return np.zeros(len(kept)), kept
+        return (new * self._worth).sum(axis=1), value | kept
 
     def _table(self, step: Step) -> NDArray[np.bool_]:
         """For each kind of event and each object, the goals that it meets."""

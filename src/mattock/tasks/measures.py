@@ -37,9 +37,9 @@ class Measure:
         raise NotImplementedError
 
     def __call__(self, step: Seats) -> NDArray[np.float64]:
-        if self not in step.results:  # once a step, however many expressions share it
-            step.results[self] = np.asarray(self.measure(step), np.float64)
-        return step.results[self]
+        if (values := step.results.get(self)) is None:  # once a step, however many expressions share it
+            values = step.results[self] = np.asarray(self.measure(step), np.float64)
+        return values
 
     __add__, __radd__ = _operator(np.add), _operator(np.add, reflected=True)
     __sub__, __rsub__ = _operator(np.subtract), _operator(np.subtract, reflected=True)
@@ -68,7 +68,7 @@ class _Combined(Measure):
         self.steady = all(part.steady for part in self.parts)
 
     def measure(self, step: Seats) -> Values:
-        return self._function(*(each(step) if isinstance(each, Measure) else each for each in self._operands))
+        return self._function(*[each(step) if isinstance(each, Measure) else each for each in self._operands])
 
 
 class Everyone(Measure):
@@ -115,7 +115,10 @@ class Stateful(Measure):
     def measure(self, step: Any) -> Values:
         kept = self.kept_in(step)
         result, to_keep = self.advance(kept, self.inner(step))
-        np.copyto(kept.T, to_keep.T, where=step.world_ran)  # transposed, as a seat may keep a whole row
+        if step._all_ran:
+            kept[:] = to_keep
+        else:  # transposed, as a seat may keep a whole row
+            np.copyto(kept.T, to_keep.T, where=step.world_ran)
         return result
 
 
@@ -127,7 +130,8 @@ class Total(Stateful):
         self.steady = inner.momentary
 
     def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
-        return kept + value, kept + value
+        total = kept + value
+        return total, total
 
 
 class Change(Stateful):

@@ -13,15 +13,21 @@ class Seats:
     def __init__(self, players: int, ticks: NDArray[np.int64], kept: dict[Any, NDArray[Any]]) -> None:
         self.size, self.players = len(ticks), players  # the seats in all, and in each world
         self.ticks = ticks  # that this step ran; 0 for a player who has finished
+        self._all_ran = np.count_nonzero(ticks) == self.size  # the usual case, which needs no mask
         self.kept = kept  # by each stateful measure
         self.results: dict[Any, NDArray[Any]] = {}
-        self.asked = np.ones(self.size, np.bool_)  # a costly measure may give anything for the other seats
 
     def only(self, seats: NDArray[np.bool_]) -> Self:
         """The same step for the seats of some worlds. Stateful measures stand still in the others."""
         narrowed = object.__new__(type(self))
         vars(narrowed).update(vars(self), ticks=self.ticks * seats, asked=seats, results=dict(self.results))
+        narrowed._all_ran = False
         return narrowed
+
+    @cached_property
+    def asked(self) -> NDArray[np.bool_]:
+        """A costly measure may give anything for the other seats."""
+        return np.ones(self.size, np.bool_)
 
     @cached_property
     def world(self) -> NDArray[np.int64]:

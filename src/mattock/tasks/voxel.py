@@ -33,9 +33,9 @@ class Happened(Measure):
 
     def measure(self, step: Step) -> Values:
         wanted = None if self._thing is None else self.objects(step.batch.content)
-        events = step.events
-        if not len(events):
+        if not step._has_events(1 << self.kind):
             return np.zeros(step.size)
+        events = step.events
         rows = np.flatnonzero((events["kind"] == self.kind) & (step.event_seats != NOBODY))
         if wanted is not None:
             rows = rows[wanted[events["object"][rows]]]
@@ -130,7 +130,8 @@ class Health(Measure):
     parts = (Died(),)
 
     def measure(self, step: Step) -> Values:
-        return np.where(self.parts[0](step), 0, step.health)
+        died = self.parts[0](step)
+        return np.where(died, 0, step.health) if np.count_nonzero(died) else step.health
 
 
 class Ticks(Measure):

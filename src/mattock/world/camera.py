@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.engine.batch import Batch, CacheSize
-from mattock.engine.state import NOBODY, Vec3, WorldState
+from mattock.engine.state import NOBODY, Player, Vec3, WorldState
 from mattock.jit import Pool, f32, u8, u16
 from mattock.render.canvas import Canvas, make_canvas
 from mattock.render.frame import draw_frame
@@ -47,33 +47,37 @@ class Frame(NamedTuple):
 
 
 def take_picture(
-    batch: Batch,
-    world: WorldState,
-    camera: Camera,
-    size: tuple[int, int],
-    far: float,
-    viewer: int = NOBODY,
-    layers: bool = False,
+    batch: Batch, world: WorldState, eye: Camera | Player, size: tuple[int, int], far: float, layers: bool
 ) -> Frame:
     """Without `layers`, the depth and the labels are empty."""
     (width, height), far = checks.image_size(size), checks.view_distance(far)
-    extra = (height, width) if layers else (0, 0)
-    frame = Frame(
-        np.empty((height, width, 3), np.uint8), np.empty(extra, np.float32), np.empty(extra, np.uint16)
-    )
-    viewpoint = Viewpoint(
-        Vec3(*camera.position),
-        camera.yaw % 360 if abs(camera.yaw) > 360 else camera.yaw,
-        camera.pitch,
-        camera.fov,
-        far,
-        viewer,
-    )
-    outputs = Pool.over(frame.image, u8), Pool.over(frame.depth, f32), Pool.over(frame.labels, u16)
+    image, (depths, labels) = np.empty((height, width, 3), np.uint8), _NO_LAYERS
+    if layers:
+        depths, labels = _layers(width, height)
+    canvas, viewpoint = _canvas(threading.get_ident(), width, height), _viewpoint(eye, far)
     with batch.lock:
-        batch.grow_cache(world, CacheSize.for_view(far, height, len(world.players)))
-        draw_frame(world, _canvas(threading.get_ident(), width, height), viewpoint, *outputs)
-    return frame
+        batch.grow_cache(world, CacheSize.for_view(far, height, batch.players.shape[1]))
+        draw_frame(world, canvas, viewpoint, Pool.over(image, u8), depths, labels)
+    shape = (height, width) if layers else (0, 0)
+    return Frame(image, depths.array.reshape(shape), labels.array.reshape(shape))
+
+
+def _viewpoint(eye: Camera | Player, far: float) -> Viewpoint:
+    if isinstance(eye, Camera):
+        yaw = eye.yaw % 360 if abs(eye.yaw) > 360 else eye.yaw
+        return Viewpoint(Vec3(*eye.position), yaw, eye.pitch, eye.fov, far, NOBODY)
+    body, at = eye.body, eye.body.position
+    return Viewpoint(
+        Vec3(at.x, at.y + eye.eye_height, at.z), body.yaw, body.pitch, DEFAULT_FOV, far, eye.index
+    )
+
+
+def _layers(width: int, height: int) -> tuple[Pool[float], Pool[int]]:
+    pixels = width * height
+    return Pool.over(np.empty(pixels, np.float32), f32), Pool.over(np.empty(pixels, np.uint16), u16)
+
+
+_NO_LAYERS = _layers(0, 0)
 
 
 @functools.lru_cache(maxsize=4)

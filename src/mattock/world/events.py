@@ -1,5 +1,6 @@
 """Events with names instead of ids."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,8 +39,9 @@ def object_names(content: Content, kind: int) -> Sequence[str]:
     return content.item_names if kind >= EventKind.PICK_UP else content.state_names
 
 
+@functools.lru_cache(maxsize=1024)
 def object_mask(content: Content, kind: int, pattern: str) -> NDArray[np.bool_]:
-    """Which of the `object_names` match a name or a tag."""
+    """Which of the `object_names` match a name or a tag. Do not write to it."""
     if kind < EventKind.HURT:
         return content.item_mask(pattern) if kind >= EventKind.PICK_UP else content.state_mask(pattern)
     if pattern in CAUSES:

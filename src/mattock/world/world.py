@@ -28,7 +28,7 @@ from mattock.world import beginning
 from mattock.world.actions import parse_action
 from mattock.world.backlog import Backlog
 from mattock.world.beginning import DIFFICULTIES, RANDOMIZABLE, Settings, begin
-from mattock.world.camera import DEFAULT_FOV, Camera, Frame, take_picture
+from mattock.world.camera import Camera, Frame, take_picture
 from mattock.world.entities import Entity, drop_item, find_entities, summon
 from mattock.world.events import Event, events_since
 from mattock.world.game import Outcome
@@ -341,11 +341,10 @@ class World:
     ) -> Frame:
         if camera is None:
             viewer = self.players[checks.integer("player", player, 0, len(self.players) - 1)]
-            camera = Camera(viewer.eye_position, viewer.yaw, viewer.pitch, DEFAULT_FOV)
-            return take_picture(self._batch, self._state, camera, size, far, viewer.index, layers)
+            return take_picture(self._batch, self._state, viewer._state, size, far, layers)
         if not isinstance(camera, Camera):
             raise InputError(f"camera must be a mattock.Camera, not {camera!r}")
-        return take_picture(self._batch, self._state, camera, size, far, layers=layers)
+        return take_picture(self._batch, self._state, camera, size, far, layers)
 
     def snapshot(self) -> Snapshot:
         with self._batch.lock:

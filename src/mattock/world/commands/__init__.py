@@ -4,6 +4,4 @@ Each command is a function that reads its words, checks everything without touch
 the change to make. So one that fails has changed nothing.
 """
 
-from mattock.world.commands.dispatch import run_command
-
-__all__ = ["run_command"]
+from mattock.world.commands.dispatch import run_command as run_command
