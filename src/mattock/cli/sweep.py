@@ -109,7 +109,7 @@ def run(
 
 
 def _maze_learner(mazes: int, budget: Budget | None, settings: list[str]) -> "Learner":
-    from mattock.experiments.sweeps import MazeTrial
+    from mattock.experiments.lava_maze.tuning import MazeTrial
 
     given, known = split_settings(settings), [each.name for each in fields(MazeDesign) if each.name != "seed"]
     if unknown := given.keys() - known:

@@ -71,7 +71,7 @@ class Replay:
         return self._rows.map(lambda array: array[lanes, places])
 
     def _runs_in_lanes(self, length: int) -> NDArray[np.int64]:
-        return (self._written.clip(max=self._lane_length) - length + 1).clip(min=0)
+        return np.asarray((self._written.clip(max=self._lane_length) - length + 1).clip(min=0))
 
     def _write(self, rows: Steps, lanes: NDArray[np.intp], places: NDArray[np.int64]) -> None:
         if self._rows is None:  # Pages take no memory until they are written.
