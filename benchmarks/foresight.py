@@ -102,13 +102,13 @@ def draw_strip(network: DreamerNetwork, played: Play, path: Path, lead: int = 5,
             dream.rewards[:, 0].numpy(),
         ),
     }
-    picks, side, margin = range(0, min(length, 2 * shown), 2), 128, 84
+    picks, side, margin = range(0, 2 * shown, 2), 128, 84
     strip = Image.new("RGB", (margin + len(picks) * (side + 4), 2 * (side + 26)), "white")
     draw = ImageDraw.Draw(strip)
     for row, (name, (frames, rewards)) in enumerate(rows.items()):
         top = row * (side + 26)
         draw.text((4, top + side // 2), name, "black", font(16), anchor="lm")
-        for column, step in enumerate(picks):
+        for column, step in enumerate(range(0, min(len(frames), 2 * shown), 2)):
             left = margin + column * (side + 4)
             strip.paste(
                 Image.fromarray(frames[step]).resize((side, side), Image.Resampling.NEAREST), (left, top)

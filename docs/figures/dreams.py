@@ -65,3 +65,5 @@ if __name__ == "__main__":
         browser = launch(playwright)
         photograph_play(browser, run)
         photograph_report(browser, run)
+    averaged = interpret.measure_fidelity(interpret.load(run), dreams=8)
+    print("\nThe mean of 8 dreams:", averaged.errors["model"], averaged.leads)

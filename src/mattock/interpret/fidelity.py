@@ -72,11 +72,13 @@ def measure_fidelity(
     worlds: int = 64,
     context: int = 5,
     horizon: int = 15,
+    dreams: int = 1,
     seed: int = 0,
 ) -> Fidelity:
     """Episodes in unseen worlds are cut into clips. The model sees `context` frames, and imagines `horizon`.
 
-    `actions` are the policy's "own" or "random"; by default its own, unless the run trained none.
+    `actions` are the policy's "own" or "random"; by default its own, unless the run trained none. Several
+    `dreams` of a clip are averaged, which leaves out the error that comes from drawing just one future.
     """
     network = specimen._require_world_model()
     specimen._require_image()
@@ -86,6 +88,7 @@ def measure_fidelity(
         checks.integer("context", context, 1, 1000),
         checks.integer("horizon", horizon, 1, 1000),
     )
+    dreams = checks.integer("dreams", dreams, 1, 1000)
     play = _play(specimen, actions, checks.integer("worlds", worlds, 4, 1024), context + horizon, seed)
     rows, is_real = _cut_into_clips(play.starts, context, horizon)
     world_of = rows[:, 0] % play.starts.shape[1] // play.players
@@ -96,7 +99,11 @@ def measure_fidelity(
     rows, is_real = rows[:, : context + horizon], is_real[:, :horizon]
 
     def dream(action_rows: NDArray[np.intp]) -> NDArray[np.uint8]:
-        imagination = Imagination(network, rows_of(play.observations, rows[:, 0]), seed)
+        total = sum(dream_once(action_rows, seed + draw).astype(np.float32) for draw in range(dreams))
+        return np.asarray(np.rint(total / dreams), np.uint8)
+
+    def dream_once(action_rows: NDArray[np.intp], draw: int) -> NDArray[np.uint8]:
+        imagination = Imagination(network, rows_of(play.observations, rows[:, 0]), draw)
         for before, now in zip(rows.T[: context - 1], rows.T[1:context], strict=True):
             imagination.watch(rows_of(play.actions, before), rows_of(play.observations, now))
         frames = [pictures_of(specimen, imagination.observations())]
