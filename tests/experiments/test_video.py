@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 import mattock
 from mattock.errors import InputError
+from mattock.experiments.panels import compose
 from mattock.experiments.video import record_video
 
 
@@ -50,7 +53,7 @@ def test_a_bare_name_is_not_taken_for_a_list_of_letters(tmp_path):
         record_video([], tmp_path / "a.gif", "treechop")
 
 
-def test_what_train_returns_stands_for_its_folder(tmp_path):
+def test_what_train_returns_stands_for_its_folder(tmp_path, monkeypatch):
     brief = {"env_options": {"max_ticks": 8, "observe": "state"}, "budget": mattock.Budget(steps=1)}
     run = mattock.train("treechop", tmp_path / "run", **brief)
     assert mattock.evaluate(run, episodes=2) == mattock.evaluate(run.folder, episodes=2)
@@ -59,9 +62,10 @@ def test_what_train_returns_stands_for_its_folder(tmp_path):
     assert mattock.train("treechop", tmp_path / "next", init=run, **brief).config.training.init == str(
         run.folder
     )
+
+    monkeypatch.setattr("mattock.experiments.video.compose", spy := Mock(wraps=compose))
     record_video(run, tmp_path / "a.gif", size=(96, 64))
-    with Image.open(tmp_path / "a.gif") as image:
-        assert image.width >= 2 * 96  # before and after training
+    assert spy.call_args.args[0] == ("Before training", "After 2,048 steps")  # in the budget's own unit
 
 
 def test_the_last_frame_of_several_players_shows_the_final_scores(tmp_path):

@@ -111,7 +111,8 @@ def _cast(policies: Sequence[PolicySource]) -> list[tuple[str, PolicySource]]:
         if (checkpoints := run.checkpoints()) and (rows := run.metrics()):
             seconds = rows[-1]["seconds"]
             time = f"{seconds:.0f} seconds" if seconds < 100 else f"{round(seconds / 60, 1):g} minutes"
-            return [("Before training", checkpoints[0]), (f"After {time}", run.folder)]
+            spent = time if run.config.budget.minutes else f"{rows[-1]['steps']:,} steps"
+            return [("Before training", checkpoints[0]), (f"After {spent}", run.folder)]
     return [(Path(name_of(policy)).name, policy) for policy in policies]
 
 
