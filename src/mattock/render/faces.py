@@ -17,6 +17,7 @@ from mattock.jit.simd import (
     load_ints,
     lowest_bit,
     maximum,
+    minimum,
     permute,
     select,
     smallest,
@@ -46,6 +47,7 @@ class _Face(Struct):
     half_v: f32
     corner_u: f32
     corner_v: f32
+    nearest: f32
     hole_nearness: f32
     layer: i32
     texture: i32
@@ -115,10 +117,14 @@ def _draw_by_patches(
     for patch_y in range(top >> 2, (bottom >> 2) + 1):
         for patch_x in range(left >> 2, (right >> 2) + 1):
             near = patch_rays(canvas, axis, patch_x, patch_y) * face.inverse_plane
+            in_front = minimum(near * 1.0001 + near_slack, face.nearest) > farthest_in(
+                canvas, patch_x, patch_y
+            )
+            if not bits(in_front):
+                continue
             off_u = absolute(patch_rays(canvas, u, patch_x, patch_y) - near * face.centre_u)
             off_v = absolute(patch_rays(canvas, v, patch_x, patch_y) - near * face.centre_v)
             touched = (off_u <= near * face.half_u + u_slack) & (off_v <= near * face.half_v + v_slack)
-            in_front = near * 1.0001 + near_slack > farthest_in(canvas, patch_x, patch_y)
             tiles = tiles_within(bounds, patch_x, patch_y) & bits(touched & in_front)
             while tiles:
                 lane, tiles = lowest_bit(tiles), tiles & tiles - 1
@@ -169,6 +175,7 @@ def draw_faces(
             canvas.has_water |= face.layer == Layer.WATER
             left, top, tiles = int(survivors.left[lane]), int(survivors.top[lane]), int(survivors.tiles[lane])
             if not tiles:
+                face.nearest = survivors.nearest[lane]
                 bounds = left, int(survivors.right[lane]), top, int(survivors.bottom[lane])
                 _draw_by_patches(rules, canvas, face, direction, across, down, pixels, bounds)
             while tiles:
