@@ -106,9 +106,15 @@ class Observer(Buffers):
         for name, field in _WORK_FIELDS.items():
             if name in self.buffers:
                 getattr(self.work, field).point_at(self.buffers[name])
+        # Each step only amends the blocks, so a caller who gets the buffer itself must not reach those.
+        self._lends_blocks = "blocks" in self.buffers and not options.copy
+        if self._lends_blocks:
+            self.work.blocks.resize(len(self.work.blocks))
 
     def refresh(self, step: Step) -> None:
         """Update the observations that a step's kernel does not write."""
+        if self._lends_blocks:
+            self.buffers["blocks"].reshape(-1)[:] = self.work.blocks.array
         if "task" in self.buffers:
             self._store("task", np.asarray(self._scenario.observe_task(step)))
         if "index" in self.buffers:
@@ -121,8 +127,3 @@ class Observer(Buffers):
         if values.shape != (shape := self.buffers[name].shape):
             raise InputError(f"observe_{name} must return shape {shape}, not {values.shape}")
         self.buffers[name][:] = values
-
-    def read(self, index: int | slice, copy: bool) -> Any:
-        if not copy:  # the caller may write to these, so they cannot be kept for the next step
-            self.work.vantages.array["revision"] = 0
-        return super().read(index, copy)
