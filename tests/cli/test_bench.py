@@ -171,6 +171,17 @@ def test_half_the_worlds_of_survival_stay_at_night():
         assert [world.time > 13_000 for world in envs.worlds] == [True, False, True, False]
 
 
+def test_the_other_rows_count_whole_rounds():
+    games = {
+        "simulator": own_games.simulator(worlds=2, steps=3),
+        "mmo": own_games.mmo_batch("Small", worlds=2, ticks=3),
+        "scaling": own_games.weighed_treechop(worlds=2, size=(16, 16), max_ticks=3),
+    }
+    tallies = rotate({name: InProcess(game) for name, game in games.items()}, 1e-9)
+    assert [tally.steps for tally in tallies.values()] == [6, 6 * 64, 6]
+    assert "megabytes_a_world" in tallies["scaling"].facts
+
+
 def test_the_tile_game_counts_the_steps_of_its_agents(ask):
     speed = ask('bench mmo --worlds 1 --seconds 1e-9 --set config={"PLAYER_N":16}')
     assert (speed["env"], speed["steps"]) == ("mattock/NeuralMMO-v0", 16)
