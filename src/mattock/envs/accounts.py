@@ -1,4 +1,4 @@
-"""What the single and the parallel env tell about their one episode."""
+"""Tells of the episode in the first world, for a recording."""
 
 from typing import Any
 

@@ -7,22 +7,20 @@ from typing import Any
 import msgspec
 import numpy as np
 from gymnasium import Space
-from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from mattock import checks
-from mattock.envs import accounts
 from mattock.envs.controls import batch_of_keys
 from mattock.envs.episodes import EpisodeSnapshot, open_episodes
+from mattock.envs.one_world import OneWorld
 from mattock.envs.options import parse_options
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError, unknown_name
-from mattock.world import Event
 
 ByAgent = dict[str, Any]
 
 
-class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
+class VoxelParallelEnv(OneWorld, ParallelEnv):  # type: ignore[misc]
     """Takes the options of `EnvOptions`. The agents are "player_0", "player_1" and so on."""
 
     metadata = {"name": "mattock", "render_modes": ["rgb_array"], "is_parallelizable": True}
@@ -110,30 +108,11 @@ class VoxelParallelEnv(ParallelEnv):  # type: ignore[misc]
     def _infos(self, seats: Mapping[str, int]) -> ByAgent:
         return {agent: self._episodes.seat_info(seat) for agent, seat in seats.items()}
 
-    def last_events(self) -> list[Event]:
-        """What happened during the latest step."""
-        return accounts.last_events(self._episodes)
-
-    def describe_episode(self) -> dict[str, Any]:
-        """The env, options, fps, action names and world seed, as a `Recorder` takes them."""
-        return accounts.describe_episode(self._episodes)
-
-    def snapshot(self) -> EpisodeSnapshot:
-        self._episodes.require_ready("take a snapshot")
-        return self._episodes.snapshot(0)
-
     def restore(self, snapshot: EpisodeSnapshot) -> ByAgent:
         """Carry on from a snapshot, and return the observations."""
         self._episodes.require_ready("restore", started=False)
         self._episodes.restore({0: snapshot})
         return self._observations(self._seat_agents())
-
-    def render(self) -> NDArray[np.uint8] | None:
-        """The view of the first player. `world.render` gives any other."""
-        return self._episodes.render([0])[0] if self.render_mode else None
-
-    def close(self) -> None:
-        self._episodes.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
         options = msgspec.structs.asdict(self.options) | {"render_mode": self.render_mode}

@@ -6,15 +6,13 @@ from typing import Any
 import gymnasium
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from mattock import checks
-from mattock.envs import accounts
 from mattock.envs.episodes import EpisodeSnapshot, open_episodes
+from mattock.envs.one_world import OneWorld
 from mattock.envs.options import reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
-from mattock.world import Event
 
 _ONLY = np.ones(1, np.bool_)
 
@@ -25,7 +23,7 @@ def _one_world(players: int) -> int:
     return 1
 
 
-class VoxelEnv(gymnasium.Env[Any, Any]):
+class VoxelEnv(OneWorld, gymnasium.Env[Any, Any]):
     """Takes the options of `EnvOptions`. `reset(options={"world_seed": n})` plays one particular world."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 20}
@@ -68,30 +66,12 @@ class VoxelEnv(gymnasium.Env[Any, Any]):
             self._episodes.seat_info(0),
         )
 
-    def last_events(self) -> list[Event]:
-        """What happened during the latest step."""
-        return accounts.last_events(self._episodes)
-
-    def describe_episode(self) -> dict[str, Any]:
-        """The env, options, fps, action names and world seed, as a `Recorder` takes them."""
-        return accounts.describe_episode(self._episodes)
-
-    def snapshot(self) -> EpisodeSnapshot:
-        self._episodes.require_ready("take a snapshot")
-        return self._episodes.snapshot(0)
-
     def restore(self, snapshot: EpisodeSnapshot) -> Any:
         """Carry on from a snapshot of this or any other env of the scenario, and return the observation."""
         self._episodes.require_ready("restore", started=False)
         self._episodes.generators[0] = self.np_random
         self._episodes.restore({0: snapshot})
         return self._observation()
-
-    def render(self) -> NDArray[np.uint8] | None:
-        return self._episodes.render([0])[0] if self.render_mode else None
-
-    def close(self) -> None:
-        self._episodes.close()
 
     def _observation(self) -> Any:
         return self._episodes.observer.read(0, self.options.copy)

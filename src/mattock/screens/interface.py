@@ -19,7 +19,7 @@ from mattock.screens.screen import Screen, find_station_used
 from mattock.screens.slots import swap_hands
 from mattock.screens.sprites import point_at_image, surface_over
 from mattock.world import World
-from mattock.world.actions import BUTTONS, HOTBAR_KEYS, MAX_TURN, parse_action
+from mattock.world.actions import BUTTONS, HOTBAR_KEYS, parse_action, parse_turn
 
 DEGREES_PER_PIXEL = 0.15
 MAX_SCALE = 8
@@ -213,11 +213,4 @@ def _keys_down(action: Mapping[str, Any], keys: Collection[str]) -> set[str]:
 
 
 def _turn(action: Mapping[str, Any]) -> tuple[float, float]:
-    camera = action.get("camera", (0, 0))
-    pitch, yaw = checks.parts(
-        "camera", camera.tolist() if isinstance(camera, np.ndarray) else camera, "pitch change, yaw change"
-    )
-    return (
-        checks.number("the camera's pitch change", pitch, -MAX_TURN, MAX_TURN),
-        checks.number("the camera's yaw change", yaw, -MAX_TURN, MAX_TURN),
-    )
+    return parse_turn(action.get("camera", (0, 0)))

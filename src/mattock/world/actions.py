@@ -39,9 +39,8 @@ def parse_action(content: Content, action: Any, ticks: int = 1) -> Controls:
         if key in BUTTONS:
             setattr(controls, key, _is_pressed(key, value))
         elif key == "camera":
-            pitch, yaw = checks.parts("camera", value, "pitch change, yaw change")
-            controls.pitch = checks.number("the camera's pitch change", pitch, -MAX_TURN, MAX_TURN) / ticks
-            controls.yaw = checks.number("the camera's yaw change", yaw, -MAX_TURN, MAX_TURN) / ticks
+            pitch, yaw = parse_turn(value)
+            controls.pitch, controls.yaw = pitch / ticks, yaw / ticks
         elif key in HOTBAR_KEYS:
             controls.hotbar = max(controls.hotbar, HOTBAR_KEYS[key] * _is_pressed(key, value))
         elif key in HOP_KEYS:
@@ -56,6 +55,15 @@ def parse_action(content: Content, action: Any, ticks: int = 1) -> Controls:
         elif _is_pressed(key, value):
             raise InputError(f"{key} must be 0, unless the action goes through a mattock.screens.Interface")
     return controls
+
+
+def parse_turn(camera: Any) -> tuple[float, float]:
+    camera = camera.tolist() if isinstance(camera, np.ndarray) else camera  # quicker to check
+    pitch, yaw = checks.parts("camera", camera, "pitch change, yaw change")
+    return (
+        checks.number("the camera's pitch change", pitch, -MAX_TURN, MAX_TURN),
+        checks.number("the camera's yaw change", yaw, -MAX_TURN, MAX_TURN),
+    )
 
 
 def _is_pressed(key: str, value: Any) -> bool:

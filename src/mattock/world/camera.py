@@ -1,7 +1,9 @@
 """Free cameras, and taking a picture of one world."""
 
 import functools
+import math
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +46,12 @@ class Frame(NamedTuple):
     image: NDArray[np.uint8]
     depth: NDArray[np.float32]  # in blocks along the camera's axis; the view distance where nothing is seen
     labels: NDArray[np.uint16]  # indices into `World.label_names`
+
+
+def angles_towards(start: Sequence[float], end: Sequence[float]) -> tuple[float, float]:
+    """The yaw and the pitch."""
+    x, y, z = (there - here for there, here in zip(end, start, strict=True))
+    return math.degrees(math.atan2(-x, z)), math.degrees(math.atan2(-y, math.hypot(x, z)))
 
 
 def take_picture(

@@ -18,7 +18,7 @@ from mattock.world.actor import Actor
 from mattock.world.inventory import held_item_id
 
 MAX_ENTITIES = 4096  # for those that are asked for; the game's own always get room
-_THINGS = {kind.name.lower(): kind for kind in EntityKind if kind not in (EntityKind.GONE, EntityKind.MOB)}
+THINGS = {kind.name.lower(): kind for kind in EntityKind if kind not in (EntityKind.GONE, EntityKind.MOB)}
 
 
 class Entity(Actor):
@@ -85,7 +85,7 @@ def _rows(world: WorldState) -> NDArray[np.void]:
 
 def find_entities(batch: Batch, world: WorldState, name: str | None) -> list[Entity]:
     rows = _rows(world)
-    if isinstance(name, str) and (thing := _THINGS.get(name.strip().lower().removeprefix("minecraft:"))):
+    if isinstance(name, str) and (thing := THINGS.get(name.strip().lower().removeprefix("minecraft:"))):
         rows = rows[rows["kind"] == thing]
     elif name is not None:
         rows = rows[(rows["kind"] == EntityKind.MOB) & batch.content.mob_mask(name)[rows["species"]]]

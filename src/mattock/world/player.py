@@ -14,7 +14,7 @@ from mattock.engine.shields import is_blocking
 from mattock.engine.state import BAG_SLOTS, HOTBAR_SLOTS, MAX_FOOD, OFFHAND_SLOT, Body, Vec3, WorldState
 from mattock.engine.vitals import give_effect
 from mattock.world.actor import Actor
-from mattock.world.camera import Camera
+from mattock.world.camera import Camera, angles_towards
 from mattock.world.inventory import Inventory, held_item_id
 
 PLAYER_KERNELS = (aim, give_effect, give_items, is_blocking)
@@ -127,11 +127,8 @@ class Player(Actor):
         return (hit.cell.x, hit.cell.y, hit.cell.z) if hit.state else None
 
     def look_at(self, point: Sequence[float]) -> None:
-        x, y, z = (
-            there - here for there, here in zip(checks.point("point", point), self.eye_position, strict=True)
-        )
-        self._state.body.yaw = math.degrees(math.atan2(-x, z))
-        self._state.body.pitch = math.degrees(math.atan2(-y, math.hypot(x, z)))
+        body = self._state.body
+        body.yaw, body.pitch = angles_towards(self.eye_position, checks.point("point", point))
 
     def give(self, item: str, count: int = 1) -> None:
         """What does not fit is dropped at the player's feet."""

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from mattock import checks
 from mattock.content.inert import inert_names
 from mattock.world.actor import EFFECTS, MAX_EFFECT_LEVEL, MAX_EFFECT_TICKS, Actor, kill_all
+from mattock.world.camera import angles_towards
 from mattock.world.commands.context import Change, Context, Point, Run
-from mattock.world.commands.coordinates import angles_towards, read_angle, read_optional_place, read_place
+from mattock.world.commands.coordinates import read_angle, read_optional_place, read_place
 from mattock.world.commands.nbt import Data, read_stack, read_traits, split_data
 from mattock.world.commands.selectors import executor, read_optional_selector, read_selector
 from mattock.world.commands.words import Words

@@ -61,11 +61,6 @@ def read_angle(words: Words, what: str) -> Coordinate:
     return _coordinate(words.take(what), what, "~")
 
 
-def angles_towards(start: Point, end: Point) -> tuple[float, float]:
-    x, y, z = (there - here for there, here in zip(end, start, strict=True))
-    return math.degrees(math.atan2(-x, z)), math.degrees(math.atan2(-y, math.hypot(x, z)))
-
-
 def _coordinate(word: Word, what: str, marks: str) -> Coordinate:
     mark = word.text[0] if word.text[0] in marks else ""
     number = word.part(len(mark))

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 from mattock.engine.chunks import get_block
+from mattock.world.camera import angles_towards
 from mattock.world.commands.actors import eyes_of, read_sight
 from mattock.world.commands.context import Context, Run
-from mattock.world.commands.coordinates import angles_towards, read_angle, read_place
+from mattock.world.commands.coordinates import read_angle, read_place
 from mattock.world.commands.nbt import split_data
 from mattock.world.commands.selectors import read_selector
 from mattock.world.commands.words import Words

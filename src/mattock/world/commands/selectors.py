@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from mattock import checks
 from mattock.content.inert import inert_names
-from mattock.engine.state import EntityKind
 from mattock.errors import InputError, unknown_name
 from mattock.world.actor import Actor
 from mattock.world.commands.context import Context, Run, census_of
 from mattock.world.commands.words import Word, Words
+from mattock.world.entities import THINGS
 from mattock.world.player import Player
 
 MAX_MATCHES = 8192  # of one selector, over all the runs of an `execute`
@@ -26,10 +26,7 @@ _DEFAULTS = {  # the sort and the limit
 }
 _OPTIONS = ("type", "distance", "limit", "sort", "x", "y", "z", "dx", "dy", "dz", "gamemode")
 _SORTS = ("nearest", "furthest", "random", "arbitrary")
-_NOT_MOBS = (
-    "player",
-    *(kind.name.lower() for kind in EntityKind if kind not in (EntityKind.GONE, EntityKind.MOB)),
-)
+_NOT_MOBS = ("player", *THINGS)
 
 
 class Selector:
