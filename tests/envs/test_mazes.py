@@ -142,3 +142,10 @@ def test_an_index_is_checked():
         mattock.make(Wrong).reset()
     with pytest.raises(mattock.InputError, match="index_count is 0"):
         mattock.make("treechop", observe="index")
+
+
+def test_each_episode_has_its_own_seed_though_the_scene_is_reused():
+    env = mattock.make("cliffwalk")
+    for seed in 5, 6:
+        env.reset(options={"world_seed": seed})
+        assert env.world.seed == env.describe_episode()["metadata"]["world_seed"] == seed

@@ -120,3 +120,16 @@ def test_a_scene_clears_what_was_there():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(mattock.InputError, match=message):
         mistake()
+
+
+def test_an_item_counts_though_no_event_brought_it():
+    attempt = attempt_at(Has("stick"))
+    attempt.world.step()
+    assert not attempt.check()
+    attempt.world.command("/give @p stick")
+    assert attempt.world.step() == []
+    assert attempt.check()
+
+
+def test_a_number_can_be_divided_by_a_measure():
+    assert is_met(4 / Standing("cobblestone") == 0.5, RING)

@@ -77,7 +77,7 @@ class NativeEpisodes(Episodes):
         self.worlds = worlds_of(self._batch, self._handlers, self._backlog)
         for index, world in enumerate(self.worlds):
             world.memory = self._referee.memory[index]
-        self.dealer = rules.variant_dealer if chosen.split == "train" else None
+        self.dealer = rules._dealer if chosen.split == "train" else None
         self._signals = np.zeros(seats, np.int64)  # the rewards that were not 0, for the dealer
 
     def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
@@ -123,9 +123,7 @@ class NativeEpisodes(Episodes):
     ) -> Results:
         referee, limit, over = self._referee, self.options.max_ticks, self.over
         assert limit is not None
-        anyone_finished = np.count_nonzero(
-            self.finished
-        )  # seldom, and each NumPy call shows in a step's time
+        anyone_finished = np.count_nonzero(self.finished)  # seldom, so the masks are usually skipped
         with self._batch.lock:
             controls = self._batch.controls.reshape(-1)
             reader.write(actions, controls)

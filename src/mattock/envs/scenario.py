@@ -73,7 +73,7 @@ class Scenario:
 
     # The kinds of episode, each as labels like {"task": "dig"}. A world's seed modulo their number picks one.
     variants: Sequence[Mapping[str, str]] = ()
-    variant_dealer: Dealer | None = None  # chooses among them in training, in place of an even draw
+    _dealer: Dealer | None = None  # chooses among them in training, in place of an even draw
 
     # Names with their values at a reset. `world.memory[name]` is one world's, `step.memory[name]` all.
     memory: ClassVar[Mapping[str, ArrayLike]] = {}

@@ -8,7 +8,7 @@ from mattock.errors import InputError
 
 _NATIVE_ONLY = (
     *("terrain", "biome", "difficulty", "spawn_mobs", "reward", "score", "terminated", "achievements"),
-    *("variants", "variant_dealer", "memory", "subscribe", "timer", "on_event", "on_timer", "task_size"),
+    *("variants", "memory", "subscribe", "timer", "on_event", "on_timer", "task_size"),
 )
 
 

@@ -66,8 +66,6 @@ class Column(Measure):
 class Happened(Measure):
     """How many such events the player caused in this step. `of` is the class of an item or of a skill."""
 
-    momentary = True
-
     def __init__(self, event: str, of: type | None = None, level: int = 0) -> None:
         name = str(getattr(event, "name", event)).upper()
         if name not in EventKind.__members__:

@@ -32,7 +32,7 @@ class Achievements(Stateful):
         for name in worth.keys() - goals.keys():
             raise unknown_name("achievement", name, goals)
         self.names, self.parts = tuple(goals), tuple(goals.values())
-        self.blank = np.zeros(len(goals), np.bool_)
+        self._blank = np.zeros(len(goals), np.bool_)
         self._worth = np.array([checks.number(f"the worth of {name}", worth.get(name, 1)) for name in goals])
         self._events = {
             column: goal
@@ -43,7 +43,7 @@ class Achievements(Stateful):
         self._kinds = sum({1 << goal.kind for goal in self._events.values()})
         self._tables: dict[Content, NDArray[np.bool_]] = {}
 
-    def inner(self, step: Step) -> Values:
+    def _inner(self, step: Step) -> Values:
         met, table = np.zeros((step.size, len(self.names)), np.bool_), self._table(step)
         if step._has_events(self._kinds):
             rows, columns = table[step.events["kind"], step.events["object"]].nonzero()
@@ -53,7 +53,7 @@ class Achievements(Stateful):
             met[:, column] = goal(step)
         return met
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         if not np.count_nonzero(new := value > kept):
             return np.zeros(len(kept)), kept
         return (new * self._worth).sum(axis=1), value | kept
@@ -65,6 +65,6 @@ class Achievements(Stateful):
             objects = max(len(object_names(content, kind)) for kind in range(len(EVENT_KINDS)))
             table = np.zeros((len(EVENT_KINDS), objects, len(self.names)), np.bool_)
             for column, goal in self._events.items():
-                table[goal.kind, np.flatnonzero(goal.objects(content)), column] = True
+                table[goal.kind, np.flatnonzero(goal._objects(content)), column] = True
             self._tables[content] = table
         return self._tables[content]

@@ -4,9 +4,9 @@ import numpy as np
 
 from mattock import checks
 from mattock.errors import InputError
+from mattock.tasks.finding import find_task
 from mattock.tasks.measures import all_measures, room_for, start_measures
 from mattock.tasks.step import Step
-from mattock.tasks.suite import find_task
 from mattock.tasks.task import Task
 from mattock.tasks.verdict import LOST, SOLVED, Verdict
 from mattock.world import World
@@ -29,7 +29,8 @@ class Attempt:
             seed = world.seed % 2**64 if seed is None else checks.env_seed(seed)
         self.task.build(world, np.random.default_rng(seed))
         self._began = self._checked = world.tick
-        self._verdict, self._batch = Verdict([self.task]), world._batch
+        # A command or `Player.give` changes the world with no event.
+        self._verdict, self._batch = Verdict([self.task], skips_quiet_steps=False), world._batch
         self._seats = np.repeat(self._batch.records["index"] == world._state.index, len(world.players))
         self._kept = room_for(all_measures([self._verdict]), len(self._seats))
         with self._batch.lock:

@@ -28,9 +28,9 @@ class Measure:
     """
 
     parts: tuple["Measure", ...] = ()
-    steady = False  # if true, it changes only with an event in its world, so a quiet step can skip it
-    momentary = False  # if true, it is 0 in a step with no event
-    selective = False  # if true, it chooses in which steps its parts are measured
+    _steady = False  # if true, it changes only with an event in its world, so a quiet step can skip it
+    _momentary = False  # if true, it is 0 in a step with no event
+    _selective = False  # if true, it chooses in which steps its parts are measured
 
     def measure(self, step: Any) -> Values:
         """`step` is that of the game which the measure is for."""
@@ -44,7 +44,7 @@ class Measure:
     __add__, __radd__ = _operator(np.add), _operator(np.add, reflected=True)
     __sub__, __rsub__ = _operator(np.subtract), _operator(np.subtract, reflected=True)
     __mul__, __rmul__ = _operator(np.multiply), _operator(np.multiply, reflected=True)
-    __truediv__ = _operator(np.divide)
+    __truediv__, __rtruediv__ = _operator(np.divide), _operator(np.divide, reflected=True)
     __lt__, __le__ = _operator(np.less), _operator(np.less_equal)
     __gt__, __ge__ = _operator(np.greater), _operator(np.greater_equal)
     __eq__, __ne__ = _operator(np.equal), _operator(np.not_equal)  # type: ignore[assignment]
@@ -65,7 +65,7 @@ class _Combined(Measure):
     def __init__(self, function: Callable[..., Values], *operands: Measure | float) -> None:
         self._function, self._operands = function, operands
         self.parts = tuple(operand for operand in operands if isinstance(operand, Measure))
-        self.steady = all(part.steady for part in self.parts)
+        self._steady = all(part._steady for part in self.parts)
 
     def measure(self, step: Seats) -> Values:
         return self._function(*[each(step) if isinstance(each, Measure) else each for each in self._operands])
@@ -90,35 +90,35 @@ def _require_measure(outer: Measure, inner: object) -> Measure:
 class Stateful(Measure):
     """Keeps a value for each seat, which snapshots hold too."""
 
-    blank: Values = np.zeros(())  # gives the type and the shape of one seat's value
+    _blank: Values = np.zeros(())  # gives the type and the shape of one seat's value
 
     def __init__(self, inner: Measure) -> None:
         self.parts = (_require_measure(self, inner),)
 
-    def start(self, step: Any) -> Values:
+    def _start(self, step: Any) -> Values:
         """What to keep at the beginning of an episode."""
-        return self.blank
+        return self._blank
 
-    def inner(self, step: Any) -> Values:
+    def _inner(self, step: Any) -> Values:
         """What it follows."""
         return self.parts[0](step)
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         """The result, and what to keep."""
         raise NotImplementedError
 
-    def kept_in(self, step: Seats) -> Values:
+    def _kept_in(self, step: Seats) -> Values:
         if self not in step.kept:
             raise InputError(f"{type(self).__name__} keeps state, so it must be an attribute of the scenario")
         return step.kept[self]
 
     def measure(self, step: Any) -> Values:
-        kept = self.kept_in(step)
-        result, to_keep = self.advance(kept, self.inner(step))
+        kept = self._kept_in(step)
+        result, to_keep = self._advance(kept, self._inner(step))
         if step._all_ran:
             kept[:] = to_keep
         else:  # transposed, as a seat may keep a whole row
-            np.copyto(kept.T, to_keep.T, where=step.world_ran)
+            np.copyto(kept.T, to_keep.T, where=step._world_ran)
         return result
 
 
@@ -127,9 +127,9 @@ class Total(Stateful):
 
     def __init__(self, inner: Measure) -> None:
         super().__init__(inner)
-        self.steady = inner.momentary
+        self._steady = inner._momentary
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         total = kept + value
         return total, total
 
@@ -137,17 +137,17 @@ class Total(Stateful):
 class Change(Stateful):
     """How much a measure grew in this step."""
 
-    def start(self, step: Seats) -> Values:
-        return self.inner(step)
+    def _start(self, step: Seats) -> Values:
+        return self._inner(step)
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         return value - kept, value
 
 
 class Once(Stateful):
     """1 in the first step of the episode in which a measure is not 0."""
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         return (value != 0) & (kept == 0), (value != 0) | (kept != 0)
 
 
@@ -159,7 +159,7 @@ def all_measures(values: Iterable[Any], selected: bool = True) -> list[Measure]:
     found: dict[Measure, None] = {}
     for value in values:
         if isinstance(value, Measure):
-            parts = value.parts if selected or not value.selective else ()
+            parts = value.parts if selected or not value._selective else ()
             found |= dict.fromkeys([*all_measures(parts, selected), value])
         elif isinstance(value, list | tuple | dict):
             members = value.values() if isinstance(value, dict) else value
@@ -170,7 +170,7 @@ def all_measures(values: Iterable[Any], selected: bool = True) -> list[Measure]:
 def room_for(measures: Iterable[Measure], seats: int) -> dict[Stateful, Values]:
     """What `Step.kept` holds for these measures."""
     return {
-        measure: np.zeros((seats, *measure.blank.shape), measure.blank.dtype)
+        measure: np.zeros((seats, *measure._blank.shape), measure._blank.dtype)
         for measure in measures
         if isinstance(measure, Stateful)
     }
@@ -179,5 +179,5 @@ def room_for(measures: Iterable[Measure], seats: int) -> dict[Stateful, Values]:
 def start_measures(step: Seats, seats: NDArray[np.bool_]) -> None:
     """Begin an episode in some seats. `step` is one that ran no ticks."""
     for measure, kept in step.kept.items():
-        value = np.asarray(measure.start(step))
+        value = np.asarray(measure._start(step))
         kept[seats] = value[seats] if value.ndim == kept.ndim else value

@@ -17,7 +17,7 @@ class Seats:
         self.kept = kept  # by each stateful measure
         self.results: dict[Any, NDArray[Any]] = {}
 
-    def only(self, seats: NDArray[np.bool_]) -> Self:
+    def _only(self, seats: NDArray[np.bool_]) -> Self:
         """The same step for the seats of some worlds. Stateful measures stand still in the others."""
         narrowed = object.__new__(type(self))
         vars(narrowed).update(vars(self), ticks=self.ticks * seats, asked=seats, results=dict(self.results))
@@ -40,7 +40,7 @@ class Seats:
         return np.arange(self.size) % self.players
 
     @property
-    def world_ran(self) -> NDArray[np.bool_]:
+    def _world_ran(self) -> NDArray[np.bool_]:
         """Whether each seat's world ran in this step. Things still happen to a player who has finished."""
         ran = self.ticks > 0
         return (

@@ -21,22 +21,22 @@ _BLOCK, _AIR, _ANY = "#.?"
 class _Survey(Stateful):
     """Looks at the blocks around a world's spawn point, and again only when one of its blocks has changed."""
 
-    blank = np.array([_UNSEEN, 0])  # the world's count of changes at the last look, and the result
+    _blank = np.array([_UNSEEN, 0])  # the world's count of changes at the last look, and the result
 
     def __init__(self, block: str, reach: int) -> None:
         self._block, self._reach = block, checks.integer("reach", reach, 1, _MAX_REACH)
 
-    def count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
+    def _count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
         """From which blocks are of the kind and which are air, as [y, z, x]."""
         raise NotImplementedError
 
     def measure(self, step: Step) -> Values:
-        kept, content = self.kept_in(step), step.batch.content
+        kept, content = self._kept_in(step), step.batch.content
         changes = step.batch.records["core"]["changes"][step.world]
         wanted = content.state_mask(self._block)
         for seat in np.flatnonzero((kept[:, 0] != changes) & step.asked):
             states = self._read(step.batch.worlds[seat // step.players])
-            kept[seat] = changes[seat], self.count(wanted[states], states == content.block_state("air"))
+            kept[seat] = changes[seat], self._count(wanted[states], states == content.block_state("air"))
         return kept[:, 1]
 
     def _read(self, world: WorldState) -> NDArray[np.uint16]:
@@ -54,7 +54,7 @@ class Standing(_Survey):
     def __init__(self, block: str, reach: int = 8) -> None:
         super().__init__(block, reach)
 
-    def count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
+    def _count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
         return int(np.count_nonzero(wanted))
 
 
@@ -74,7 +74,7 @@ class Built(_Survey):
         self._shapes = list({(each.shape, each.tobytes()): each for each in turned}.values())
         self._needed = np.count_nonzero(shape == _BLOCK)
 
-    def count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
+    def _count(self, wanted: NDArray[np.bool_], air: NDArray[np.bool_]) -> int:
         has_enough = np.count_nonzero(wanted) >= self._needed
         return int(has_enough and any(_occurs(shape, wanted, air) for shape in self._shapes))
 

@@ -45,7 +45,7 @@ class Task:
         checks.integer(f"the max_ticks of {self.name}", self.max_ticks, 1, 2**31)
 
     @property
-    def measures(self) -> tuple[Measure, ...]:
+    def _measures(self) -> tuple[Measure, ...]:
         return (self.success,) if self.failure is None else (self.success, self.failure)
 
     def build(self, world: World, rng: np.random.Generator) -> None:

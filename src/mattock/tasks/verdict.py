@@ -24,21 +24,22 @@ class Verdict(Measure):
     A task is measured only for the worlds that have it and, if it is steady, only when one has an event.
     """
 
-    selective = True
+    _selective = True
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task], skips_quiet_steps: bool = True) -> None:
         self._tasks, self._died = tasks, Died()
-        self.parts = tuple(measure for task in tasks for measure in task.measures)
+        self.parts = tuple(measure for task in tasks for measure in task._measures)
         self._limits = np.array([task.max_ticks for task in tasks])
-        self._restless = np.array([not all(each.steady for each in task.measures) for task in tasks])
+        steady = np.array([all(each._steady for each in task._measures) for task in tasks])
+        self._restless = ~(steady & skips_quiet_steps)
 
     def measure(self, step: Step) -> Values:
         indices, solved = task_indices(step, len(self._tasks)), np.zeros(step.size, np.bool_)
         lost = self._died(step) != 0
         eventful = np.bincount(step.events["world"], minlength=len(step.batch.worlds))[step.world] > 0
-        due = step.world_ran & (eventful | self._restless[indices] | (step.elapsed == step.ticks))
+        due = step._world_ran & (eventful | self._restless[indices] | (step.elapsed == step.ticks))
         for index in set(indices[due].tolist()):
-            task, narrowed = self._tasks[index], step.only(due & (indices == index))
+            task, narrowed = self._tasks[index], step._only(due & (indices == index))
             np.logical_or(solved, task.success(narrowed), out=solved, where=narrowed.asked)
             if task.failure is not None:
                 np.logical_or(lost, task.failure(narrowed), out=lost, where=narrowed.asked)

@@ -20,19 +20,19 @@ from mattock.world.events import EVENT_KINDS, object_mask, object_names
 class Happened(Measure):
     """The summed counts of the player's events of one kind in this step, for one object or for any."""
 
-    momentary = True
+    _momentary = True
 
     def __init__(self, kind: str, thing: str | None = None) -> None:
         self.kind, self._thing = EVENT_KINDS.index(checks.choice("event kind", kind, EVENT_KINDS)), thing
 
-    def objects(self, content: Content) -> NDArray[np.bool_]:
+    def _objects(self, content: Content) -> NDArray[np.bool_]:
         """Which objects of this kind of event count."""
         if self._thing is None:
             return np.ones(len(object_names(content, self.kind)), np.bool_)
         return object_mask(content, self.kind, self._thing)
 
     def measure(self, step: Step) -> Values:
-        wanted = None if self._thing is None else self.objects(step.batch.content)
+        wanted = None if self._thing is None else self._objects(step.batch.content)
         if not step._has_events(1 << self.kind):
             return np.zeros(step.size)
         events = step.events
@@ -87,17 +87,17 @@ class Died(Happened):
 class Punched(Stateful):
     """1 in a step at whose end the player is digging a block of a kind that they were not digging before."""
 
-    blank = np.zeros(4, np.int64)  # the block's position, and 1 if it is of the kind
+    _blank = np.zeros(4, np.int64)  # the block's position, and 1 if it is of the kind
 
     def __init__(self, block: str) -> None:
         self._block = block
 
-    def inner(self, step: Step) -> Values:
+    def _inner(self, step: Step) -> Values:
         digging = step.seats["digging"]
         is_wanted = step.batch.content.state_mask(self._block)[digging["state"]]
         return np.column_stack([*(digging["cell"][axis] for axis in "xyz"), is_wanted])
 
-    def advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
+    def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
         return value[:, 3] * (value != kept).any(axis=1), value
 
 
@@ -114,7 +114,7 @@ class Pressed(Measure):
 class Has(Measure):
     """How many of an item the player carries."""
 
-    steady = True
+    _steady = True
 
     def __init__(self, item: str) -> None:
         self._item = item

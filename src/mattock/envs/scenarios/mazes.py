@@ -31,8 +31,6 @@ def middle_of(cell: tuple[float, float]) -> tuple[float, float, float]:
 class Stage(Measure):
     """A `State`'s stage, read from the inventory."""
 
-    steady = True
-
     def __init__(self, puzzle: Puzzle) -> None:
         self._bits = {name: 1 << at for at, name in enumerate(puzzle.item_names)}
         if puzzle.target:
@@ -63,10 +61,11 @@ class MazeScenario(Scenario):
         self._scene: Snapshot | None = None
 
     def build(self, world: World, rng: np.random.Generator) -> None:
-        if (
-            self._scene is not None and not world.randomized
-        ):  # every episode starts alike, and a learner dies thousands of times
+        # Every episode starts alike, and a learner dies thousands of times.
+        if self._scene is not None and not world.randomized:
+            seed = world.seed
             world.restore(self._scene)
+            world._state.core.seed = seed  # mods and timers draw from it; flat terrain does not
             return
         for rule in "doDaylightCycle", "doWeatherCycle", "doFireTick", "naturalRegeneration":
             world.game_rules[rule] = False

@@ -10,7 +10,7 @@ from mattock.envs.scenario import WALKING_ACTIONS, Scenario
 from mattock.errors import InputError
 from mattock.tasks import SUITE, Step, Task
 from mattock.tasks.dealer import Dealer
-from mattock.tasks.suite import find_curriculum, find_tasks
+from mattock.tasks.finding import find_curriculum, find_tasks
 from mattock.tasks.verdict import SOLVED, Verdict, task_indices
 from mattock.world import World
 
@@ -52,7 +52,7 @@ class Tasks(Scenario):
             own = "tasks" in options or self.curriculum is None
             self.curriculum = find_curriculum(self.tasks if own else self.curriculum)
             self.tasks = self.curriculum.tasks
-            self.variant_dealer = Dealer(self.curriculum, "weights" if self.sampler is None else self.sampler)
+            self._dealer = Dealer(self.curriculum, "weights" if self.sampler is None else self.sampler)
         self.tasks = find_tasks(self.tasks)
         known = dict(SUITE)
         for task in self.tasks:

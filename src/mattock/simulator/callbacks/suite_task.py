@@ -5,7 +5,7 @@ from typing import Any
 from mattock.simulator.callbacks.callback import MinecraftCallback, Observation, Sim, Transition, look_again
 from mattock.simulator.inner_env import Info
 from mattock.tasks import Attempt
-from mattock.tasks.suite import find_tasks
+from mattock.tasks.finding import find_tasks
 
 
 class SuiteTaskCallback(MinecraftCallback):
