@@ -37,6 +37,50 @@ def test_nearby_blocks_are_right_after_a_move_of_any_length():
         assert np.array_equal(seen, env.world.blocks(feet - reach, feet + reach).transpose(1, 2, 0))
 
 
+@pytest.mark.parametrize("copy", [True, False])
+def test_nothing_leaves_the_observations_out_of_date(copy):
+    envs = mattock.make_vec("treechop", 2, threads=1, observe=("blocks", "inventory"), copy=copy)
+    rng, reach = np.random.default_rng(0), np.array([8, 6, 8])
+    envs.reset(seed=0)
+    episode = envs.snapshot(0)
+
+    def near(world):
+        return np.floor(world.players[0].position).astype(int) + rng.integers(-5, 6, 3)
+
+    def swap_an_edit(world):
+        """The world ends in the same place, and with as many changes, as when it was last observed."""
+        saved = world.snapshot()
+        world.fill(near(world), near(world), "glass")
+        envs.step([0, 0])
+        world.restore(saved)
+        world.fill(near(world), near(world), "bricks")
+
+    def recolour(world):
+        """The second edit changes no light."""
+        world.set_block(cell := near(world), "stone")
+        envs.step([0, 0])
+        world.set_block(cell, "dirt")
+
+    deeds = [
+        swap_an_edit,
+        recolour,
+        lambda world: world.command("/setblock ~2 ~3 ~ sand"),
+        lambda world: world.command("/clear" if world.players[0].held_item else "/give @p stick 70"),
+        lambda world: world.players[0].teleport(near(world)),
+        lambda world: world.players[0].kill(),
+        lambda world: envs.restore(episode, envs.worlds.index(world)),
+        lambda world: envs.reset(options={"reset_mask": np.array([each is world for each in envs.worlds])}),
+    ]
+    for deed in rng.permutation(deeds * 5):
+        deed(envs.worlds[rng.integers(2)])
+        seen = envs.step(rng.integers(7, size=2))[0]
+        for world, blocks, counts in zip(envs.worlds, seen["blocks"], seen["inventory"], strict=True):
+            feet, carried = np.floor(world.players[0].position), world.players[0].inventory.counts()
+            assert np.array_equal(blocks, world.blocks(feet - reach, feet + reach).transpose(1, 2, 0))
+            assert {world.item_names[item]: counts[item] for item in np.flatnonzero(counts)} == carried
+            blocks[:], counts[:] = 7, 7
+
+
 def test_gray_is_pillows_gray():
     for colour, gray in zip(frames([RIGHT] * 2), frames([RIGHT] * 2, gray=True), strict=True):
         assert np.abs(np.asarray(Image.fromarray(colour).convert("L"), int) - gray[..., 0]).max() <= 1

@@ -134,6 +134,27 @@ def test_straight_along_the_axes():
     assert "stone" in check("axes", curiosities(), (0, 0), cameras)
 
 
+def test_no_merged_face_is_lost_however_small_a_part_of_it_shows():
+    """One lost tile is within the other tests' allowance. Rounding moves an edge, and never makes a blot."""
+    world, rng = quiet_world(), np.random.default_rng(3)
+    world.players[0].teleport((1000, 100, 0))
+    for block in ["stone", "bricks", "stone_slab", "air"] * 25:
+        corner, sides = rng.integers((-18, GROUND, -18), (12, 20, 12)), rng.integers(0, 12, 3)
+        world.fill(corner, corner + sides * (np.arange(3) != rng.integers(3)), block)
+    cameras = [
+        each for each in poses(90, 0, 13, 0, (14, 9, 14), (-90, 90)) if world.block(each.position) == "air"
+    ]
+    oracle = RayCaster(world, 0, 0, 40)
+    for at, camera in enumerate(cameras):
+        size, far = [(37, 23), (64, 64), (131, 70)][at % 3], [24, 9][at % 2]
+        wrong = differing(
+            world.capture(size, camera=camera, view_distance=far), oracle.capture(size, camera, far)
+        )
+        assert not (wrong[1:, 1:] & wrong[1:, :-1] & wrong[:-1, 1:] & wrong[:-1, :-1]).any(), camera
+        assert wrong.mean() < ALLOWED, camera
+    assert len(cameras) > 60
+
+
 @pytest.mark.parametrize("fault", ["half a degree", "a missing torch", "another block"])
 def test_the_comparison_notices(fault):
     world, camera, size = quiet_world(), Camera((0.4, 6.3, 20.2), 10, 35), (64, 64)
