@@ -24,6 +24,7 @@ ROW = re.compile(r"^\| `(mattock[\w.]*)` \| (.*?) \| (.*?) \|$", re.MULTILINE)
 
 # Their `__all__` serves only the rest of the package.
 PRIVATE = ("mattock.jit", "mattock.world")
+ENGINE_TABLES = ("mattock.content.Content.rules", "mattock.content.Content.landscape")
 # Users are handed these, and never name their classes.
 HANDED_OUT = {
     "mattock.make()": "mattock.envs.single:VoxelEnv",
@@ -104,7 +105,7 @@ def _members(name, kind, homes):
     is_record = dataclasses.is_dataclass(kind) or hasattr(kind, "__match_args__")
     fields = inspect.signature(kind).parameters if is_record and name not in MADE_BY_MATTOCK else ()
     for key, value in sorted(members.items()):
-        if not key.startswith("_"):
+        if not key.startswith("_") and f"{name}.{key}" not in ENGINE_TABLES:
             function = getattr(value, "__func__", value)
             is_method = not isinstance(value, staticmethod)
             call = parameters_of(function, is_method) if inspect.isfunction(function) else ""

@@ -161,3 +161,24 @@ def test_the_cache_follows_an_edit_in_another_file(tmp_path):
     for step, added, expected in (10, 1, "20"), (10, 2, "30"), (100, 2, "300"):
         (tmp_path / "helper.py").write_text(helper.format(step, added))
         assert run_script(tmp_path, script) == expected
+
+
+def test_a_full_cache_need_not_be_writable(tmp_path):
+    script = """
+        import os, sys
+        from mattock.jit import kernel
+
+        @kernel
+        def double(x: int) -> int:
+            return 2 * x
+
+        def refuse_writing(event, arguments):  # Modes would not stop root.
+            if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                raise PermissionError(arguments[0])
+
+        if os.environ["READ_ONLY"]:
+            sys.dont_write_bytecode = True
+            sys.addaudithook(refuse_writing)
+        print(double(4), end="")
+    """
+    assert [run_script(tmp_path, script, READ_ONLY=flag) for flag in ("", "1")] == ["8", "8"]

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, cast
 
+import numba
+
 from mattock.jit.functions import Function, Kernel
 from mattock.loading import load_object
 
@@ -39,6 +41,15 @@ def prepare(*entries: Callable[..., Any], callable_now: bool = False) -> None:
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def vector_instructions() -> str | None:
+    """The widest that the kernels are compiled for, which NUMBA_CPU_FEATURES can narrow."""
+    triple, _, features = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
+    if triple.startswith(("aarch64", "arm64")):
+        return "NEON"
+    present = features.split(",")
+    return "AVX-512" if "+avx512f" in present else "AVX2" if "+avx2" in present else None
 
 
 def _visit(value: Any, reached: dict[Function, None]) -> None:

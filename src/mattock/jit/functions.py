@@ -21,7 +21,7 @@ import llvmlite.binding
 import numba
 import platformdirs
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import caching, cgutils
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
@@ -85,6 +85,12 @@ class Inline(Function):
         return context.call_internal(builder, self.compiled.fndesc, signature, args)
 
 
+class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        """Numba's own insists on writing, even to a cache that holds all that is needed."""
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
+
 class Kernel(Function):
     def __init__(self, source: Any) -> None:
         super().__init__(source)
@@ -137,11 +143,13 @@ class Kernel(Function):
         return self._folder.exists()
 
     def _through_numba(self, folder: Path) -> Any:
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        config = numba.config
+        previous = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.{_Locator.__name__}"
         try:
             dispatcher = numba.njit(self.signature, cache=True, nogil=True, **_OPTIONS)(self.source)
         finally:
-            numba.config.CACHE_DIR = previous
+            config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = previous
         return dispatcher.overloads[self.signature.args]
 
     def compile(self) -> None:

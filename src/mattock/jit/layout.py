@@ -132,6 +132,7 @@ else:
         """Starts zeroed. One made inside a kernel is on the stack, and must not be returned."""
 
 
+@functools.cache
 def ctype_of(hint: Any) -> Any:
     """How an annotation is stored."""
     origin, arguments = get_origin(hint), get_args(hint)

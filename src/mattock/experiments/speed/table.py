@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-import numba
-
 from mattock import checks
 from mattock.experiments.speed import own_games
 from mattock.experiments.speed.contestants import Contestant, InProcess, InSubprocess
 from mattock.experiments.speed.peer_script import Game
 from mattock.experiments.speed.peers import CRAFTAX, CRAFTER, NMMO, VIZDOOM, Installation, Peer, find_peers
 from mattock.experiments.speed.rotation import Tally, require_duration, rotate
+from mattock.jit.compiler import vector_instructions
 from mattock.processor import CAN_PIN, cpu_name
 from mattock.progress import Report, silent
 
@@ -81,15 +80,6 @@ def measure_table(
     installed = find_peers(peer_pythons)
     figures = [figure for row in chosen for figure in _measure_row(row, installed, seconds, report)]
     return SpeedTable(cpu_name(), vector_instructions(), CAN_PIN, figures)
-
-
-def vector_instructions() -> str | None:
-    """The widest that the kernels are compiled for, which NUMBA_CPU_FEATURES can narrow."""
-    triple, _, features = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    if triple.startswith(("aarch64", "arm64")):
-        return "NEON"
-    present = features.split(",")
-    return "AVX-512" if "+avx512f" in present else "AVX2" if "+avx2" in present else None
 
 
 def _measure_row(
