@@ -7,6 +7,7 @@ visits every game twice: in an env that lasts the whole run, and in a new one wi
 import faulthandler
 import gc
 import itertools
+import mmap
 import os
 import pickle
 import sys
@@ -29,13 +30,13 @@ import mattock.mmo as nmmo
 from mattock.content import load_content
 from mattock.envs.options import OBSERVATIONS
 from mattock.envs.registry import MMO, SCENARIOS, load_scenario
+from mattock.jit import as_numpy
 from mattock.jit.lowering import BOUNDS_CHECK
 
 MOVES_IN_A_VISIT = 40
-MOST_GROWTH = 0.03  # from the second quarter of the run to the last
-LEAST_ROUNDS = (
-    100  # to judge memory: a world's cache is of a fixed size, but resident only once it has filled
-)
+MOST_GROWTH = 10  # megabytes, from the second quarter of the run to the last
+LEAST_ROUNDS = 100  # to judge memory
+LARGEST_PICTURE, VIEW_DISTANCES = (200, 120), (4, 32, 64)
 
 COMMANDS = (
     "give {players} {item} {count}",
@@ -84,6 +85,14 @@ WORDS = {
 JUNK = ("", "nan", "1e999", "-1", "2147483648", "9" * 30, "~~", "^1", "@e[", "@q", "{", "[]", "é", "\0", "#")
 
 
+def fill_cache(world: mattock.World) -> None:
+    """A cache has a fixed size, but a page of it is resident only once used. That would look like a leak."""
+    world.capture(LARGEST_PICTURE, view_distance=max(VIEW_DISTANCES))
+    cache = world._state.cache
+    for pool in cache.columns, cache.slots, cache.faces:
+        as_numpy(pool).view(np.uint8)[:: mmap.PAGESIZE] |= 0
+
+
 class Words:
     """Fills the blanks of a command."""
 
@@ -110,6 +119,9 @@ class Soak:
         self.lasting_tiles = mattock.make_vec(MMO, worlds=2, threads=2, config={"MAP_N": 8})
         for envs in *self.lasting.values(), self.lasting_tiles:
             envs.reset(seed=self.seed())
+        for envs in self.lasting.values():
+            for world in envs.worlds:
+                fill_cache(world)
 
     def pick(self, choices: Sequence[Any]) -> Any:
         return choices[self.rng.integers(len(choices))]
@@ -205,8 +217,8 @@ class Soak:
             world.clear_cache()
         position = np.clip(world.players[0].position + self.rng.uniform(-20, 20, 3), -3e7, 3e7)
         camera = mattock.Camera(tuple(position), self.rng.uniform(-180, 180), self.rng.uniform(-90, 90))
-        size = int(self.rng.integers(1, 200)), int(self.rng.integers(1, 120))
-        world.capture(size, camera=self.pick((camera, None)), view_distance=self.pick((4, 32, 64)))
+        size = tuple(int(self.rng.integers(1, most)) for most in LARGEST_PICTURE)
+        world.capture(size, camera=self.pick((camera, None)), view_distance=self.pick(VIEW_DISTANCES))
         self.counts["pictures"] += 1
 
     def save_and_load(self, world: mattock.World) -> None:
@@ -297,9 +309,9 @@ def main(minutes: float = 30, seed: int = 0) -> None:
         return
     quarters = [np.median(part) for part in np.array_split(memory, 4)]
     print(f"Median MB in each quarter: {np.round(quarters, 1).tolist()}; the peak was {max(memory):.1f}")
-    if (growth := quarters[3] / quarters[1] - 1) > MOST_GROWTH:
-        sys.exit(f"Memory grew by {growth:.1%}, and flat means {MOST_GROWTH:.0%} at most")
-    print(f"No crash, and memory is flat: {growth:+.1%} from the second quarter to the last")
+    if (growth := quarters[3] - quarters[1]) > MOST_GROWTH:
+        sys.exit(f"Memory grew by {growth:.1f} MB, and flat means {MOST_GROWTH} at most")
+    print(f"No crash, and memory is flat: {growth:+.1f} MB from the second quarter to the last")
 
 
 if __name__ == "__main__":

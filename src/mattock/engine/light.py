@@ -13,7 +13,7 @@ from mattock.engine.geometry import section_gap
 from mattock.engine.state import WORLD_HEIGHT, WorldState
 from mattock.jit import Array, Struct, inline, kernel, u8
 from mattock.jit.random import hash_position
-from mattock.jit.simd import bits, load_ints, lowest_bit
+from mattock.jit.simd import bits, floats, load_ints, lowest_bit, smallest
 
 FULL_LIGHT = 15
 LIGHT_REACH = FULL_LIGHT - 1
@@ -114,8 +114,13 @@ def _gather(world: WorldState, x: int, section: int, z: int, field: LightField) 
                     field.clear[first + row] |= (blocks.opaque[y << 4 | row] ^ 0xFFFF) << 16 * east
         for row in range(16):
             floors = load_ints(column.sky_floor, row << 4) - 16 * (section - 1)
-            for y in range(_SIDE):
-                field.lit[y * _SIDE + 16 * south + row] |= bits(floors <= y) << 16 * east
+            y, lit = max(int(smallest(floats(floors))), 0), 0
+            while y < _SIDE and lit != 0xFFFF:
+                lit = bits(floors <= y)
+                field.lit[y * _SIDE + 16 * south + row] |= lit << 16 * east
+                y += 1
+            for above in range(y, _SIDE):
+                field.lit[above * _SIDE + 16 * south + row] |= 0xFFFF << 16 * east
     return may_glow
 
 

@@ -114,11 +114,12 @@ def _tile_range(
     """The first and last pixel centre covered on one axis. A face that passes the eye runs to the edge."""
     a, b = centre - along_u - along_v, centre + along_u - along_v
     c, d = centre - along_u + along_v, centre + along_u + along_v
-    runs_back = crosses & (minimum(minimum(a, b), minimum(c, d)) < 0.0)
-    runs_on = crosses & (maximum(maximum(a, b), maximum(c, d)) > 0.0)
-    a, b, c, d = a * nearness[0], b * nearness[1], c * nearness[2], d * nearness[3]
-    first = select(runs_back, 0.0, maximum(minimum(minimum(a, b), minimum(c, d)) - 0.01, 0.0))
-    last = select(runs_on, size - 1, minimum(maximum(maximum(a, b), maximum(c, d)) + 0.01, size - 1))
+    at_a, at_b, at_c, at_d = a * nearness[0], b * nearness[1], c * nearness[2], d * nearness[3]
+    first = maximum(minimum(minimum(at_a, at_b), minimum(at_c, at_d)) - 0.01, 0.0)
+    last = minimum(maximum(maximum(at_a, at_b), maximum(at_c, at_d)) + 0.01, size - 1)
+    if bits(crosses):
+        first = select(crosses & (minimum(minimum(a, b), minimum(c, d)) < 0.0), 0.0, first)
+        last = select(crosses & (maximum(maximum(a, b), maximum(c, d)) > 0.0), size - 1, last)
     return round_up(first), round_down(last)
 
 
@@ -183,7 +184,7 @@ def cull(
         1 / maximum(depth - depth_u + depth_v, _NEAR),
         1 / maximum(depth + depth_u + depth_v, _NEAR),
     )
-    crosses = depth - depth_spread < _NEAR
+    crosses = live & (depth - depth_spread < _NEAR)
     left, right = _tile_range(column, half_u * to_column[u], half_v * to_column[v], nearness, crosses, width)
     top, bottom = _tile_range(row, half_u * to_row[u], half_v * to_row[v], nearness, crosses, height)
     store(survivors.inverse_plane, 0, 1 / plane)

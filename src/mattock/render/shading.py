@@ -116,12 +116,12 @@ def _find_texels(world: WorldState, canvas: Canvas, tile_y: int) -> None:
 @inline
 def _lit(air: Atmosphere, colours: Colours, levels: Ints, shade: Floats) -> Colours:
     sky = permute(load_floats(air.sky_brightness, 0), levels) * shade
-    torch = permute(load_floats(air.block_brightness, 0), levels >> 4) * shade
-    red, green, blue = (
-        colours[0] * maximum(sky * air.sky_tint[0], torch * _TORCH_TINT[0]),
-        colours[1] * maximum(sky * air.sky_tint[1], torch * _TORCH_TINT[1]),
-        colours[2] * maximum(sky * air.sky_tint[2], torch * _TORCH_TINT[2]),
-    )
+    red, green, blue = sky * air.sky_tint[0], sky * air.sky_tint[1], sky * air.sky_tint[2]
+    if bits((levels & 0xF0) > 0) or air.block_brightness[0] > 0:
+        torch = permute(load_floats(air.block_brightness, 0), levels >> 4) * shade
+        red, green = maximum(red, torch * _TORCH_TINT[0]), maximum(green, torch * _TORCH_TINT[1])
+        blue = maximum(blue, torch * _TORCH_TINT[2])
+    red, green, blue = colours[0] * red, colours[1] * green, colours[2] * blue
     if air.is_relit:  # only then can light be brighter than white
         return minimum(red, 255.0), minimum(green, 255.0), minimum(blue, 255.0)
     return red, green, blue
