@@ -118,7 +118,10 @@ def _parse(command: Callable[..., int | None], verb: str, arguments: list[str]) 
     except SystemExit as stop:
         if not stop.code:
             raise
-        raise InputError(_unbox(complaint.getvalue())) from None
+        message = " ".join(_unbox(complaint.getvalue()).split())
+        if typo := re.match(r"Unrecognized options?: (--[\w.-]+).*?Perhaps you meant: (--[\w.-]+)", message):
+            message = f"unknown option {typo[1]!r}; did you mean {typo[2]!r}?"
+        raise InputError(message) from None
 
 
 def _unbox(complaint: str) -> str:

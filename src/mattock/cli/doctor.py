@@ -2,7 +2,10 @@ from mattock.cli.common import Json, print_json, print_table
 
 
 def run(*, json: Json = False) -> None:
-    """Say what is installed, and what each missing part needs."""
+    """Say what is installed, and what each missing part needs.
+
+    If Luanti is there, it is started once, which takes a few seconds.
+    """
     from mattock.experiments.doctor import examine
 
     findings = examine()

@@ -170,6 +170,8 @@ def _load_trained(source: str) -> Any:
     path = Path(source)
     if not path.exists():
         runs = [str(config.parent) for config in path.parent.glob("*/config.json")]
+        if not runs and len(path.parts) > 1:
+            raise InputError(f"there is no run folder or policy at {source}; `mattock train` makes one")
         raise unknown_name("run folder or policy", source, [*_BUILT_IN, *runs])
     if bot_at(path):
         raise InputError(f"{source} is a bot of the tile game, for `mattock eval` and `mattock tournament`")

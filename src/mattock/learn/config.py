@@ -18,7 +18,7 @@ _MAX_WIDTH = 8192
 _WORLDS_WITHOUT_PPO = 16
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PPOConfig:
     """Settings of --algo ppo."""
 
@@ -74,7 +74,7 @@ class PPOConfig:
         require_between(self, 0, 1000, "entropy_weight", "value_weight", "init_kl_weight")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CloningConfig:
     """Settings of --algo bc."""
 
@@ -108,7 +108,7 @@ class CloningConfig:
         require_between(self, 0, 1000, "value_weight", "play_steps")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class NetworkConfig:
     """Settings of the network. The default is the Nature CNN at half width."""
 
@@ -140,7 +140,7 @@ class NetworkConfig:
             raise InputError(f"channels must be three widths from 1 to {_MAX_WIDTH}, not {self.channels}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainConfig:
     """Settings of a run, apart from its env and its length."""
 

@@ -25,7 +25,7 @@ SIZES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DreamerConfig:
     """Settings of --algo dreamer and --algo world-model."""
 
