@@ -49,6 +49,32 @@ def test_other_blocks_do_not_count():
     assert not is_met(Standing("#planks") | Built("#planks", "##"), RING, "oak_log")
 
 
+def test_a_survey_follows_a_restore_to_other_blocks_after_as_many_edits():
+    attempt = attempt_at(Standing("bricks") >= 1)
+    world, beside = attempt.world, np.add(attempt.world.spawn_point, (2, 0, 0))
+    empty = world.snapshot()
+    world.set_block(beside, "bricks")
+    with_bricks = world.snapshot()
+    world.restore(empty)
+    world.set_block(beside, "cobblestone")
+    world.step(ticks=5)
+    assert not attempt.check()
+    world.restore(with_bricks)
+    world.step()
+    assert attempt.check()
+
+
+def test_a_survey_follows_the_spawn_point():
+    attempt = attempt_at(Standing("bricks") >= 1)
+    world, far = attempt.world, np.add(attempt.world.spawn_point, (30, 0, 0))
+    world.set_block(far, "bricks")
+    world.step()
+    assert not attempt.check()
+    world.spawn_point = np.add(far, (2, 0, 0))
+    world.step()
+    assert attempt.check()
+
+
 def test_placing_and_breaking_one_block_again_and_again_builds_nothing():
     attempt = attempt_at(Standing("tnt") >= 2, Give("tnt", 16))
     world, player, placed = attempt.world, attempt.world.players[0], 0

@@ -35,17 +35,18 @@ class Attempt:
         self._kept = room_for(all_measures([self._verdict]), len(self._seats))
         with self._batch.lock:
             world._state.event_count = 0
-            start_measures(self._step(), self._seats)
+            start_measures(self._step(0), self._seats)
 
     def check(self) -> bool:
         """Whether the task is solved. Once it is `solved` or `failed`, it stays so."""
-        if self.world.tick > self._checked and not (self.solved or self.failed):
+        if self.world.tick != self._checked and not (self.solved or self.failed):
+            ticks = max(self.world.tick - self._checked, 1)  # a restore may have turned the clock back
             with self._batch.lock:
-                verdict = self._verdict(self._step())[self._seats][0]
+                verdict = self._verdict(self._step(ticks))[self._seats][0]
             self.solved, self.failed = bool(verdict == SOLVED), bool(verdict == LOST)
             self._checked = self.world.tick
         return self.solved
 
-    def _step(self) -> Step:
-        ticks, elapsed = (self._seats * (self.world.tick - since) for since in (self._checked, self._began))
-        return Step(self._batch, ticks, elapsed, np.zeros(len(self._batch.worlds), _NO_MEMORY), self._kept)
+    def _step(self, ticks: int) -> Step:
+        elapsed, memory = self.world.tick - self._began, np.zeros(len(self._batch.worlds), _NO_MEMORY)
+        return Step(self._batch, self._seats * ticks, self._seats * elapsed, memory, self._kept)

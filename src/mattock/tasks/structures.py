@@ -18,10 +18,17 @@ _UNSEEN = -1
 _BLOCK, _AIR, _ANY = "#.?"
 
 
-class _Survey(Stateful):
-    """Looks at the blocks around a world's spawn point, and again only when one of its blocks has changed."""
+def _stamps(worlds: NDArray[np.void]) -> NDArray[np.int64]:
+    """A restore can bring back a count of changes with other blocks, but it raises the cache's revision."""
+    core = worlds["core"]
+    spawn = [np.floor(core["spawn"][axis]) for axis in "xyz"]
+    return np.column_stack([core["changes"], worlds["cache"]["revision"], *spawn]).astype(np.int64)
 
-    _blank = np.array([_UNSEEN, 0])  # the world's count of changes at the last look, and the result
+
+class _Survey(Stateful):
+    """Looks at the blocks around a world's spawn point, and again only when they may have changed."""
+
+    _blank = np.full(6, _UNSEEN)  # the stamp of the last look, and then its result
 
     def __init__(self, block: str, reach: int) -> None:
         self._block, self._reach = block, checks.integer("reach", reach, 1, _MAX_REACH)
@@ -32,12 +39,11 @@ class _Survey(Stateful):
 
     def measure(self, step: Step) -> Values:
         kept, content = self._kept_in(step), step.batch.content
-        changes = step.batch.records["core"]["changes"][step.world]
-        wanted = content.state_mask(self._block)
-        for seat in np.flatnonzero((kept[:, 0] != changes) & step.asked):
+        stamps, wanted = _stamps(step.batch.records)[step.world], content.state_mask(self._block)
+        for seat in np.flatnonzero((kept[:, :-1] != stamps).any(axis=1) & step.asked):
             states = self._read(step.batch.worlds[seat // step.players])
-            kept[seat] = changes[seat], self._count(wanted[states], states == content.block_state("air"))
-        return kept[:, 1]
+            kept[seat] = *stamps[seat], self._count(wanted[states], states == content.block_state("air"))
+        return kept[:, -1]
 
     def _read(self, world: WorldState) -> NDArray[np.uint16]:
         spawn, side = world.core.spawn, 2 * self._reach + 1
