@@ -1,3 +1,4 @@
+import hashlib
 from collections import Counter
 from pathlib import Path
 
@@ -88,6 +89,13 @@ def test_a_battle_goes_on_while_two_teams_live_and_both_win_at_the_horizon():
         assert not env.game.is_over
         env.step({})
     assert sorted(env.game.winners) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(("game", "name"), [(TeamBattle, b"TickGE"), (ProtectTheKing, b"ProtectLeader")])
+def test_a_battles_embedding_depends_on_its_predicates_name_alone(game, name):
+    words = np.frombuffer(hashlib.sha256(name).digest(), "<u2")
+    embedding = teamed(game, TASK_EMBED_DIM=16).reset()[0][1]["Task"]
+    assert embedding == pytest.approx((words - words.mean()) / words.std(), abs=2e-3)
 
 
 def test_packs_are_drawn_by_weight():

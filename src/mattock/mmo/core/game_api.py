@@ -12,7 +12,7 @@ from mattock.errors import InputError
 from mattock.mmo.curricula.configured import curriculum_of
 from mattock.mmo.entity.entity import Entity, Player
 from mattock.mmo.lib.team_helper import TeamLoader, Teams, require_teams
-from mattock.mmo.lib.utils import get_hash_embedding
+from mattock.mmo.lib.utils import embed_digest
 from mattock.mmo.task.base_predicates import ProtectLeader, TickGE
 from mattock.mmo.task.task_api import Task, nmmo_default_task
 from mattock.mmo.task.task_spec import TaskSpec, make_task_from_spec
@@ -240,7 +240,8 @@ class TeamBattle(TeamGameTemplate):
 
     def __init__(self, env: "Match", sampling_weight: float | None = None) -> None:
         super().__init__(env, sampling_weight)
-        self.task_embedding = get_hash_embedding(TickGE, self.config.TASK_EMBED_DIM)
+        # By name, so that an edit to a predicate's source changes nothing that a trained policy sees.
+        self.task_embedding = embed_digest("TickGE", self.config.TASK_EMBED_DIM)
 
     def is_compatible(self) -> bool:
         if not self.config.are_systems_enabled(["COMBAT"]):
@@ -271,7 +272,7 @@ class ProtectTheKing(TeamBattle):
 
     def __init__(self, env: "Match", sampling_weight: float | None = None) -> None:
         super().__init__(env, sampling_weight)
-        self.task_embedding = get_hash_embedding(ProtectLeader, self.config.TASK_EMBED_DIM)
+        self.task_embedding = embed_digest("ProtectLeader", self.config.TASK_EMBED_DIM)
 
     def _define_tasks(self) -> list[Task]:
         leaders = {"target_protect": "my_team_leader", "target_destroy": "all_foe_leaders"}

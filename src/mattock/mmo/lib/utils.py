@@ -22,7 +22,11 @@ def linf_single(pos1: Sequence[int], pos2: Sequence[int]) -> int:
 
 def get_hash_embedding(func: Callable[..., Any], embed_dim: int) -> NDArray[np.float16]:
     """Sixteen standardised numbers from a digest of the function's source, then zeros."""
-    values = np.frombuffer(hashlib.sha256(inspect.getsource(func).encode()).digest(), "<u2")
+    return embed_digest(inspect.getsource(func), embed_dim)
+
+
+def embed_digest(text: str, embed_dim: int) -> NDArray[np.float16]:
+    values = np.frombuffer(hashlib.sha256(text.encode()).digest(), "<u2")
     embedding = np.zeros(max(embed_dim, len(values)), np.float16)
     embedding[: len(values)] = (values - values.mean()) / values.std()
     return embedding[:embed_dim]
