@@ -1,9 +1,11 @@
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import av
+import gymnasium
 import numpy as np
 import pytest
 from PIL import Image
@@ -31,7 +33,17 @@ def test_envs_lists_the_scenarios(ask, capsys):
     assert listing["envs"]["mattock/Treechop-v0"]["max_ticks"] == 1000
     assert listing["options"]["size"] == [64, 64]
     assert main(["envs"]) == 0
-    assert "mattock/TreechopShaped-v0" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert all(name in printed for name in gymnasium.registry if name.startswith("mattock/"))
+
+
+def test_help_ends_quietly_when_its_reader_has_gone():
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with os.fdopen(write_end, "w") as pipe:
+        command = [sys.executable, "-m", "mattock.cli", "train", "--help"]
+        result = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_train_then_eval_then_video(ask):

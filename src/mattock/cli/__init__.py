@@ -4,6 +4,7 @@ A verb imports the library inside `run`, so that `--help` waits for neither Numb
 """
 
 import io
+import os
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +14,7 @@ from importlib import import_module
 from importlib.metadata import version
 from inspect import BoundArguments, getdoc, signature
 from types import FunctionType
-from typing import Any
+from typing import Annotated, Any
 
 import tyro
 
@@ -33,6 +34,7 @@ _SECOND_WORDS = {"curriculum evolve": "evolve"}  # commands of two words, and th
 _BARE_FLAGS = {"--ray": "local", "--wandb": "mattock"}  # what each means without a value
 _BAD_PATHS = (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 _STYLE = (tyro.conf.DisallowNone, tyro.conf.FlagCreatePairsOff, tyro.conf.PositionalMetavarFromFieldName)
+_NO_HINT = tyro.conf.arg(help_behavior_hint="")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,9 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(f"mattock {version('mattock')}")
         else:
             command = _command(verb)
-            parsed = _parse(command, verb, _with_bare_flags_filled(arguments))
+            parsed = _parse(_as_shown(command), verb, _with_bare_flags_filled(arguments))
             if (usual := _usual_config(parsed.arguments)) != TrainConfig():
-                parsed = _parse(_starting_from(usual, command), verb, _with_bare_flags_filled(arguments))
+                parsed = _parse(_as_shown(command, config=usual), verb, _with_bare_flags_filled(arguments))
             return command(*parsed.args, **parsed.kwargs) or 0
     except (MattockError, *_BAD_PATHS) as error:
         return _fail(str(error))
@@ -97,13 +99,13 @@ def _usual_config(arguments: Mapping[str, Any]) -> TrainConfig:
     return default_config(env, algo) if env and env.lower() != "maze" else TrainConfig()
 
 
-def _starting_from(config: TrainConfig, command: Any) -> Callable[..., int | None]:
-    """The same command, with other defaults for its training flags to change."""
+def _as_shown(command: Any, **defaults: Any) -> Callable[..., int | None]:
+    """The same command with other defaults, and with no "(default: None)" in its help."""
     twin = FunctionType(command.__code__, command.__globals__, argdefs=command.__defaults__)
-    twin.__annotations__, twin.__kwdefaults__ = (
-        command.__annotations__,
-        command.__kwdefaults__ | {"config": config},
-    )
+    twin.__doc__, twin.__kwdefaults__ = command.__doc__, (command.__kwdefaults__ or {}) | defaults
+    for name, each in signature(command).parameters.items():
+        is_empty = each.default is None or each.default is False or each.default == ()
+        twin.__annotations__[name] = Annotated[each.annotation, _NO_HINT] if is_empty else each.annotation
     return twin
 
 
@@ -115,6 +117,9 @@ def _parse(command: Callable[..., int | None], verb: str, arguments: list[str]) 
     try:
         with redirect_stderr(io.StringIO()) as complaint:
             return tyro.cli(bind, prog=f"mattock {verb}", args=arguments, config=_STYLE)
+    except BrokenPipeError:  # help was piped to `head`; the flush at exit would fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(0) from None
     except SystemExit as stop:
         if not stop.code:
             raise

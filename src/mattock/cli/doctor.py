@@ -1,4 +1,5 @@
 from mattock.cli.common import Json, print_json, print_table
+from mattock.progress import progress_bars
 
 
 def run(*, json: Json = False) -> None:
@@ -8,7 +9,8 @@ def run(*, json: Json = False) -> None:
     """
     from mattock.experiments.doctor import examine
 
-    findings = examine()
+    with progress_bars() as report:
+        findings = examine(report)
     if json:
         print_json({"parts": findings})
     else:

@@ -3,7 +3,7 @@ from inspect import getdoc
 import msgspec
 
 from mattock.cli.common import Json, print_json, print_table
-from mattock.envs.registry import ALL_SCENARIOS, IN_LUANTI, MMO, load_scenario, options_of
+from mattock.envs.registry import ALL_SCENARIOS, DREAM, IN_LUANTI, MMO, load_scenario, options_of
 
 
 def run(*, json: Json = False) -> None:
@@ -29,9 +29,11 @@ def run(*, json: Json = False) -> None:
         print_json({"envs": envs, "options": options, "luanti_options": for_luanti, "mmo_options": for_mmo})
         return
     rows = [(name, f"{env['max_ticks']:,}", str(env["summary"])) for name, env in envs.items()]
-    print_table(
-        ("Env", "Ticks", "Task"), [*rows, (MMO, "1,024", "Or mmo: the tile game, with options of its own.")]
-    )
+    rows += [
+        (MMO, "1,024", "Or mmo: the tile game, with options of its own."),
+        (DREAM, "", "A trained world model, as an env. It needs run=FOLDER."),
+    ]
+    print_table(("Env", "Ticks", "Task"), rows)
     for heading, table in (
         ("Option for --set", options),
         ("Also in Luanti", for_luanti),
@@ -42,3 +44,4 @@ def run(*, json: Json = False) -> None:
             (heading, "Default"),
             [(name, msgspec.json.encode(value).decode()) for name, value in table.items()],
         )
+    print("\ndocs/envs.md says what each option means.")

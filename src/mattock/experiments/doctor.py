@@ -2,7 +2,7 @@
 
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from importlib import metadata
@@ -13,6 +13,7 @@ from mattock.extras import EXTRAS, how_to_add
 from mattock.jit.compiler import available_cores
 from mattock.jit.functions import cache_folder
 from mattock.luanti import installation
+from mattock.progress import Report, silent
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Finding:
     detail: str  # what was found, or what to do
 
 
-def examine() -> list[Finding]:
+def examine(report: Report = silent) -> list[Finding]:
     """Luanti is started for real, since a client can be installed and yet unable to draw."""
     versions = f"{_version('mattock')}, Python {platform.python_version()}, Numba {_version('numba')}"
     return [
@@ -30,7 +31,7 @@ def examine() -> list[Finding]:
         Finding("Computer", True, f"{sys.platform}, {platform.machine()}, {available_cores()} cores"),
         Finding("Compiled code", True, str(cache_folder())),
         *(_extra(name, *described) for name, described in EXTRAS.items()),
-        *_luanti(),
+        *_luanti(report),
     ]
 
 
@@ -47,23 +48,26 @@ def _extra(name: str, part: str, packages: tuple[str, ...]) -> Finding:
     return Finding(part, True, f"{packages[0]} {_version(packages[0])}")
 
 
-def _luanti() -> Iterator[Finding]:
-    parts = {
+def _luanti(report: Report) -> Iterator[Finding]:
+    parts: dict[str, Callable[[], str]] = {
         "Luanti server": lambda: " ".join(installation.server_command()),
         "Luanti client": installation.CLIENT.require,
         "Virtual display": installation.XVFB.require,
         "Minetest Game": lambda: str(installation.find_game("minetest_game")),
-        "Luanti at work": _try_luanti,
     }
-    is_whole = True
-    for part, find in parts.items():
-        if find is _try_luanti and not is_whole:
-            return
-        try:
-            yield Finding(part, True, find())
-        except MattockError as error:
-            is_whole = False
-            yield Finding(part, False, str(error))
+    findings = [_attempt(part, find) for part, find in parts.items()]
+    yield from findings
+    if all(finding.works for finding in findings):
+        report("Starting Luanti", 0.0, "")
+        yield _attempt("Luanti at work", _try_luanti)
+        report("Starting Luanti", 1.0, "")
+
+
+def _attempt(part: str, find: Callable[[], str]) -> Finding:
+    try:
+        return Finding(part, True, find())
+    except MattockError as error:
+        return Finding(part, False, str(error))
 
 
 def _try_luanti() -> str:
