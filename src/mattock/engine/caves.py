@@ -12,6 +12,7 @@ from mattock.content.landscape import Landscape
 from mattock.content.rules import AIR
 from mattock.engine.cache import Column
 from mattock.engine.climate import SEA_LEVEL
+from mattock.engine.hash_layers import CAVE_LAYER
 from mattock.engine.noise import PLANE_ROWS, blend, solid_noise
 from mattock.engine.survey import Survey, ground_beside
 from mattock.jit import Array, Struct, f32, inline, kernel, u8, u16
@@ -37,7 +38,6 @@ _CRUST = 12  # of rock and soil over the caves, away from openings; it keeps the
 _SEAL = 4  # the least that is left under water or loose soil
 _TAPER = 3  # a cave narrows to nothing over this many blocks, under its roof and over the bedrock
 _TUNNEL_RADIUS, _CAVERN_RADIUS = 0.095, 0.36  # in units of noise
-_FIELD_LAYER = -3  # a height that no block has, to keep these hashes apart
 _PLANE = PLANE_ROWS * LANES
 _FIELD = 6 * _PLANE  # a section's top layer reads a sixth plane, and gives it no weight
 
@@ -62,15 +62,15 @@ class Hollows(Struct):
 
 @kernel
 def _sample_fields(seed: int, corner: tuple[int, int, int], planes: int, lattice: _Lattice) -> None:
-    solid_noise(hash_position(seed, 0, _FIELD_LAYER, 0), corner, planes, (14, 13), lattice.sheet)
+    solid_noise(hash_position(seed, 0, CAVE_LAYER, 0), corner, planes, (14, 13), lattice.sheet)
     for at in range(0, planes * _PLANE, LANES):
         roughness = load_floats(lattice.sheet, at) * 0.11
         store(lattice.sheet, at, roughness)
         store(lattice.wall, at, roughness)
         store(lattice.other_wall, at, roughness)
-    solid_noise(hash_position(seed, 1, _FIELD_LAYER, 0), corner, planes, (80, 32), lattice.sheet)
-    solid_noise(hash_position(seed, 2, _FIELD_LAYER, 0), corner, planes, (56, 70), lattice.wall)
-    solid_noise(hash_position(seed, 3, _FIELD_LAYER, 0), corner, planes, (64, 50), lattice.other_wall)
+    solid_noise(hash_position(seed, 1, CAVE_LAYER, 0), corner, planes, (80, 32), lattice.sheet)
+    solid_noise(hash_position(seed, 2, CAVE_LAYER, 0), corner, planes, (56, 70), lattice.wall)
+    solid_noise(hash_position(seed, 3, CAVE_LAYER, 0), corner, planes, (64, 50), lattice.other_wall)
 
 
 @inline

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from mattock.content.landscape import Ore
 from mattock.engine.cache import Column
+from mattock.engine.hash_layers import FIRST_ORE_LAYER
 from mattock.engine.noise import stir
 from mattock.engine.state import WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel, u16
@@ -24,7 +25,6 @@ from mattock.jit.simd import (
     store,
 )
 
-_FIRST_LAYER = -16  # heights that no block has, to keep these hashes apart
 _REACH = 1.5  # no vein goes further sideways from its middle than this many of its ore's radii
 
 
@@ -92,7 +92,7 @@ def lay_ores(world: WorldState, column: Column, bottom: int, states: Array[u16])
         for chunk in range(4 * (heights[0] <= heights[1])):
             west, north = chunk & 1, chunk >> 1
             for first in range(0, ore.veins, LANES):
-                layer = _FIRST_LAYER - (index << 8 | first)
+                layer = FIRST_ORE_LAYER - (index << 8 | first)
                 salt = hash_position(world.core.seed, column.x - west, layer, column.z - north)
                 left = _draw_veins(ore, salt, (-16 * west, -16 * north), heights, veins)
                 left &= (1 << min(ore.veins - first, LANES)) - 1

@@ -4,14 +4,13 @@ from mattock.content.landscape import Landscape, Plant, Site
 from mattock.engine.cache import WIDEST_CROWN, Column
 from mattock.engine.caves import Hollows
 from mattock.engine.climate import SEA_LEVEL, choose_by_roll
+from mattock.engine.hash_layers import PLANT_LAYER
 from mattock.engine.state import WorldState
 from mattock.engine.survey import Survey, ground_beside
 from mattock.engine.woodland import Woodland, draw_woodland
 from mattock.jit import Array, inline, kernel, u16
 from mattock.jit.random import hash_position, unit_interval
 from mattock.jit.simd import bits, load_ints, lowest_bit
-
-_PLANT_LAYER = -2  # a height that no block has, to keep these hashes apart
 
 
 @inline
@@ -57,7 +56,7 @@ def plan_plants(world: WorldState, column: Column, survey: Survey) -> int:
         scarcity = 1 / woodland.undergrowth
     for at in range(256):
         x, z = 16 * column.x + (at & 15), 16 * column.z + (at >> 4)
-        random = hash_position(world.core.seed, x, _PLANT_LAYER, z)
+        random = hash_position(world.core.seed, x, PLANT_LAYER, z)
         row = choose_by_roll(landscape.biomes[column.biomes[at]].plants, scarcity * unit_interval(random))
         column.plant_heights[at] = 0
         if row >= 0 and not landscape.soils[column.soils[at]].barren:

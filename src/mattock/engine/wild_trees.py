@@ -5,13 +5,13 @@ from mattock.content.rules import AIR
 from mattock.engine.cache import TREE_CELLS, WIDEST_CROWN, Column, Tree
 from mattock.engine.caves import may_be_cave, natural_roof
 from mattock.engine.climate import SEA_LEVEL, choose_biome, choose_by_roll, choose_soil
+from mattock.engine.hash_layers import TREE_LAYER
 from mattock.engine.state import WorldState
 from mattock.engine.survey import Survey, climate_at
 from mattock.engine.woodland import Woodland, choose_species, draw_woodland, reshape_tree
 from mattock.jit import Array, inline, kernel, u16
 from mattock.jit.random import hash_position, unit_interval
 
-_TREE_LAYER = -1  # a height that no block has, to keep these hashes apart
 _STEEPEST = 0.9  # on more of a slope, the ground could cut leaves off from their trunk
 
 
@@ -24,7 +24,7 @@ def plan_trees(world: WorldState, column: Column, survey: Survey) -> int:
         draw_woodland(seed, woodland)
     for cell in range(TREE_CELLS**2):
         x, z = 4 * (cell % TREE_CELLS - 1), 4 * (cell // TREE_CELLS - 1)
-        shape = hash_position(seed, 16 * column.x + x, _TREE_LAYER, 16 * column.z + z)
+        shape = hash_position(seed, 16 * column.x + x, TREE_LAYER, 16 * column.z + z)
         x, z = x + (shape & 15) % 3, z + (shape >> 4 & 15) % 3  # never 3, so trunks do not touch
         if min(x, z) < -WIDEST_CROWN or max(x, z) > 15 + WIDEST_CROWN:
             continue

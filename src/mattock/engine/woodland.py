@@ -3,12 +3,11 @@
 from mattock.content.landscape import Choice, Crown
 from mattock.engine.cache import WIDEST_CROWN, Tree
 from mattock.engine.climate import choose_by_roll, mix
+from mattock.engine.hash_layers import GROWTH_LAYER, HABIT_LAYER, WOODLAND_LAYER
 from mattock.engine.state import WORLD_HEIGHT
 from mattock.jit import Array, Struct, inline, kernel
 from mattock.jit.random import Generator, between, hash_position, uniform, unit_interval
 
-# Heights that no block has, to keep these hashes apart.
-_WOODLAND_LAYER, _HABIT_LAYER, _GROWTH_LAYER = -3, -4, -5
 _SHORTEST_TRUNK = 3
 _CROWNS = len(Crown)
 
@@ -28,7 +27,7 @@ def _stream(seed: int, layer: int, key: int, random: Generator) -> None:
 @kernel
 def draw_woodland(seed: int, woodland: Woodland) -> None:
     random = Generator()
-    _stream(seed, _WOODLAND_LAYER, 0, random)
+    _stream(seed, WOODLAND_LAYER, 0, random)
     woodland.density = mix(0.5, 2.0, uniform(random))
     woodland.undergrowth = mix(0.25, 6.0, uniform(random) * uniform(random))
     woodland.mixing = uniform(random)
@@ -51,8 +50,8 @@ def choose_species(woodland: Woodland, choices: Array[Choice], bits: int) -> int
 def reshape_tree(seed: int, woodland: Woodland, tree: Tree) -> None:
     """The trees of one species in one world share a habit, from which each strays a little."""
     habit, own = Generator(), Generator()
-    _stream(seed, _HABIT_LAYER, tree.species, habit)
-    _stream(seed, _GROWTH_LAYER, tree.shape, own)
+    _stream(seed, HABIT_LAYER, tree.species, habit)
+    _stream(seed, GROWTH_LAYER, tree.shape, own)
     if uniform(own) < woodland.bushes:
         tree.trunk, tree.crown, tree.widest = 0, Crown.BROAD, 1
         tree.lowest_leaves, tree.top = tree.y, tree.y + between(own, 0, 1)

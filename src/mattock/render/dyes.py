@@ -9,6 +9,7 @@ The shuffle is XORed into a texel's place, which mirrors the texture or swaps it
 
 from mattock.content.rules import MAX_TEXTURES, MIP_LEVELS, Layer, Rules
 from mattock.engine.cache import DYE_WORDS
+from mattock.engine.hash_layers import TEXTURE_DYE_LAYER, WORLD_DYE_LAYER
 from mattock.engine.state import WorldState
 from mattock.jit import Array, i32, inline, kernel
 from mattock.jit.random import Generator, between, hash_position, uniform
@@ -16,7 +17,6 @@ from mattock.jit.simd import Floats, Ints, floats, gather, maximum, minimum, sel
 from mattock.render.hues import Colour, factor, stray, to_hsv, to_rgb, within
 from mattock.render.sky import Colours, random_bytes
 
-_WORLD_LAYER, _TEXTURE_LAYER = -6, -7  # heights that no block has, to keep these hashes apart
 _GAIN_UNIT, _OFFSET_BIAS, _FIELD = 128, 768, 1023
 _SHUFFLE, _TRANSPOSED, _LEAST_LEVEL, _GRAIN = 14, 22, 23, 25
 _GRAIN_UNIT = 1 / (128 * 128)
@@ -76,7 +76,7 @@ def _dye_texture(
 def mix_dyes(world: WorldState) -> None:
     """Fill the world's cache of dyes from its seed."""
     rules, dyes, random = world.rules, world.cache.dyes, Generator()
-    random.state = hash_position(world.core.seed, 0, _WORLD_LAYER, 0)
+    random.state = hash_position(world.core.seed, 0, WORLD_DYE_LAYER, 0)
     wildness, world.cache.mip_bias = within(random, 0.0, 0.5), 0.7 * factor(random, 4.0)
     for at in range(0, len(dyes), DYE_WORDS):
         dyes[at] = 0
@@ -86,7 +86,7 @@ def mix_dyes(world: WorldState) -> None:
                 dyes[texture * DYE_WORDS] = 1
     for texture in range(len(dyes) // DYE_WORDS):
         dye = dyes[texture * DYE_WORDS :]
-        random.state = hash_position(world.core.seed, texture, _TEXTURE_LAYER, 0)
+        random.state = hash_position(world.core.seed, texture, TEXTURE_DYE_LAYER, 0)
         if texture < rules.first_crack:
             _dye_texture(rules, random, texture, dye[0] == 1, wildness, dye)
         else:  # cracks would flicker from stage to stage

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
+from mattock.engine.hash_layers import LIGHT_LAYER
 from mattock.jit import Array, Struct, f32, kernel
 from mattock.jit.random import Generator, hash_position, uniform
 from mattock.jit.simd import LANES
 from mattock.render.canvas import FULL_SHADE, Triple
 from mattock.render.hues import factor, stray, to_rgb, within
 
-_LIGHT_LAYER = -8  # a height that no block has, to keep these hashes apart
 _SKY_HUE = 0.6
 
 
@@ -41,7 +41,7 @@ def _draw_sky(random: Generator, lighting: Lighting) -> None:
 @kernel
 def draw_lighting(seed: int, lighting: Lighting) -> None:
     random = Generator()
-    random.state = hash_position(seed, 0, _LIGHT_LAYER, 0)
+    random.state = hash_position(seed, 0, LIGHT_LAYER, 0)
     _draw_sky(random, lighting)
     brightness, depth = 0.9 * factor(random, 1.6), within(random, 0.1, 1.5)
     for channel in range(3):

@@ -4,6 +4,7 @@ import math
 
 from mattock.engine.chunks import rule_at
 from mattock.engine.geometry import look_vector
+from mattock.engine.hash_layers import ZOOM_LAYER
 from mattock.engine.state import NOBODY, Vec3, WorldState
 from mattock.jit import Array, Struct, f32, inline, kernel
 from mattock.jit.random import hash_position, unit_interval
@@ -30,7 +31,6 @@ _WHOLE_PATCH = 0xFFFF
 FAR_WALL = 4
 _ROOM = 0.1  # in pixels, between the outermost ones and the walls of the view
 _MOST_ZOOM = 1.3  # in or out, where the field of view is randomised
-_ZOOM_LAYER = -9  # a height that no block has, to keep this hash apart
 
 Bounds = tuple[int, int, int, int]  # the first and last tiles across, and down
 
@@ -78,7 +78,7 @@ def _clear_eye(world: WorldState, eye: Vec3) -> tuple[float, float, float]:
 
 @inline
 def _zoom(seed: int) -> float:
-    return math.pow(_MOST_ZOOM, 2 * unit_interval(hash_position(seed, 0, _ZOOM_LAYER, 0)) - 1)
+    return math.pow(_MOST_ZOOM, 2 * unit_interval(hash_position(seed, 0, ZOOM_LAYER, 0)) - 1)
 
 
 @kernel
