@@ -4,7 +4,7 @@ import pytest
 
 from mattock.cli import main
 from mattock.files import write_csv
-from mattock.tasks import Outcome
+from mattock.tasks import TaskOutcome
 from mattock.tasks.task_stats import TaskStats
 
 
@@ -20,7 +20,7 @@ def test_it_writes_a_file_and_shows_it(ask, capsys):
 
 def test_it_shows_a_runs_statistics(ask, capsys):
     stats = TaskStats(["rare", "untried", "common"])
-    stats.record([Outcome(0, 0.5, False, 1), *[Outcome(2, 1.0, True, 1)] * 2])
+    stats.record([TaskOutcome(0, 0.5, False, 1), *[TaskOutcome(2, 1.0, True, 1)] * 2])
     write_csv(Path("run/tasks.csv"), stats.rows())
     assert ask("curriculum run") == {"count": 3, "tried": 2, "attempts": 3, "tasks": stats.rows()}
     assert main(["curriculum", "run/tasks.csv"]) == 0

@@ -116,7 +116,7 @@ def test_anything_else_hits_like_a_hand():
 def test_a_suit_of_armour(material, points, toughness):
     suit = [item(f"{material}_{piece}") for piece in ("boots", "leggings", "chestplate", "helmet")]
     assert [piece.worn_on for piece in suit] == [1, 2, 3, 4]
-    assert (sum(piece.armour for piece in suit), sum(piece.toughness for piece in suit)) == (
+    assert (sum(piece.armor for piece in suit), sum(piece.toughness for piece in suit)) == (
         points,
         toughness,
     )

@@ -77,7 +77,7 @@ def test_a_tag_holds_its_kind(tag, ending):
 
 def test_some_tags_follow_from_an_item_s_figures():
     assert matching("#foods") == set(facts("foods")["foods"])
-    assert len(matching("#armour")) == 16 and matching("#armour") == matching("#armor")
+    assert len(matching("#armor")) == 16
     assert matching("#fuels") & matching("#axes") == {"wooden_axe"}
 
 

@@ -61,7 +61,7 @@ def test_a_new_member_of_a_family_gets_all_of_its_entries(with_file):
         ('fluids.lava.crust = "stoen"', "fluids.lava: unknown block 'stoen'"),
         ('items.sand.smelts_to = "glas"', "items.sand: unknown item 'glas'"),
         ('items.water_bucket.pours = "sand"', "can only pour a fluid"),
-        ("items.stick.armour = 2", "items.stick: armour needs worn_on"),
+        ("items.stick.armor = 2", "items.stick: armor needs worn_on"),
         ('recipes.wand.needs = "stick"', "recipes.wand: unknown item 'wand'"),
         ('recipes.stick.needs = "2 #plank"', "did you mean '#planks'"),
         ('recipes.stick.needs = "0 flint"', "recipes.stick: expected 1 to 64"),

@@ -287,7 +287,7 @@ def test_air_and_armour_can_be_read():
     player = world.players[0]
     player.inventory["chest"], player.inventory["feet"] = "diamond_chestplate", "iron_boots"
     player.give("iron_helmet")
-    assert (player.air, player.armour) == (300, 8 + 2)
+    assert (player.air, player.armor) == (300, 8 + 2)
     world.step(ticks=100)
     assert player.air == 200
     world.step(ticks=210)

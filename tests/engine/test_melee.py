@@ -151,7 +151,7 @@ def test_equipping_a_tag_again_and_again_ends_in_the_best_armour():
     for item in "leather_helmet", "diamond_helmet", "iron_boots", "iron_helmet":
         player.give(item)
     for _ in range(5):
-        world.step({"equip": "#armour"})
+        world.step({"equip": "#armor"})
     assert (player.inventory["head"], player.inventory["feet"]) == (("diamond_helmet", 1), ("iron_boots", 1))
     world.step({"equip": "leather_helmet"})
     assert player.inventory["head"] == ("leather_helmet", 1)

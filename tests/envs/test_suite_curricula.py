@@ -5,7 +5,7 @@ import pytest
 
 import mattock
 from mattock.errors import InputError
-from mattock.tasks import Outcome
+from mattock.tasks import TaskOutcome
 
 OWN = """
 from mattock.tasks import Elapsed, Task
@@ -56,7 +56,7 @@ def test_a_users_sampler_hears_of_the_users_tasks(tmp_path):
     for _ in range(5):
         envs.step(np.zeros(2, int))
     heard = mattock.loading.load_object(f"{file}:heard")
-    assert heard == [Outcome(0, 1.0, True, 1)] * 2 + [Outcome(1, 0.0, False, 0)] * 2
+    assert heard == [TaskOutcome(0, 1.0, True, 1)] * 2 + [TaskOutcome(1, 0.0, False, 0)] * 2
     rows = [(row["task"], row["attempts"], row["completion_rate"]) for row in envs.task_stats.rows()]
     assert rows == [("wait", 2, 1), ("hurry", 2, 0)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mattock.learn.config import Budget, default_config
 from mattock.mmo.curricula import load_curriculum
-from mattock.tasks import Outcome
+from mattock.tasks import TaskOutcome
 from mattock.tasks.samplers import make_sampler
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -27,6 +27,8 @@ def test_the_tutorial_trains_on_its_file_and_prints_each_task(tmp_path, monkeypa
 def test_the_own_sampler_favours_what_is_learnable():
     curriculum = load_curriculum(f"{EXAMPLES}/own_curriculum.py:tasks")
     sampler = make_sampler(f"{EXAMPLES}/own_curriculum.py:Sampler", curriculum)
-    sampler.record([Outcome(0, 1.0, True, 1), Outcome(1, 0.5, False, 2), Outcome(2, 0.0, False, 0)])
+    sampler.record(
+        [TaskOutcome(0, 1.0, True, 1), TaskOutcome(1, 0.5, False, 2), TaskOutcome(2, 0.0, False, 0)]
+    )
     shares = np.bincount(sampler.sample(4000, np.random.default_rng(0))) / 4000
     assert len(shares) == 66 and 0.45 < shares[1] < 0.55 and max(shares[[0, 2]]) < 0.02

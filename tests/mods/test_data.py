@@ -19,7 +19,7 @@ from mattock.world.events import CAUSES
 
 ADDITIONS = """
     families.rock.marble = {}
-    families.armour.straw = { palette = "straw", made_of = "wheat", helmet = 9, chestplate = 9, leggings = 9, boots = 9, head = 1, chest = 1, legs = 1, feet = 1, toughness = 0 }
+    families.armor.straw = { palette = "straw", made_of = "wheat", helmet = 9, chestplate = 9, leggings = 9, boots = 9, head = 1, chest = 1, legs = 1, feet = 1, toughness = 0 }
     palettes.marble = "#A0A0B0 #FFFFFF"
     mobs.calf = { width = 0.9, height = 1.4, health = 4, speed = 0.2, model = "cow" }
 """  # noqa: E501

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mattock.errors import InputError
-from mattock.tasks import Curriculum, FixedWeights, Outcome
+from mattock.tasks import Curriculum, FixedWeights, TaskOutcome
 from mattock.tasks.samplers import make_sampler
 from mattock.tasks.task_stats import TaskStats
 
@@ -23,7 +23,7 @@ def play(sampler, chance_of_success, rounds):
         tasks = sampler.sample(128, rng)
         wins = rng.random(128) < chance_of_success(turn / rounds)[tasks]
         sampler.record(
-            [Outcome(task, float(won), won, int(won)) for task, won in zip(tasks, wins, strict=True)]
+            [TaskOutcome(task, float(won), won, int(won)) for task, won in zip(tasks, wins, strict=True)]
         )
 
 
@@ -50,7 +50,7 @@ def test_progress_spreads_to_untried_tasks_with_similar_embeddings():
     places = np.repeat(np.eye(30), 9, axis=0)  # 30 families of 9
     sampler = make_sampler("progress", curriculum_of([1] * 270, places))
     for progress in 0.0, 0.5, 1.0:
-        sampler.record([Outcome(0, progress, False, 1)])
+        sampler.record([TaskOutcome(0, progress, False, 1)])
     drawn = shares(sampler, 270)
     assert drawn[1:9].min() > 10 * drawn[9:].max()
 
@@ -107,7 +107,7 @@ def test_a_curriculum_checks_its_parts(fields, message):
 
 def test_statistics_are_overall_and_recent():
     stats = TaskStats(["tried", "untried"])
-    stats.record([Outcome(0, 0.2, False, 1)] * 150 + [Outcome(0, 1.0, True, 5)] * 50)
+    stats.record([TaskOutcome(0, 0.2, False, 1)] * 150 + [TaskOutcome(0, 1.0, True, 5)] * 50)
     tried, untried = stats.rows()
     assert tried == {
         **{"task": "tried", "attempts": 200, "completion_rate": 0.25, "mean_progress": 0.4},

@@ -35,7 +35,7 @@ def item_selections(items: Mapping[str, Item]) -> dict[str, list[int]]:
     """The items that each name and then each "#tag" stands for, in the order of `Rules.selections`."""
     tagged: dict[str, list[int]] = {}
     for at, item in enumerate(items.values()):
-        implied = {"foods": item.food, "fuels": item.fuel, "armour": item.worn_on != "none"}
+        implied = {"foods": item.food, "fuels": item.fuel, "armor": item.worn_on != "none"}
         for tag in {*item.tags, *filter(implied.get, implied)}:
             tagged.setdefault(f"#{tag}", []).append(at)
     if len(items) + len(tagged) > MAX_ROWS:
@@ -59,8 +59,8 @@ def item_rule(
     places, pours = blocks.default_state(item.places), blocks.default_state(item.pours)
     if pours and not blocks.rows[pours].fluid:
         raise InputError(f"it can only pour a fluid, and {item.pours} is none")
-    if (item.armour or item.toughness) and item.worn_on == "none":
-        raise InputError(f"armour needs worn_on, one of {', '.join(_WORN_ON[1:])}")
+    if (item.armor or item.toughness) and item.worn_on == "none":
+        raise InputError(f"armor needs worn_on, one of {', '.join(_WORN_ON[1:])}")
     if item.uses and item.stack > 1:
         raise InputError("an item with uses wears out singly, so it needs stack = 1")
     if (item.effects or item.cures) and not (item.food or item.always_edible):
@@ -85,7 +85,7 @@ def item_rule(
         damage=item.damage,
         attacks_per_second=item.attacks_per_second,
         worn_on=_WORN_ON.index(item.worn_on),
-        armour=item.armour,
+        armor=item.armor,
         toughness=item.toughness,
         food=item.food,
         saturation=item.saturation,

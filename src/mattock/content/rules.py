@@ -218,7 +218,7 @@ class ItemRule(Struct):
     damage: float  # of a fully charged hit; 1 for the hand and for anything that is not a weapon
     attacks_per_second: float  # likewise 4
     worn_on: u8  # 1 feet, 2 legs, 3 chest, 4 head; 0 if it is not armour
-    armour: u8
+    armor: u8
     toughness: u8
     food: u8
     saturation: float

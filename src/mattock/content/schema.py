@@ -154,7 +154,7 @@ class Item(Entry, frozen=True):
     damage: Damage = 1
     attacks_per_second: Annotated[float, Meta(ge=0.2, le=20)] = 4
     worn_on: Literal["none", "feet", "legs", "chest", "head"] = "none"
-    armour: Points = 0
+    armor: Points = 0
     toughness: Points = 0
     food: Points = 0
     saturation: Amount = 0

@@ -20,7 +20,7 @@ _USE_PAUSE = 4
 
 @inline
 def _worth(rule: ItemRule) -> float:
-    return 100 * (rule.tier + rule.armour + rule.food) + rule.damage
+    return 100 * (rule.tier + rule.armor + rule.food) + rule.damage
 
 
 @kernel
@@ -30,7 +30,7 @@ def _is_outdone(world: WorldState, player: Player, wanted: Range, rule: ItemRule
     return (
         worn != NO_ITEM
         and is_among(world.rules, wanted, worn)
-        and world.rules.items[worn].armour >= rule.armour
+        and world.rules.items[worn].armor >= rule.armor
     )
 
 

@@ -65,9 +65,9 @@ def put_down(world: WorldState, player: Player, stack: Stack, hit: Hit) -> bool:
 
 
 @kernel
-def put_on(world: WorldState, player: Player, armour: Stack) -> None:
-    log_event(world, EventKind.EQUIP, player.index, armour.item, 1.0, player.body.position)
-    swap_stacks(armour, player.inventory[BAG_SLOTS + world.rules.items[armour.item].worn_on - 1])
+def put_on(world: WorldState, player: Player, armor: Stack) -> None:
+    log_event(world, EventKind.EQUIP, player.index, armor.item, 1.0, player.body.position)
+    swap_stacks(armor, player.inventory[BAG_SLOTS + world.rules.items[armor.item].worn_on - 1])
 
 
 @kernel

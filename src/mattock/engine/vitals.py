@@ -72,12 +72,12 @@ def _lose_health(vitals: Vitals, amount: float, cause: int) -> float:
 
 
 @kernel
-def _through_armour(world: WorldState, player: Player, amount: float) -> float:
+def _through_armor(world: WorldState, player: Player, amount: float) -> float:
     points, toughness = 0, 0
     for stack in player.inventory[BAG_SLOTS:OFFHAND_SLOT]:
         rule = world.rules.items[stack.item]
         if rule.worn_on:
-            points, toughness = points + rule.armour, toughness + rule.toughness
+            points, toughness = points + rule.armor, toughness + rule.toughness
             wear_down(world, player, stack, max(int(amount / 4), 1))
     return amount * (1 - min(20.0, max(points / 5, points - amount / (2 + toughness / 4))) / 25)
 
@@ -97,7 +97,7 @@ def hurt_player(world: WorldState, player: Player, amount: float, cause: int) ->
     """Returns the health lost, and absorption counts as health. A death is settled at the end of the tick."""
     amount = _admit(player.vitals, for_difficulty(world, amount, cause), cause)
     if amount > 0 and cause >= Cause.FIRE:
-        amount = _through_armour(world, player, amount)
+        amount = _through_armor(world, player, amount)
         player.hunger.exhaustion += 0.1
     amount = _lose_health(player.vitals, amount, cause)
     if amount > 0:

@@ -9,7 +9,7 @@ from mattock.interpret.report import inspect
 from mattock.interpret.report.parts import Finding, Inspection
 from mattock.interpret.samples import Sample, collect_sample
 from mattock.interpret.specimen import NotApplicable, Outputs, Specimen, load
-from mattock.interpret.staging import Sweep, steering_shares, sweep_target
+from mattock.interpret.staging import TargetSweep, steering_shares, sweep_target
 from mattock.interpret.symmetry import MirrorTest, mirror_test
 from mattock.interpret.units import UnitScores, score_units
 from mattock.interpret.visualizing import visualize_outputs, visualize_units
@@ -27,7 +27,7 @@ __all__ = [
     "Probe",
     "Sample",
     "Specimen",
-    "Sweep",
+    "TargetSweep",
     "UnitScores",
     "ablate_in_episodes",
     "attribute",

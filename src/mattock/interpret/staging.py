@@ -50,7 +50,7 @@ LOOKS_OF_ANY_TARGET = ("usual", "night")
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class TargetSweep:
     look: str
     bearings: Floats  # of the target, in degrees to the right
     turning: Floats  # (scenes, bearings)
@@ -91,7 +91,7 @@ def _stand(world: World, target: str, name: str, look: Look, x: int, z: int) -> 
 
 def sweep_target(
     specimen: Specimen, target: str = TREES, look: str = "usual", *, controls: int = 32
-) -> Sweep:
+) -> TargetSweep:
     """Twelve scenes: three distances, and four headings for four skies.
 
     In each, only the camera's yaw changes.
@@ -129,14 +129,14 @@ def sweep_target(
     subjects = specimen, *map(specimen.untrained, range(checks.integer("controls", controls, 1, 1000)))
     turning, *blanks = (_turning(each, observations).reshape(-1, _BEARINGS) for each in subjects)
     by_luck = tuple(float(np.mean(blank @ _towards(bearings))) for blank in blanks)
-    return Sweep(look, bearings, turning, observations, empty, by_luck)
+    return TargetSweep(look, bearings, turning, observations, empty, by_luck)
 
 
 def _turning(specimen: Specimen, observations: Any) -> Floats:
     return np.asarray(specimen.run_with_cache(observations, ())[0].turning, np.float64)
 
 
-def steering_shares(specimen: Specimen, sweep: Sweep) -> dict[str, dict[int, float]]:
+def steering_shares(specimen: Specimen, sweep: TargetSweep) -> dict[str, dict[int, float]]:
     """For each layer's likeliest units, the share of the steering that goes if one sees no target.
 
     The unit is patched with its activations in the empty scenes. The result is empty unless
@@ -161,7 +161,7 @@ def steering_shares(specimen: Specimen, sweep: Sweep) -> dict[str, dict[int, flo
 
 
 def _likeliest(
-    specimen: Specimen, layer: str, activations: Tensor, without: Tensor, sweep: Sweep, towards: Floats
+    specimen: Specimen, layer: str, activations: Tensor, without: Tensor, sweep: TargetSweep, towards: Floats
 ) -> list[int]:
     """By a first-order estimate on the log odds, so that a wide layer does not need a run for each unit."""
     free, odds = activations.clone().requires_grad_(), specimen._objective("right")

@@ -21,8 +21,8 @@ from mattock.world import Player
 
 # From the middle of the frame's lower edge.
 _FIRST_SLOT, _OFFHAND, _SLOT_Y, _PITCH = -80, -109, -11, 20
-_GAUGES = {"health": (-91, -39), "armour": (-91, -49), "food": (10, -39), "air": (10, -49)}
-_HEALTH, _ARMOUR, _FOOD, _AIR = range(len(_GAUGES))
+_GAUGES = {"health": (-91, -39), "armor": (-91, -49), "food": (10, -39), "air": (10, -49)}
+_HEALTH, _ARMOR, _FOOD, _AIR = range(len(_GAUGES))
 _FULL_GAUGE = 20
 _READINGS = _FULL_GAUGE + 1
 _STALE_BAR, _STALE_HAND = 1, 2
@@ -39,8 +39,8 @@ class _Fittings(NamedTuple):
 class _Layers(Struct):
     hands: Hands
     bar: Layer
-    shown: Annotated[Array[Stack], PLAYER_SLOTS]  # when `bar` and `armour` were made
-    armour: int
+    shown: Annotated[Array[Stack], PLAYER_SLOTS]  # when `bar` and `armor` were made
+    armor: int
     selection: Layer
     pitch: int
     crosshair: Layer
@@ -68,8 +68,8 @@ def _draw(frame: Surface, world: WorldState, player: state.Player, layers: _Laye
     blend(frame, layers.selection, x + layers.pitch * player.selected, y, FULL)
     _draw_gauge(frame, layers, _HEALTH, math.ceil(player.vitals.health))
     _draw_gauge(frame, layers, _FOOD, player.hunger.food)
-    if layers.armour:
-        _draw_gauge(frame, layers, _ARMOUR, layers.armour)
+    if layers.armor:
+        _draw_gauge(frame, layers, _ARMOR, layers.armor)
     if player.vitals.breath_held > 0:
         _draw_gauge(frame, layers, _AIR, 2 * math.ceil(10 - 10 * player.vitals.breath_held / BREATH))
     if aiming:
@@ -110,7 +110,7 @@ class Hud:
         for slot, x in (places | {OFFHAND_SLOT: _OFFHAND}).items():
             if inventory[slot].count:
                 bar.add(art.stack(inventory[slot]), x * scale, _SLOT_Y * scale)
-        self._layers.bar, self._layers.shown, self._layers.armour = bar.layer, inventory, self._player.armour
+        self._layers.bar, self._layers.shown, self._layers.armor = bar.layer, inventory, self._player.armor
 
 
 @functools.lru_cache(maxsize=4)

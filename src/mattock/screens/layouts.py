@@ -14,7 +14,7 @@ PANEL_WIDTH = 176
 class Role(Enum):
     HOTBAR = auto()
     BAG = auto()
-    ARMOUR = auto()
+    ARMOR = auto()
     OFFHAND = auto()
     GRID = auto()
     CRAFTED = auto()
@@ -58,14 +58,14 @@ def _block(role: Role, x: int, y: int, columns: int = 1, rows: int = 1, first: i
 
 
 _CARRIED = _block(Role.BAG, -72, 9, 9, 3, first=HOTBAR_SLOTS) + _block(Role.HOTBAR, -72, 67, 9)
-_ARMOUR = tuple(Slot(Role.ARMOUR, BAG_SLOTS + up, -72, -13 - PITCH * up) for up in range(4))
+_ARMOR = tuple(Slot(Role.ARMOR, BAG_SLOTS + up, -72, -13 - PITCH * up) for up in range(4))
 
 INVENTORY = Layout(
     "inventory",
     166,
     (
         *_CARRIED,
-        *_ARMOUR,
+        *_ARMOR,
         Slot(Role.OFFHAND, OFFHAND_SLOT, -3, -13),
         *_block(Role.GRID, 18, -57, 2, 2),
         Slot(Role.CRAFTED, 0, 74, -47),

@@ -71,7 +71,7 @@ class Panels:
             for slot in screen.layout.slots:
                 if (stack := slots[slot]).count:
                     panel.add(art.stack(stack), slot.x * art.scale, slot.y * art.scale)
-                elif slot.role in (Role.ARMOUR, Role.OFFHAND):
+                elif slot.role in (Role.ARMOR, Role.OFFHAND):
                     panel.add(_hint(art, slot.place), slot.x * art.scale, slot.y * art.scale)
             self._composed = showing, panel
         return self._composed[1]

@@ -91,7 +91,7 @@ class Slots:
     def _limit(self, slot: Slot, item: int) -> int:
         """How many of an item a slot may be given."""
         rule = self._items[item]
-        if slot.role is Role.ARMOUR:
+        if slot.role is Role.ARMOR:
             return int(rule.worn_on == slot.place - BAG_SLOTS + 1)
         if slot.role is Role.FUEL and not rule.fuel:
             return int(any(rule.scoops))  # one empty bucket
@@ -101,11 +101,11 @@ class Slots:
         having = self.layout.having
         if slot.role in (*_RESULTS, Role.CHEST):
             return having(Role.BAG, Role.HOTBAR)[::-1]
-        if slot.role in (Role.GRID, Role.ARMOUR, Role.RAW, Role.FUEL):
+        if slot.role in (Role.GRID, Role.ARMOR, Role.RAW, Role.FUEL):
             return having(Role.BAG, Role.HOTBAR)
         item = self[slot].item
         rule, table = self._items[item], having(Role.GRID) if self.layout.grid_side > 2 else []
-        worn = [to for to in having(Role.ARMOUR) if self._limit(to, item)]
+        worn = [to for to in having(Role.ARMOR) if self._limit(to, item)]
         worn += having(Role.OFFHAND) if rule.shields else []
         return (
             having(Role.CHEST)

@@ -35,7 +35,7 @@ _DRAWINGS = {
     # A ruby, a loaf, a shield and a breath, each one tenth of its gauge.
     "health": "......... ..kkkkk.. .kRwRrrk. kRRRrrrmk krrrrmmmk .krrrmmk. ..krrmk.. ...kmk... ....k....",
     "food": "......... ..kkkkk.. .kYYYYyk. kYdYdYdyk kydydydyk kyyyyyydk kdyyyyddk .kkkkkkk. .........",
-    "armour": "kkkkkkkkk kwwsysstk kwssysttk kyyyyyydk ksssytttk .kssyttk. ..ksytk.. ...kyk... ....k....",
+    "armor": "kkkkkkkkk kwwsysstk kwssysttk kyyyyyydk ksssytttk .kssyttk. ..ksytk.. ...kyk... ....k....",
     "air": "......... ...kkk... ..kbbbk.. .kbwbbnk. .kbbbbnk. .kbbbnnk. ..knnnk.. ...kkk... .........",
     "crosshair": """
         ......f...... .....fwf..... .....fwf..... .....fwf..... ......f...... .fff.....fff. fwwwf.w.fwwwf

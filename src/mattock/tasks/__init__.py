@@ -4,7 +4,7 @@ from mattock.tasks.achievements import Achievements
 from mattock.tasks.attempt import Attempt
 from mattock.tasks.curriculum import Curriculum
 from mattock.tasks.measures import Change, Everyone, Measure, Once, Total
-from mattock.tasks.samplers import FixedWeights, LearningProgress, Outcome, Sampler, Uniform
+from mattock.tasks.samplers import FixedWeights, LearningProgress, Sampler, TaskOutcome, Uniform
 from mattock.tasks.scenery import Blocks, Give, Mobs, Yard
 from mattock.tasks.step import Step
 from mattock.tasks.structures import Built, Standing
@@ -57,7 +57,6 @@ __all__ = [
     "Nearest",
     "NearestMob",
     "Once",
-    "Outcome",
     "PickedUp",
     "Placed",
     "Pressed",
@@ -66,6 +65,7 @@ __all__ = [
     "Standing",
     "Step",
     "Task",
+    "TaskOutcome",
     "Ticks",
     "Total",
     "Uniform",

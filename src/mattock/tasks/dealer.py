@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mattock.tasks.curriculum import Curriculum
-from mattock.tasks.samplers import Outcome, Sampler, make_sampler
+from mattock.tasks.samplers import Sampler, TaskOutcome, make_sampler
 from mattock.tasks.task_stats import TaskStats
 
 
@@ -23,7 +23,7 @@ class Dealer:
     def record(self, seeds: Sequence[int], scores: Sequence[float], signals: Sequence[int]) -> None:
         """Of episodes that have ended. A score of 1 completes a task."""
         outcomes = [
-            Outcome(seed % self._count, min(max(score, 0.0), 1.0), score >= 1, count)
+            TaskOutcome(seed % self._count, min(max(score, 0.0), 1.0), score >= 1, count)
             for seed, score, count in zip(seeds, scores, signals, strict=True)
         ]
         self._sampler.record(outcomes)

@@ -14,7 +14,7 @@ from mattock.tasks.curriculum import Curriculum
 from mattock.tasks.neighbors import nearest_neighbors
 
 
-class Outcome(NamedTuple):
+class TaskOutcome(NamedTuple):
     """How one attempt at a task ended."""
 
     task: int  # its index in the curriculum
@@ -29,7 +29,7 @@ class Sampler(Protocol):
     def sample(self, count: int, rng: np.random.Generator) -> NDArray[np.integer]:
         """The indices of `count` tasks. Draw from `rng` alone, so that a seed fixes the run."""
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TaskOutcome]) -> None:
         """Hear of attempts that have ended."""
 
 
@@ -43,7 +43,7 @@ class FixedWeights:
     def sample(self, count: int, rng: np.random.Generator) -> NDArray[np.integer]:
         return rng.choice(len(self.probabilities), count, p=self.probabilities)
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TaskOutcome]) -> None:
         """Outcomes change nothing."""
 
 
@@ -80,7 +80,7 @@ class LearningProgress(Uniform):
             count = min(self._NEIGHBORS, len(curriculum) // (4 * self._NEIGHBORS))
             self._neighbors = nearest_neighbors(curriculum.embeddings, count)
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TaskOutcome]) -> None:
         if not outcomes:
             return
         tasks, size = np.array([outcome.task for outcome in outcomes]), len(self._mean)
@@ -142,7 +142,7 @@ class _Checked:
             )
         return tasks.astype(np.int64)
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TaskOutcome]) -> None:
         self._sampler.record(outcomes)
 
 

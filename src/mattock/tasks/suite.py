@@ -73,7 +73,7 @@ def _survive(name: str, text: str, seconds: int, *scene: Piece) -> Task:
     return Task(f"survive_{name}", "survive", text, scene, Elapsed() >= ticks, max_ticks=ticks)
 
 
-def _armour(yard: Yard) -> None:
+def _armor(yard: Yard) -> None:
     for slot, piece in {"head": "helmet", "chest": "chestplate", "legs": "leggings", "feet": "boots"}.items():
         yard.player.inventory[slot] = f"iron_{piece}"
 
@@ -197,8 +197,8 @@ _TASKS = (
     _fight("slinger", "Kill the slinger.", "slinger", 1, _SWORD),
     _fight("skitter", "Kill the skitter.", "skitter", 1, _SWORD),
     _fight("puffcap", "Kill the puffcap before it bursts.", "puffcap", 1, Give("diamond_sword"), _strength),
-    _fight("crowd", "Kill all three shamblers.", "shambler", 3, _SWORD, _armour),
-    _fight("unarmed", "Kill the shambler with your fists.", "shambler", 1, _armour),
+    _fight("crowd", "Kill all three shamblers.", "shambler", 3, _SWORD, _armor),
+    _fight("unarmed", "Kill the shambler with your fists.", "shambler", 1, _armor),
     Task(
         "fight_with_shield",
         "fight",

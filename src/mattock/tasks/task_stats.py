@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mattock.errors import FormatError, InputError
-from mattock.tasks.samplers import Outcome
+from mattock.tasks.samplers import TaskOutcome
 
 RECENT_ATTEMPTS = 50
 _MEANS = ("completion_rate", "mean_progress", "recent_completion_rate", "recent_mean_progress")
@@ -16,14 +16,14 @@ _MEANS = ("completion_rate", "mean_progress", "recent_completion_rate", "recent_
 class _Tally:
     def __init__(self) -> None:
         self.attempts, self.completions, self.progress = 0, 0, 0.0
-        self.recent: deque[Outcome] = deque(maxlen=RECENT_ATTEMPTS)
+        self.recent: deque[TaskOutcome] = deque(maxlen=RECENT_ATTEMPTS)
 
 
 class TaskStats:
     def __init__(self, names: Sequence[str]) -> None:
         self._names, self._tallies = names, [_Tally() for _ in names]
 
-    def record(self, outcomes: Sequence[Outcome]) -> None:
+    def record(self, outcomes: Sequence[TaskOutcome]) -> None:
         for outcome in outcomes:
             tally = self._tallies[outcome.task]
             tally.attempts += 1

@@ -73,10 +73,10 @@ class Player(Actor):
         return max(BREATH - self._state.vitals.breath_held, 0)
 
     @property
-    def armour(self) -> int:
+    def armor(self) -> int:
         """The points of all that is worn: 20 for a set of diamond."""
         items, slots = self._batch.content.rules.items, self._state.inventory
-        return sum(items[slots[slot].item].armour for slot in range(BAG_SLOTS, OFFHAND_SLOT))
+        return sum(items[slots[slot].item].armor for slot in range(BAG_SLOTS, OFFHAND_SLOT))
 
     @property
     def bow_draw(self) -> float:

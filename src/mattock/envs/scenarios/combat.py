@@ -14,7 +14,7 @@ AT_ONCE = 3
 RADIUS = 10
 _SUNSET = 12_000  # still light enough to see, but no monster burns or is calmed
 _GATES = [(x + 0.5, FLOOR, z + 0.5) for x in (-9, 0, 9) for z in (-9, 0, 9) if x or z]
-_ARMOUR = {"head": "helmet", "chest": "chestplate", "legs": "leggings", "feet": "boots"}
+_ARMOR = {"head": "helmet", "chest": "chestplate", "legs": "leggings", "feet": "boots"}
 _MOVES = {
     **{name: keys for name, keys in WALKING_ACTIONS.items() if name != "jump forward"},
     "back": {"back": 1},
@@ -48,8 +48,8 @@ class Combat(Scenario):
         player = world.players[0]
         player.teleport((0.5, FLOOR, 0.5), yaw=rng.uniform(-180, 180), pitch=15)
         player.give("diamond_sword")  # no lesser one kills a puffcap before it bursts
-        for slot, armour in _ARMOUR.items():
-            player.inventory[slot] = f"diamond_{armour}"
+        for slot, armor in _ARMOR.items():
+            player.inventory[slot] = f"diamond_{armor}"
         _send_monsters(world, rng)
 
     def on_event(self, world: World, event: Event) -> None:

@@ -9,7 +9,7 @@ from mattock.interpret.report.study import Study
 from mattock.interpret.resampling import resampled
 from mattock.interpret.samples import TREES, pictures_of, target_names
 from mattock.interpret.specimen import NotApplicable, rows_of
-from mattock.interpret.staging import LEAST_STEERING, LOOKS, LOOKS_OF_ANY_TARGET, Sweep, sweep_target
+from mattock.interpret.staging import LEAST_STEERING, LOOKS, LOOKS_OF_ANY_TARGET, TargetSweep, sweep_target
 from mattock.interpret.symmetry import mirror_test
 
 _FAINT = 0.02  # a probability too small to build a claim on
@@ -17,7 +17,7 @@ _SURVIVES = 0.5  # of the usual steering
 _LEAST_LOSS = 0.1  # of the score
 
 
-def _sweep_chart(sweeps: list[Sweep], thing: str, columns: int) -> list[Picture]:
+def _sweep_chart(sweeps: list[TargetSweep], thing: str, columns: int) -> list[Picture]:
     pictures: list[Picture] = []
     rows = -(-len(sweeps) // columns)
     with chart(pictures, columns, rows, 0.8 + 1.7 * rows, sharex=True, sharey=True) as panels:

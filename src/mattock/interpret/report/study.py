@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mattock.interpret.samples import TREES, Sample, collect_sample, telling_frames
 from mattock.interpret.specimen import NotApplicable, Specimen
-from mattock.interpret.staging import Sweep, sweep_target
+from mattock.interpret.staging import TargetSweep, sweep_target
 from mattock.interpret.units import UnitScores, score_units
 
 SHOWN_FRAMES = 6
@@ -39,7 +39,7 @@ class Study:
         return telling_frames(self.sample, SHOWN_FRAMES)
 
     @cached_property
-    def sweep(self) -> Sweep:
+    def sweep(self) -> TargetSweep:
         return sweep_target(self.specimen, self.target)
 
     @cached_property

@@ -16,7 +16,7 @@ from mattock.mmo.competition.options import CompetitionOptions
 from mattock.mmo.competition.rewards import load_reward
 from mattock.mmo.competition.setup import DealtGame, competition_config
 from mattock.mmo.curricula import load_curriculum
-from mattock.tasks.samplers import Outcome, make_sampler
+from mattock.tasks.samplers import TaskOutcome, make_sampler
 from mattock.tasks.task_stats import TaskStats
 
 _TRAINING = {"RESOURCE_RESILIENT_POPULATION": 0.2}  # some live longer, and so see more of the game
@@ -113,7 +113,7 @@ class CompetitionEnvs(VectorEnv[Any, Any, Any]):
             goals["completed"],
             goals["gains"] + goals["losses"],
         )
-        outcomes = list(map(Outcome, *(column.tolist() for column in columns)))
+        outcomes = list(map(TaskOutcome, *(column.tolist() for column in columns)))
         self._sampler.record(outcomes)
         self.task_stats.record(outcomes)
 
