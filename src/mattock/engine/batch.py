@@ -104,6 +104,7 @@ class Batch:
         self.memories: list[Memories] = [{} for _ in range(size)]
         self.records = zeros(size, WorldState)
         self.pool = Pool.over(self.records, WorldState)
+        self._collected = Pool.over(zeros(size, Event), Event)
         # These views own each world's pools, so they must live as long as the batch.
         self.worlds: list[WorldState] = [self.pool[index] for index in range(size)]
         for index, world in enumerate(self.worlds):
@@ -148,10 +149,9 @@ class Batch:
 
     def events(self) -> NDArray[np.void]:
         """Those of all worlds, world by world and in order of time."""
-        events = np.empty(self.records["event_count"].sum(), Event.dtype)
-        if len(events):
-            collect_events(self.pool, Pool.over(events, Event))
-        return events
+        while (count := collect_events(self.pool, self._collected)) > len(self._collected):
+            _grow(self._collected, count, keep=0)
+        return _copy(self._collected.array[:count])
 
     def snapshot(self, world: WorldState) -> Snapshot:
         pools = {"players": _copy(as_numpy(world.players))}

@@ -21,12 +21,15 @@ def logged_kinds(worlds: Array[WorldState]) -> int:
 
 
 @kernel
-def collect_events(worlds: Array[WorldState], events: Array[Event]) -> None:
+def collect_events(worlds: Array[WorldState], events: Array[Event]) -> int:
+    """As many as fit. Returns how many there are."""
     count = 0
     for world in worlds:
         for event in world.events[: world.event_count]:
-            events[count] = event
+            if count < len(events):
+                events[count] = event
             count += 1
+    return count
 
 
 @kernel

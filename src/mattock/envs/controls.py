@@ -11,6 +11,7 @@ from mattock.content import Content
 from mattock.engine.state import Controls, Request, Verb
 from mattock.errors import InputError, unknown_name
 from mattock.jit import as_numpy
+from mattock.masks import any_of
 from mattock.world.actions import (
     BUTTONS,
     HOP_KEYS,
@@ -40,11 +41,11 @@ class DiscreteActions:
             )
         self.space: spaces.Space[Any] = spaces.Discrete(len(table))
         rows = [bytes(parse_action(content, {**keys, **locked}, ticks)) for keys in table.values()]
-        self._table = np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1)
+        self._table = np.frombuffer(b"".join(rows), f"V{Controls.dtype.itemsize}")  # whole rows copy faster
 
     def write(self, actions: Any, controls: NDArray[np.void]) -> None:
         chosen = _indices("actions", actions, len(controls), len(self._table))
-        controls.view(np.uint8)[:] = self._table.take(chosen, 0).reshape(-1)
+        controls.view(self._table.dtype)[:] = self._table.take(chosen)
 
 
 class KeyboardActions:
@@ -172,7 +173,7 @@ def _indices(name: str, value: Any, size: int, choices: int) -> NDArray[Any]:
     if chosen.dtype.kind not in "iu":
         hint = "; for keys, use actions='keyboard'" if name == "actions" else ""
         raise InputError(f"{name} must be integers, not {chosen.dtype}{hint}")
-    if np.count_nonzero(chosen.astype(np.uint64) >= choices):  # a negative one wraps round
+    if any_of(chosen.astype(np.uint64) >= choices):  # a negative one wraps round
         wrong = chosen.min() if chosen.min() < 0 else chosen.max()
         raise InputError(f"{name} must be from 0 to {choices - 1}, not {wrong}")
     return chosen.astype(np.intp, copy=False)

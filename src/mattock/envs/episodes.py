@@ -21,6 +21,7 @@ from mattock.envs.registry import canonical_name, engine_of, load_scenario
 from mattock.envs.scenario import FIRST_EVAL_SEED, Scenario
 from mattock.errors import InputError, StateError
 from mattock.loading import load_object
+from mattock.masks import all_of
 from mattock.tasks.dealer import Dealer
 from mattock.world import Event
 from mattock.world.world import MAX_PLAYERS
@@ -128,7 +129,7 @@ class Episodes(ABC):
     def require_ready(self, what: str, started: bool = True) -> None:
         if self.closed:
             raise StateError(f"cannot {what}: the env has been closed")
-        if started and np.count_nonzero(self.started) < len(self.started):
+        if started and not all_of(self.started):
             raise StateError(f"cannot {what} before reset() has been called")
 
     def _draw_seed(self, index: int) -> int:

@@ -20,6 +20,7 @@ from mattock.envs.scenario import Scenario
 from mattock.envs.stepping import DONE, advance_and_draw_worlds, advance_worlds
 from mattock.errors import InputError
 from mattock.jit import prepare
+from mattock.masks import any_of
 from mattock.world.backlog import Backlog
 from mattock.world.beginning import Settings, begin
 from mattock.world.events import Event, events_since
@@ -78,6 +79,7 @@ class NativeEpisodes(Episodes):
         for index, world in enumerate(self.worlds):
             world.memory = self._referee.memory[index]
         self.dealer = rules._dealer if chosen.split == "train" else None
+        self._one_tick = np.ones(size, np.int64)
         self._signals = np.zeros(seats, np.int64)  # the rewards that were not 0, for the dealer
 
     def reset(self, chosen: NDArray[np.bool_], world_seed: Any = None) -> None:
@@ -123,13 +125,15 @@ class NativeEpisodes(Episodes):
     ) -> Results:
         referee, limit, over = self._referee, self.options.max_ticks, self.over
         assert limit is not None
-        anyone_finished = np.count_nonzero(self.finished)  # seldom, so the masks are usually skipped
+        anyone_finished = any_of(self.finished)  # seldom, so the masks are usually skipped
         with self._batch.lock:
             controls = self._batch.controls.reshape(-1)
             reader.write(actions, controls)
             if self.players > 1 and anyone_finished:
                 controls[self.finished] = 0
-            ticks = to_run = np.maximum(np.minimum(limit - referee.elapsed, most_ticks), 1)
+            ticks = to_run = self._one_tick
+            if most_ticks > 1:
+                ticks = to_run = np.maximum(np.minimum(limit - referee.elapsed, most_ticks), 1)
             if anyone_finished:
                 ticks, to_run = np.where(over, 0, ticks), np.where(over, DONE, ticks)
             self._batch.records["event_count"] = 0
@@ -151,7 +155,7 @@ class NativeEpisodes(Episodes):
             self._crew.run(np.minimum(to_run, 0) if on_tick or intervenes else to_run)
             reward, score, terminated = referee.judge(step, outcomes)
             self.observer.refresh(step)
-        if np.count_nonzero(truncated := step.elapsed >= limit):
+        if any_of(truncated := step.elapsed >= limit):
             truncated &= ~(self.finished | terminated)
             self.finished |= truncated
         self.finished |= terminated
@@ -164,10 +168,10 @@ class NativeEpisodes(Episodes):
         return reward, terminated, truncated
 
     def infos_from_mods(self) -> Mapping[int, dict[str, Any]]:
-        seats = range(self.seats)
-        return {
-            seat: info for index, info in self._mod_infos.items() for seat in seats[self._seats_of(index)]
-        }
+        infos: dict[int, dict[str, Any]] = {}
+        for index, info in self._mod_infos.items():
+            infos |= dict.fromkeys(range(self.seats)[self._seats_of(index)], info)
+        return infos
 
     def last_events(self) -> list[Event]:
         return events_since(self.content, self.worlds[0]._state, 0)

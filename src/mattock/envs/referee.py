@@ -11,6 +11,7 @@ from mattock.engine import state
 from mattock.engine.batch import Batch
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError
+from mattock.masks import all_of
 from mattock.tasks import Achievements, Step
 from mattock.tasks.measures import all_measures, room_for, start_measures
 from mattock.world import World
@@ -99,8 +100,8 @@ class Referee:
             raise InputError(
                 f"the scenario's {name} must give {self._size} numbers, one a seat, not {values!r}"
             )
-        if np.count_nonzero(np.isfinite(values)) < values.size:
+        if not all_of(np.isfinite(values)):
             raise InputError(f"the scenario's {name} is not finite: {values}")
-        return (values if values.ndim and step._all_ran else np.where(step.ticks > 0, values, 0)).astype(
-            dtype
-        )
+        if not (values.ndim and step._all_ran):
+            values = np.where(step.ticks > 0, values, 0)
+        return values.astype(dtype)

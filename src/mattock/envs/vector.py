@@ -16,6 +16,7 @@ from mattock.envs.options import parse_options, reset_option
 from mattock.envs.scenario import Scenario
 from mattock.errors import InputError, StateError
 from mattock.jit.compiler import available_cores
+from mattock.masks import any_of
 from mattock.world import World
 
 _RESET_OPTIONS = ("reset_mask", "world_seed")
@@ -151,22 +152,20 @@ class VoxelVectorEnv(VectorEnv[Any, Any, Any]):
         episodes = self._episodes
         episodes.require_ready("step")
         waiting = episodes.over
-        if self.autoreset_mode is AutoresetMode.DISABLED and np.count_nonzero(waiting):
+        if self.autoreset_mode is AutoresetMode.DISABLED and any_of(waiting):
             raise StateError(
                 f"env {waiting.argmax() * self.players} has finished: "
                 "call reset(options={'reset_mask': mask}) first"
             )
         reward, terminated, truncated = episodes.step(actions, on_tick)
         final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and np.count_nonzero(
-            ended := terminated | truncated
-        ):
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and any_of(ended := terminated | truncated):
             waiting = episodes.over
             final = {"final_obs": np.full(self.num_envs, None, object), "_final_obs": ended.copy()}
             final |= {"final_info": self._info(ended), "_final_info": ended.copy()}
             for index in np.flatnonzero(ended).tolist():
                 final["final_obs"][index] = episodes.observer.read(index, copy=True)
-        if np.count_nonzero(waiting):  # quicker than `any`
+        if any_of(waiting):
             episodes.reset(waiting)
         return self._observations(), reward, terminated, truncated, self._info() | final
 

@@ -9,6 +9,7 @@ from mattock import checks
 from mattock.content import Content
 from mattock.engine.state import NOBODY
 from mattock.errors import InputError, unknown_name
+from mattock.masks import any_of
 from mattock.tasks.measures import Measure, Stateful, Values
 from mattock.tasks.step import Step
 from mattock.tasks.voxel import Happened
@@ -45,8 +46,10 @@ class Achievements(Stateful):
 
     def _inner(self, step: Step) -> Values:
         met, table = np.zeros((step.size, len(self.names)), np.bool_), self._table(step)
-        if step._has_events(self._kinds):
-            rows, columns = table[step.events["kind"], step.events["object"]].nonzero()
+        if step._has_events(self._kinds) and any_of(
+            hits := table[step.events["kind"], step.events["object"]]
+        ):
+            rows, columns = hits.nonzero()
             seats = step.event_seats[rows]
             met[seats[seats != NOBODY], columns[seats != NOBODY]] = True
         for column, goal in self._others.items():
@@ -54,7 +57,7 @@ class Achievements(Stateful):
         return met
 
     def _advance(self, kept: Values, value: Values) -> tuple[Values, Values]:
-        if not np.count_nonzero(new := value > kept):
+        if not any_of(new := value > kept):
             return np.zeros(len(kept)), kept
         return (new * self._worth).sum(axis=1), value | kept
 

@@ -16,6 +16,8 @@ from mattock.tasks.step import Step
 from mattock.world.actions import BUTTONS
 from mattock.world.events import EVENT_KINDS, object_mask, object_names
 
+_DEATHS = 1 << EVENT_KINDS.index("die")
+
 
 class Happened(Measure):
     """The summed counts of the player's events of one kind in this step, for one object or for any."""
@@ -130,8 +132,7 @@ class Health(Measure):
     parts = (Died(),)
 
     def measure(self, step: Step) -> Values:
-        died = self.parts[0](step)
-        return np.where(died, 0, step.health) if np.count_nonzero(died) else step.health
+        return np.where(self.parts[0](step), 0, step.health) if step._has_events(_DEATHS) else step.health
 
 
 class Ticks(Measure):
