@@ -11,7 +11,7 @@ from mattock.learn.actions import ActionHead
 from mattock.learn.config import NetworkConfig
 from mattock.learn.encoders import FoldedConv2d
 from mattock.learn.networks import ActorCritic, NetworkPolicy
-from mattock.learn.spaces import Description, describe, rebuild
+from mattock.stored_spaces import build_space, describe_space
 
 SPACES = [
     spaces.Discrete(5, start=-2),
@@ -34,7 +34,7 @@ def test_any_observation_gives_actions_inside_the_space(seen, done):
 
 @pytest.mark.parametrize("space", SPACES + IMAGES, ids=str)
 def test_a_space_survives_json(space):
-    restored = rebuild(msgspec.json.decode(msgspec.json.encode(describe(space)), type=Description))
+    restored = build_space(msgspec.json.decode(msgspec.json.encode(describe_space(space))))
     assert restored == space
     assert str(restored) == str(space)  # Equality ignores the order of keys, which the weights follow.
 

@@ -59,6 +59,8 @@ def test_a_damaged_checkpoint_is_refused(folder, damage):
         ({"format": 2, "env": None}, "has format 2"),
         ({"env": None}, r"damaged.*\$\.env"),
         ({"training": {"worlds": 0}}, "damaged.*worlds must be above 0"),
+        ({"action_space": {"type": "Discrete"}}, "damaged.*a space is malformed"),
+        ({"action_space": {"type": "Graph"}}, "damaged.*unknown kind of space"),
         ({"training": {}}, "does not fit"),
     ],
 )

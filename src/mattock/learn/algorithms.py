@@ -10,7 +10,6 @@ from mattock.learn.learner import Learner
 from mattock.learn.networks import ActorCritic
 from mattock.learn.ppo import PPO
 from mattock.learn.runs import RunConfig
-from mattock.learn.spaces import rebuild
 from mattock.learn.team import Team
 
 if TYPE_CHECKING:
@@ -46,12 +45,11 @@ def new_learner(config: RunConfig, envs: VectorEnv[Any, Any, Any], device: str, 
 
 
 def _new_actor_critic(config: RunConfig) -> ActorCritic:
-    spaces = rebuild(config.observation_space), rebuild(config.action_space)
-    return ActorCritic(*spaces, config.training.network, config.training.seed)
+    return ActorCritic(*config.spaces(), config.training.network, config.training.seed)
 
 
 def _new_world_model(config: RunConfig) -> "DreamerNetwork":
     from mattock.learn.dreamer.network import DreamerNetwork
 
-    spaces, training = (rebuild(config.observation_space), rebuild(config.action_space)), config.training
-    return DreamerNetwork(*spaces, training.dreamer, training.network, training.seed)
+    training = config.training
+    return DreamerNetwork(*config.spaces(), training.dreamer, training.network, training.seed)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
+from gymnasium import Space
 
 from mattock.errors import FormatError, InputError, StateError
 from mattock.files import write_atomically
 from mattock.learn.config import Budget, TrainConfig
-from mattock.learn.spaces import Description
+from mattock.stored_spaces import build_space
 
 T = TypeVar("T")
 
@@ -28,8 +29,18 @@ class RunConfig(msgspec.Struct, frozen=True, kw_only=True):
     env_options: dict[str, Any]
     budget: Budget
     training: TrainConfig
-    observation_space: Description
-    action_space: Description
+    observation_space: dict[str, Any]
+    action_space: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        try:
+            self.spaces()
+        except (LookupError, OverflowError, AssertionError) as error:  # msgspec reports only a ValueError
+            raise ValueError(f"a space is malformed: {error!r}") from None
+
+    def spaces(self) -> tuple[Space[Any], Space[Any]]:
+        """Of observations and of actions."""
+        return build_space(self.observation_space), build_space(self.action_space)
 
 
 class _Header(msgspec.Struct):

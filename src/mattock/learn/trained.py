@@ -15,7 +15,7 @@ from mattock.learn.checkpoints import Checkpoint
 from mattock.learn.devices import find_device
 from mattock.learn.networks import NetworkPolicy
 from mattock.learn.runs import Run
-from mattock.learn.spaces import describe, rebuild
+from mattock.stored_spaces import build_space, describe_space
 
 
 class TrainedPolicy(NetworkPolicy):
@@ -68,8 +68,8 @@ def require_same_spaces(run: Run, envs: VectorEnv[Any, Any, Any]) -> None:
         ("observations", run.config.observation_space, envs.single_observation_space),
         ("actions", run.config.action_space, envs.single_action_space),
     ):
-        if describe(space) != stored:
-            before, now = _differing_parts(rebuild(stored), space)
+        if describe_space(space) != stored:
+            before, now = _differing_parts(build_space(stored), space)
             raise InputError(f"{run.folder} was trained on the {kind} {before}, not on {now}")
 
 

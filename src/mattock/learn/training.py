@@ -21,11 +21,11 @@ from mattock.learn.journal import Journal
 from mattock.learn.presets import find_preset, require_env, usual_folder
 from mattock.learn.runs import Run, RunConfig, require_unused, sole_writer
 from mattock.learn.settings import as_json, flat_settings, require_same_settings
-from mattock.learn.spaces import describe
 from mattock.learn.trained import require_same_spaces
 from mattock.learn.worker import work
 from mattock.progress import Report, silent
 from mattock.recording.clips import Paths
+from mattock.stored_spaces import describe_space
 
 _DEFAULT_BUDGET = Budget(minutes=3)
 _MAX_WORKERS = 4096
@@ -172,6 +172,6 @@ def _describe_run(env: str, envs: VoxelVectorEnv, budget: Budget, config: TrainC
         env_options=as_json(envs.options),
         budget=budget,
         training=config,
-        observation_space=describe(envs.single_observation_space),
-        action_space=describe(envs.single_action_space),
+        observation_space=describe_space(envs.single_observation_space),
+        action_space=describe_space(envs.single_action_space),
     )

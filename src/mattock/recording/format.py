@@ -41,8 +41,8 @@ class Video(Struct, frozen=True):
     """How an array of pixels becomes one picture: the images of a stack stand one above another."""
 
     shape: tuple[Count, ...]
-    colours: Literal[1, 3]
-    stack_first: bool  # the array is (stack, height, width, colours), not (height, width, stack × colours)
+    channels: Literal[1, 3]
+    stack_first: bool  # the array is (stack, height, width, channels), not (height, width, stack × channels)
 
 
 class Player(Struct, frozen=True):

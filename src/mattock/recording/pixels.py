@@ -49,15 +49,15 @@ def suits_video(video: Video) -> bool:
 
 def _sides(video: Video) -> tuple[int, int, int]:
     height, width = video.shape[video.stack_first :][:2]
-    return math.prod(video.shape) // max(height * width * video.colours, 1), height, width
+    return math.prod(video.shape) // max(height * width * video.channels, 1), height, width
 
 
 def unstacked(video: Video, array: Pixels) -> Pixels:
     """A view with the axes (stack, height, width, colours)."""
     stack, height, width = _sides(video)
     if video.stack_first:
-        return array.reshape(stack, height, width, video.colours)
-    return array.reshape(height, width, stack, video.colours).transpose(2, 0, 1, 3)
+        return array.reshape(stack, height, width, video.channels)
+    return array.reshape(height, width, stack, video.channels).transpose(2, 0, 1, 3)
 
 
 def as_frame(picture: Pixels) -> av.VideoFrame:
@@ -77,10 +77,10 @@ def frame_rate(fps: float) -> Fraction:
 class Encoder:
     def __init__(self, video: Video, fps: float, lossless: bool) -> None:
         stack, height, width = _sides(video)
-        exact_colours = lossless and video.colours == 3
+        exact_colours = lossless and video.channels == 3
         codec: Any = av.CodecContext.create("libx264rgb" if exact_colours else "libx264", "w")
         codec.width, codec.height = width + width % 2, stack * height + stack * height % 2
-        codec.pix_fmt = "gray" if video.colours == 1 else "rgb24" if lossless else "yuv420p"
+        codec.pix_fmt = "gray" if video.channels == 1 else "rgb24" if lossless else "yuv420p"
         codec.framerate, codec.time_base = frame_rate(fps), 1 / frame_rate(fps)
         codec.options = QUICK | {"forced-idr": "1"} | ({"qp": "0"} if lossless else {"crf": "18"})
         self._video, self._codec, self._converter, self._frames = video, codec, VideoReformatter(), 0
@@ -100,7 +100,7 @@ def decode(video: Video, packets: Iterable[bytes], out: Pixels) -> None:
     frames = list(_frames(packets))[-len(out) :]
     (stack, height, width), converter = _sides(video), VideoReformatter()
     for frame, array in zip(frames, out, strict=True):
-        if video.colours == 3:
+        if video.channels == 3:
             picture = converter.reformat(frame, format="rgb24", threads=1).to_ndarray()
         else:  # the plane as it is, since a conversion would rescale its range
             plane: Any = frame.planes[0]

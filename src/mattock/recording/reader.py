@@ -33,6 +33,7 @@ from mattock.recording.format import (
 )
 from mattock.recording.pixels import Pixels
 from mattock.recording.video import VideoWriter
+from mattock.stored_spaces import build_space
 
 if TYPE_CHECKING:
     from mattock.world import Event
@@ -59,8 +60,8 @@ class Recording:
         self._folder, self._player = player_folder(self.path, index), header.players[index]
         self.player, self.first_step = self._player.name, self._player.first_step
         with reading(self.path / HEADER):
-            self.observation_space = layout.build_space(self._player.observation_space)
-            self.action_space = layout.build_space(self._player.action_space)
+            self.observation_space = build_space(self._player.observation_space)
+            self.action_space = build_space(self._player.action_space)
             self._arrays = layout.leaves(self.observation_space)
             if "image" in self._player.videos:
                 del self._arrays[self._player.image or ()]
@@ -157,7 +158,7 @@ class Recording:
         frame, videos = self.frame(index), self._player.videos
         video = videos.get("view") or videos.get("image")
         video = video or pixels.video_for(frame.shape, bool(self.options.get("gray")))
-        return np.repeat(pixels.unstacked(video, frame)[-1], 3 // video.colours, axis=2)
+        return np.repeat(pixels.unstacked(video, frame)[-1], 3 // video.channels, axis=2)
 
     def save_video(self, path: str | os.PathLike[str]) -> None:
         """Write the pictures to a new MP4 file."""

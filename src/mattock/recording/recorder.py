@@ -34,6 +34,7 @@ from mattock.recording.format import (
     stream_file,
     writing,
 )
+from mattock.stored_spaces import describe_space
 
 _MOST_SECONDS = 1.0  # between writes, while steps keep coming
 
@@ -60,7 +61,7 @@ class Recorder:
     ) -> None:
         self.path, self._spaces = Path(path).absolute(), (observation_space, action_space)
         for space in self._spaces:
-            layout.describe_space(space)
+            describe_space(space)
         fields = {
             "created": datetime.now(UTC).isoformat(timespec="seconds"),
             "env": env,
@@ -221,7 +222,7 @@ class _Track:
     ) -> None:
         self._folder, self._observation_space, self.action_space = folder, observation_space, action_space
         self._leaves = layout.leaves(observation_space)
-        described = layout.describe_space(observation_space), layout.describe_space(action_space)
+        described = describe_space(observation_space), describe_space(action_space)
         self.player = Player(name, first_step, *described, pixels.image_key(self._leaves), {})
         videos = self.player.videos
         if self.player.image is not None:

@@ -11,9 +11,9 @@ from gymnasium import Space, spaces
 from pettingzoo.utils import BaseParallelWrapper
 
 from mattock.errors import InputError
-from mattock.recording.layout import describe_space
 from mattock.recording.recorder import Recorder
 from mattock.recording.shelf import Shelf
+from mattock.stored_spaces import describe_space
 
 
 @runtime_checkable

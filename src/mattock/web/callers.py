@@ -3,7 +3,8 @@
 from typing import Any
 
 from mattock.errors import InputError
-from mattock.recording.layout import describe_space, rows_of
+from mattock.recording.layout import rows_of
+from mattock.stored_spaces import describe_space
 from mattock.web import wire
 from mattock.web.game import Game, Move
 from mattock.web.links import Link

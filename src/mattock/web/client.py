@@ -13,7 +13,7 @@ from websockets.sync.client import connect as open_socket
 from mattock import checks
 from mattock.errors import InputError, StateError
 from mattock.recording.format import plain
-from mattock.recording.layout import build_space
+from mattock.stored_spaces import build_space
 from mattock.web import wire
 
 
