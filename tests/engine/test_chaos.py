@@ -208,4 +208,4 @@ def test_saving_at_any_moment_loses_no_draw_fleece_crop_fuse_or_sleep(tmp_path):
         assert saved.step(actions, ticks=6) == events
         kinds |= {event.kind for event in events}
     assert saved.snapshot() == steady.snapshot()
-    assert kinds >= {"shoot", "shear", "till", "fertilise", "sleep", "ignite", "explode", "scoop"}
+    assert kinds >= {"shoot", "shear", "till", "fertilize", "sleep", "ignite", "explode", "scoop"}

@@ -121,7 +121,7 @@ def test_from_grass_to_a_harvest():
     player.selected_slot = 1
     assert use_on_plot(world) == [("place", "wheat")]
     player.selected_slot = 2
-    used = sum(use_on_plot(world) == [("fertilise", "wheat")] for _ in range(5))
+    used = sum(use_on_plot(world) == [("fertilize", "wheat")] for _ in range(5))
     assert (world.block(AHEAD, True), player.inventory.count("bone_meal")) == ("wheat[age=7]", 5 - used)
     assert 2 <= used <= 4
     world.step({"attack": 1})

@@ -97,7 +97,7 @@ def item_rule(
         cures=item.cures,
         shoots=item_id(item.shoots),
         shields=item.shields,
-        fertilises=item.fertilises,
+        fertilizes=item.fertilizes,
         spawns=named("mob", item.spawns, number_mobs(definitions.mobs)) + 1 if item.spawns else 0,
     )
     for at, entry in enumerate(item.effects):

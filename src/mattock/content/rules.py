@@ -232,7 +232,7 @@ class ItemRule(Struct):
     cures: bool  # eating it ends every effect
     shoots: u16  # the item that a bow shoots
     shields: bool
-    fertilises: bool
+    fertilizes: bool
     spawns: u16  # a mob, plus one
     recipes: Range  # those that make this item
 

@@ -168,7 +168,7 @@ class Item(Entry, frozen=True):
     cures: bool = False
     shoots: str = ""
     shields: bool = False
-    fertilises: bool = False
+    fertilizes: bool = False
     spawns: str = ""
     tags: Tags = ()
 

@@ -79,7 +79,7 @@ def tend_crop(world: WorldState, crop: BlockRule, cell: Cell, due: int) -> None:
 
 
 @kernel
-def fertilise(world: WorldState, crop: BlockRule, cell: Cell) -> None:
+def fertilize(world: WorldState, crop: BlockRule, cell: Cell) -> None:
     """2 to 5 stages of wheat, and fewer of a crop that has fewer."""
     coarseness = (_WHEAT_STAGES + crop.max_age - 1) // crop.max_age
     _ripen(world, cell, between(world.core.random, 2, 5) // coarseness)

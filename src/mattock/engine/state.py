@@ -263,7 +263,7 @@ class EventKind(IntEnum):
     TOGGLE = 2
     TILL = 3
     CARVE = 4
-    FERTILISE = 5
+    FERTILIZE = 5
     SLEEP = 6
     WAKE = 7
     PICK_UP = 8  # the object is an item

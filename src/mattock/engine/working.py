@@ -4,7 +4,7 @@ from mattock.content.rules import AIR, NO_ITEM, Attack, Fluid, ItemRule, Tool
 from mattock.engine.aiming import Hit
 from mattock.engine.blasts import BLOCK_FUSE, prime_block
 from mattock.engine.chunks import get_block
-from mattock.engine.crops import fertilise, is_unripe
+from mattock.engine.crops import fertilize, is_unripe
 from mattock.engine.digging import drop_from_block
 from mattock.engine.drops import drop_loot, give_items
 from mattock.engine.events import log_block_event, log_event
@@ -87,9 +87,9 @@ def work_on_block(world: WorldState, player: Player, stack: Stack, hit: Hit) -> 
         front = Cell()
         locate_placement(world, hit, front)
         drop_from_block(world, front, block.carving_loot)
-    elif item.fertilises and is_unripe(block):
-        fertilise(world, block, cell)
-        log_block_event(world, EventKind.FERTILISE, player.index, hit.state, cell)
+    elif item.fertilizes and is_unripe(block):
+        fertilize(world, block, cell)
+        log_block_event(world, EventKind.FERTILIZE, player.index, hit.state, cell)
     elif block.blast and _strikes_fire(world, item):
         prime_block(world, cell, player.index, BLOCK_FUSE)
         log_block_event(world, EventKind.IGNITE, player.index, stack.item, cell)

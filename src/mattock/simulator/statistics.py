@@ -24,7 +24,7 @@ _TABLE_OF_EVENT = {
     "wear_out": "break_item",
     **dict.fromkeys(("eat", "shoot", "ignite"), "use_item"),
 }
-_USES_OF_THE_HAND = frozenset(("place", "scoop", "till", "carve", "fertilise", "shear", "summon"))
+_USES_OF_THE_HAND = frozenset(("place", "scoop", "till", "carve", "fertilize", "shear", "summon"))
 _USES_OF_A_TOOL = frozenset(("break", "hit"))
 _OCCASIONS = {"drop": "drop", "die": "deaths", "kill": "mob_kills", "sleep": "sleep_in_bed"}
 _DAMAGES = {"hit": "damage_dealt", "hurt": "damage_taken", "block": "damage_blocked_by_shield"}  # in tenths

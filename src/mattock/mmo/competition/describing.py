@@ -25,7 +25,7 @@ from mattock.mmo.engine.kinds import ItemType, Material, Temper
 from mattock.mmo.engine.state import NOTHING, Label, Profile, Request
 
 UNIT = 32
-NEIGHBOURS = 6
+NEIGHBORS = 6
 SLOTS = 12
 TYPES = len(ItemType)
 PRICES = (1, 2, 3, 5, 8, 13, 21, 40)
@@ -59,7 +59,7 @@ class Move(Struct):
     ends_in_danger: u8
 
 
-class Neighbour(Struct):
+class Neighbor(Struct):
     temper: Annotated[Array[u8], 4]
     is_teammate: u8
     nearness: u8
@@ -100,7 +100,7 @@ class Allowed(Struct):
     """The heads of the action. The last option does nothing, but in `style`, `price` and `recipient`."""
 
     move: Annotated[Array[u8], 5]
-    attack: Annotated[Array[u8], NEIGHBOURS + 1]
+    attack: Annotated[Array[u8], NEIGHBORS + 1]
     style: Annotated[Array[u8], 3]
     use: Annotated[Array[u8], SLOTS + 1]
     destroy: Annotated[Array[u8], SLOTS + 1]
@@ -108,14 +108,14 @@ class Allowed(Struct):
     price: Annotated[Array[u8], len(PRICES)]
     buy: Annotated[Array[u8], TYPES + 1]
     give: Annotated[Array[u8], SLOTS + 2]  # the one before the last is a coin
-    recipient: Annotated[Array[u8], NEIGHBOURS]
+    recipient: Annotated[Array[u8], NEIGHBORS]
 
 
 class Description(Struct):
     status: Status
     tiles: Annotated[Array[u8], 2 * (2 * _NEARBY + 1) ** 2]
     moves: Annotated[Array[Move], 5]
-    neighbours: Annotated[Array[Neighbour], NEIGHBOURS]
+    neighbors: Annotated[Array[Neighbor], NEIGHBORS]
     styles: Annotated[Array[Style], 3]
     items: Annotated[Array[Carried], SLOTS]
     market: Annotated[Array[Offer], TYPES]
@@ -125,7 +125,7 @@ class Description(Struct):
 class Meanings(Struct):
     """The rows of the observation that the options stand for."""
 
-    neighbours: Annotated[Array[i16], NEIGHBOURS]
+    neighbors: Annotated[Array[i16], NEIGHBORS]
     listings: Annotated[Array[i16], TYPES]
 
 
@@ -216,7 +216,7 @@ def _is_teammate(seen: Seen, me: Profile, other: Profile) -> bool:
 
 
 @kernel
-def _pick_neighbours(
+def _pick_neighbors(
     seen: Seen, me: Profile, beings: Array[Profile], chosen: Array[i16], status: Status
 ) -> int:
     """The nearest, with teammates last. Returns how many."""
@@ -233,11 +233,11 @@ def _pick_neighbours(
         )
         rank, place = distance_to(me, other.row, other.col) + SIDE * is_teammate, count
         while place > 0 and ranks[place - 1] > rank:
-            if place < NEIGHBOURS:
+            if place < NEIGHBORS:
                 ranks[place], chosen[place] = ranks[place - 1], chosen[place - 1]
             place -= 1
-        if place < NEIGHBOURS:
-            ranks[place], chosen[place], count = rank, row, min(count + 1, NEIGHBOURS)
+        if place < NEIGHBORS:
+            ranks[place], chosen[place], count = rank, row, min(count + 1, NEIGHBORS)
     return count
 
 
@@ -254,12 +254,12 @@ def _describe_approach(me: Profile, other: Profile, kind: int, is_nearest: bool,
 
 
 @kernel
-def _describe_neighbours(
+def _describe_neighbors(
     seen: Seen, me: Profile, beings: Array[Profile], masks: Array[u8], chosen: Array[i16], out: Description
 ) -> None:
     allowed, at, kinds_met, can_attack = out.action_mask, seen.mask_at, 0, False
-    for place in range(_pick_neighbours(seen, me, beings, chosen, out.status)):
-        other, shown = beings[chosen[place]], out.neighbours[place]
+    for place in range(_pick_neighbors(seen, me, beings, chosen, out.status)):
+        other, shown = beings[chosen[place]], out.neighbors[place]
         distance, is_teammate = distance_to(me, other.row, other.col), _is_teammate(seen, me, other)
         lead = combat_level(other) - combat_level(me)
         shown.temper[other.npc_type & 3], shown.is_teammate = UNIT, UNIT * is_teammate
@@ -292,7 +292,7 @@ def _describe_neighbours(
 @kernel
 def _describe_items(seen: Seen, me: Profile, items: Array[Label], masks: Array[u8], out: Description) -> None:
     allowed, at, status, count = out.action_mask, seen.mask_at, out.status, 0
-    worn_levels = Meanings().neighbours  # by slot
+    worn_levels = Meanings().neighbors  # by slot
     while count < SLOTS and ItemType.HAT <= items[count].type_id <= ItemType.POTION:
         if items[count].equipped:
             worn_levels[slot_for(items[count].type_id)] = items[count].level
@@ -363,11 +363,11 @@ def describe(
         _describe_status(seen, me, seen.ticks[world], out.status)
         draw_boards(seen.tiles[seat * tile_length :], seen.tile_columns, seen.middle, scratch.boards)
         _describe_land(seen, me, scratch, out)
-        _describe_neighbours(seen, me, beings, masks, meanings[seat].neighbours, out)
+        _describe_neighbors(seen, me, beings, masks, meanings[seat].neighbors, out)
         _describe_items(seen, me, seen.items[seat * SLOTS :], masks, out)
         listings = seen.market[world * seen.listing_rows : (world + 1) * seen.listing_rows]
         _describe_market(me, listings, masks[seen.mask_at.buy_item :], meanings[seat].listings, out)
         for direction in range(4):
             allowed.move[direction] = masks[seen.mask_at.direction + direction]
-        allowed.move[4] = allowed.attack[NEIGHBOURS] = allowed.buy[TYPES] = allowed.give[SLOTS + 1] = 1
+        allowed.move[4] = allowed.attack[NEIGHBORS] = allowed.buy[TYPES] = allowed.give[SLOTS + 1] = 1
         allowed.use[SLOTS] = allowed.destroy[SLOTS] = allowed.sell[SLOTS] = 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mattock.errors import InputError
 from mattock.jit import Pool
 from mattock.mmo.competition.describing import (
-    NEIGHBOURS,
+    NEIGHBORS,
     PRICES,
     SLOTS,
     TYPES,
@@ -27,8 +27,8 @@ from mattock.mmo.spaces import Layout
 
 POINTS_AT = {
     "move": "moves",
-    "attack": "neighbours",
-    "recipient": "neighbours",
+    "attack": "neighbors",
+    "recipient": "neighbors",
     "style": "styles",
     "buy": "market",
 }
@@ -109,10 +109,10 @@ class Features:
         def item(head: str) -> dict[str, NDArray[Any]]:
             return {"InventoryItem": np.where(choices[head] < SLOTS, choices[head], NOTHING)}
 
-        recipient = row("recipient", "neighbours", NEIGHBOURS)
+        recipient = row("recipient", "neighbors", NEIGHBORS)
         return {
             "Move": {"Direction": choices["move"]},
-            "Attack": {"Style": choices["style"], "Target": row("attack", "neighbours", NEIGHBOURS)},
+            "Attack": {"Style": choices["style"], "Target": row("attack", "neighbors", NEIGHBORS)},
             "Use": item("use"),
             "Destroy": item("destroy"),
             "Sell": item("sell") | {"Price": np.take(PRICES, choices["price"], mode="clip") - 1},
