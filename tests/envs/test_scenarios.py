@@ -134,3 +134,26 @@ def test_a_faulty_scenario_is_told_why(members, message):
         envs = mattock.make_vec(type("Faulty", (mattock.Scenario,), members), 2, observe="state")
         envs.reset()
         envs.step([0, 0])
+
+
+def test_a_rule_may_sort_and_keep_the_events_of_a_step():
+    kept = []
+
+    class Digger(mattock.Scenario):
+        terrain, observe, actions = "flat", ("state",), {"dig": {"attack": 1}}
+
+        def build(self, world, rng):
+            world.players[0].teleport(world.players[0].position, pitch=89)
+
+        def reward(self, step):
+            step.events.sort(order="tick")
+            kept.append(step.events)
+            return 0
+
+    envs = mattock.make_vec(Digger, 3, frame_skip=40)
+    envs.reset(seed=0)
+    for _ in range(2):
+        envs.step(np.zeros(3, int))
+    first, second = kept
+    assert set(first["world"]) == {0, 1, 2}
+    assert first["tick"].max() <= 40 < second["tick"].min()

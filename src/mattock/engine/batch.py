@@ -151,7 +151,7 @@ class Batch:
         """Those of all worlds, world by world and in order of time."""
         while (count := collect_events(self.pool, self._collected)) > len(self._collected):
             _grow(self._collected, count, keep=0)
-        return _copy(self._collected.array[:count])
+        return self._collected.array[:count].view(np.uint8).copy().view(Event.dtype)  # quickest as bytes
 
     def snapshot(self, world: WorldState) -> Snapshot:
         pools = {"players": _copy(as_numpy(world.players))}

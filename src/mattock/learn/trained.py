@@ -68,8 +68,8 @@ def require_same_spaces(run: Run, envs: VectorEnv[Any, Any, Any]) -> None:
         ("observations", run.config.observation_space, envs.single_observation_space),
         ("actions", run.config.action_space, envs.single_action_space),
     ):
-        if describe_space(space) != stored:
-            before, now = _differing_parts(build_space(stored), space)
+        if describe_space(space) != describe_space(trained_on := build_space(stored)):
+            before, now = _differing_parts(trained_on, space)
             raise InputError(f"{run.folder} was trained on the {kind} {before}, not on {now}")
 
 
